@@ -1,0 +1,132 @@
+/* expr.h: variables, and expressions without side effects.
+
+   Expressions are immutable, and may be shared.  Signed arithmetic never overflows; unsigned and
+   pointer arithmetic wraps.  No operand is promoted: an operation is done in its own type. */
+#ifndef C2CUDA_EXPR_H
+#define C2CUDA_EXPR_H
+
+#include "passes/ir/arena.h"
+#include "passes/ir/type.h"
+
+struct region;
+struct access;
+
+enum var_kind {
+    VAR_INPUT,   /* Given by the caller, and constant. */
+    VAR_DERIVED, /* Computed on entry from its DEFINITION, and constant. */
+    VAR_STORAGE, /* The address of an object whose whole life is inside the region. */
+    VAR_LOCAL,   /* Assigned in the region.  It has no value on entry. */
+    VAR_COUNTER  /* Set by one STMT_FOR, and seen only in its body. */
+};
+
+struct var {
+    int id; /* The position in the region's list. */
+    enum var_kind kind;
+    enum type type;
+    const char *name; /* The user's, in UTF-8.  Null for a compiler temporary.  Not unique. */
+    /* The byte offset in the argument block of an input, or of the final value of a local that is
+       used after the region.  Otherwise -1. */
+    int slot;
+    /* For an input or storage that is the address of a declared object, whose name NAME is: the
+       object's size if that is a constant, and otherwise 0. */
+    int64_t object_size;
+    bool is_object;
+    struct expr *definition;
+};
+
+enum op {
+    OP_INTEGER, /* Also a truth value or a null pointer. */
+    OP_REAL,
+    OP_VAR,
+    OP_LOAD,   /* From the address ARGS[0], which is aligned for the type. */
+    OP_MEMBER, /* ARGS[0], marked as the address of the structure member NAME. */
+    OP_CONVERT,
+    OP_BITCAST,
+    OP_NEGATE,
+    OP_COMPLEMENT,
+    OP_NOT,
+    OP_ABS,
+    OP_ADD, /* A pointer sum has the pointer first, then a 64-bit count of bytes. */
+    OP_SUBTRACT,
+    OP_MULTIPLY,
+    OP_DIVIDE,
+    OP_REMAINDER,
+    OP_FLOOR_DIVIDE, /* By a positive number. */
+    OP_MIN,          /* ARGS[0] < ARGS[1] ? ARGS[0] : ARGS[1] */
+    OP_MAX,          /* ARGS[0] > ARGS[1] ? ARGS[0] : ARGS[1] */
+    OP_BIT_AND,
+    OP_BIT_OR,
+    OP_BIT_XOR,
+    OP_SHIFT_LEFT, /* The count has any integer type.  Bits that leave the type are lost. */
+    OP_SHIFT_RIGHT,
+    OP_LESS,
+    OP_LESS_EQUAL,
+    OP_GREATER,
+    OP_GREATER_EQUAL,
+    OP_EQUAL,
+    OP_NOT_EQUAL,
+    OP_AND, /* These three evaluate only the operands that C would. */
+    OP_OR,
+    OP_SELECT,
+    OP_CALL
+};
+
+/* A function of the C library that depends on its arguments alone; see libm.def. */
+struct math_function {
+    const char *name; /* Of the double version. */
+    int arity;
+    unsigned errors; /* The c2cuda_error bits that it can raise. */
+    bool is_exact;   /* Every target gives the same bits. */
+    bool underflows; /* A zero from finite, nonzero arguments raises a range error. */
+};
+
+/* Return the function whose double version is NAME, or null. */
+const struct math_function *math_function_find(const char *name);
+
+struct expr {
+    enum op op;
+    enum type type;
+    int arity;
+    struct expr *args[3];
+    int64_t integer; /* Wrapped to the type. */
+    long double real;
+    struct var *var;
+    const char *name;                     /* Of a member, as the user would write it: "s->n". */
+    const struct math_function *function; /* Its arguments and result all have the call's type. */
+    bool fits;                            /* A conversion that is known to keep the value. */
+    /* For a load, once its array is known.  ARGS[0] is then an index in the array's unit. */
+    struct access *access;
+};
+
+/* Add a variable without a slot to R.  NAME is copied. */
+struct var *var_new(struct region *r, enum var_kind kind, enum type type, const char *name);
+bool var_is_constant(const struct var *var);
+
+/* These fold integer constants and trivial identities. */
+struct expr *expr_integer(struct region *r, enum type type, int64_t value);
+struct expr *expr_real(struct region *r, enum type type, long double value);
+struct expr *expr_var(struct region *r, struct var *var);
+struct expr *expr_load(struct region *r, enum type type, struct expr *address);
+struct expr *expr_member(struct region *r, struct expr *address, const char *name);
+struct expr *expr_convert(struct region *r, enum type type, struct expr *value);
+struct expr *expr_bitcast(struct region *r, enum type type, struct expr *value);
+struct expr *expr_unary(struct region *r, enum op op, struct expr *value);
+/* The result has the type of LEFT, or is a truth value if OP compares. */
+struct expr *expr_binary(struct region *r, enum op op, struct expr *left, struct expr *right);
+struct expr *expr_select(struct region *r, struct expr *condition, struct expr *if_true,
+                         struct expr *if_false);
+struct expr *expr_call(struct region *r, const struct math_function *function,
+                       struct expr *const *args);
+
+/* Convert an integer VALUE that is known to be in the range of TYPE. */
+struct expr *expr_convert_fitting(struct region *r, enum type type, struct expr *value);
+/* A constant of TYPE_I64, the type of counters and subscripts. */
+struct expr *expr_index(struct region *r, int64_t value);
+/* E with other operands, folded again. */
+struct expr *expr_rebuild(struct region *r, struct expr *e, struct expr *const *args);
+
+bool op_compares(enum op op);
+bool expr_is_integer(const struct expr *e, int64_t value);
+bool expr_equal(const struct expr *a, const struct expr *b);
+
+#endif

@@ -1,0 +1,58 @@
+/* region.h: a piece of a function with one entry and one exit, and all that is learnt about it. */
+#ifndef C2CUDA_REGION_H
+#define C2CUDA_REGION_H
+
+#include <stdio.h>
+
+#include "passes/ir/remark.h"
+#include "passes/ir/stmt.h"
+#include "runtime/abi.h"
+
+/* What the user's flags, plugin arguments and clauses allow. */
+struct options {
+    bool wants_cpu, wants_cuda;
+    bool may_fuse;        /* GCC could contract a multiplication and an addition. */
+    bool may_reassociate; /* -fassociative-math */
+    bool fast_math;       /* -ffast-math */
+    bool sets_errno;      /* -fmath-errno */
+    bool is_x86;
+    enum c2cuda_isa least_isa; /* What the program needs anyway. */
+    enum c2cuda_target preferred;
+    int block[3];          /* The block clause, padded with ones; zeroes without it. */
+    bool independent;      /* The clause. */
+    FILE *dump;            /* Where to print the IR, or null. */
+    const char *dump_pass; /* Null for every pass. */
+};
+
+struct region {
+    struct arena *arena; /* Owns the region and all that it points to. */
+    struct options options;
+    const char *function;
+    struct location location;
+    struct list vars;      /* struct var */
+    struct list blocks;    /* struct block: the region as it is lifted. */
+    struct list regrouped; /* struct var: named by a reduction clause. */
+    int argument_bytes;    /* The size of the argument block, which is aligned to 16. */
+
+    struct stmt *body;
+    struct list remarks; /* struct remark: the verdicts, in source order. */
+    struct remark *refusal;
+    struct analysis *analysis;
+    struct plan *cpu_plan, *gpu_plan;
+    const char *why_no_gpu;
+
+    /* The generated function "int SYMBOL(void *argument_block)".  It returns 0, having changed
+       nothing, if the original code must run.  Otherwise it has stored the final values. */
+    const char *symbol;
+};
+
+#define FOR_EACH_VAR(name, region) FOR_EACH_ITEM (struct var, name, (region)->vars)
+
+/* FUNCTION and the file name of LOCATION must outlive the region, like every location's. */
+struct region *region_new(const struct options *options, const char *function,
+                          struct location location);
+
+/* Give VAR a place in the argument block: it is an input, or a local used after the region. */
+void region_add_slot(struct region *r, struct var *var);
+
+#endif

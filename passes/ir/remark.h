@@ -1,0 +1,33 @@
+/* remark.h: verdicts, as data for the plugin to print. */
+#ifndef C2CUDA_REMARK_H
+#define C2CUDA_REMARK_H
+
+#include "passes/ir/stmt.h"
+
+enum why {
+    WHY_NONE, /* The remark reports an improvement. */
+#define REASON(symbol, identifier, remedy) WHY_##symbol,
+#include "passes/ir/reasons.def"
+#undef REASON
+};
+
+struct remark {
+    enum why why;
+    struct location location;
+    const char *text;
+};
+
+/* The name in brackets after a verdict, and in the manual. */
+const char *why_identifier(enum why why);
+/* What the user can do about it, or null. */
+const char *why_remedy(enum why why);
+
+/* Add a complete verdict to R. */
+void remark_add(struct region *r, enum why why, struct location location, const char *text);
+
+/* Record why R cannot be handled as a whole, unless a cause is recorded already.  The text is a
+   clause that can follow "loop over 'i' stays sequential: ".  Return false. */
+bool refuse(struct region *r, enum why why, struct location location, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+#endif

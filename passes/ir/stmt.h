@@ -1,0 +1,60 @@
+/* stmt.h: the structured tree of statements, and the flow graph that it is built from. */
+#ifndef C2CUDA_STMT_H
+#define C2CUDA_STMT_H
+
+#include "passes/ir/expr.h"
+
+struct location {
+    const char *file; /* Null if unknown. */
+    int line;
+    uint64_t handle; /* The compiler's own form. */
+};
+
+enum stmt_kind {
+    STMT_ASSIGN, /* TARGET, a local variable or a load, takes VALUE, which has its type. */
+    STMT_FORGET, /* The life of the storage VAR ends. */
+    STMT_IF,     /* If VALUE then BODY else OTHERWISE. */
+    STMT_LOOP,   /* Repeat BODY until a jump leaves it. */
+    STMT_FOR,    /* BODY for VAR from FIRST as far as LAST, by STEP.  Bounds are evaluated once. */
+    STMT_BLOCK,  /* BODY, as something that a jump can leave or that declares variables. */
+    STMT_LEAVE,  /* Jump to the end of the enclosing loop or block LABEL. */
+    STMT_REPEAT, /* Jump to the start of the enclosing STMT_LOOP LABEL. */
+    STMT_LAUNCH  /* Run KERNEL. */
+};
+
+struct stmt {
+    enum stmt_kind kind;
+    struct location location;
+    struct stmt *next;
+    struct expr *target, *value, *first, *last;
+    int64_t step;
+    struct var *var;
+    struct stmt *body, *otherwise, *label;
+    struct list locals; /* The variables and storage that a block declares. */
+    struct loop *loop;  /* What is known about a loop of the source. */
+    struct kernel *kernel;
+    bool is_parallel; /* The iterations of a generated STMT_FOR do not conflict. */
+    bool is_vector;   /* And it is to be vectorised. */
+};
+
+#define FOR_EACH_STMT(name, first) for (struct stmt *name = (first); name; name = name->next)
+
+struct stmt *stmt_new(struct region *r, enum stmt_kind kind, struct location location);
+struct stmt *stmt_assign(struct region *r, struct location location, struct expr *target,
+                         struct expr *value);
+
+/* A basic block: assignments and STMT_FORGETs, then a jump to NEXT[0], or to NEXT[1] if there is a
+   CONDITION and it is false.  The region ends at its one block without a NEXT[0]. */
+struct block {
+    int id; /* The position in the region's list. */
+    struct stmt *first, *last;
+    struct expr *condition;
+    struct location location; /* Of the condition. */
+    struct block *next[2];
+};
+
+/* Add an empty block to R.  The first is the entry. */
+struct block *block_new(struct region *r);
+void block_append(struct block *block, struct stmt *stmt);
+
+#endif

@@ -1,0 +1,45 @@
+/* passes.h: what the plugin asks of the passes.
+
+   They live in a shared object of their own, because some builds of GCC export another isl.  The
+   plugin links only the files of ir/ that build a region. */
+#ifndef C2CUDA_PASSES_H
+#define C2CUDA_PASSES_H
+
+#include "passes/ir/region.h"
+
+enum outcome {
+    OUTCOME_IMPROVED,  /* The region has a plan, and its remarks cover all of its loops. */
+    OUTCOME_UNCHANGED, /* Nothing in it can gain, and its remarks say why for each loop. */
+    OUTCOME_REFUSED    /* Its refusal says why.  The loops inside may do better one by one. */
+};
+
+/* The improved regions of one source file. */
+struct unit {
+    struct region *const *regions;
+    int region_count;
+    const char *source_name;  /* Without its folder. */
+    const char *runtime_path; /* Where the program looks for libc2cuda first. */
+    /* Set by name_unit.  Every symbol of the generated code contains TAG, a hash of that code. */
+    char tag[17];
+    char image_symbol[48]; /* Hidden; the plugin defines it as the bytes of the fatbin. */
+};
+
+struct passes {
+    /* Analyse and transform a lifted region. */
+    enum outcome (*run)(struct region *r);
+    /* Set the unit's tag and image symbol, and the symbol of each region. */
+    void (*name_unit)(struct unit *unit);
+    /* Write the .cu file.  Return false, writing nothing, if no region has device code. */
+    bool (*write_cuda)(const struct unit *unit, FILE *out);
+    /* Write the C file that defines each region's symbol, weak and hidden.  WHY_NO_IMAGE is null
+       if there is a fatbin, and otherwise says why not, for the profile. */
+    void (*write_host)(const struct unit *unit, const char *why_no_image, FILE *out);
+    /* Free R, whether or not it has been run. */
+    void (*release)(struct region *r);
+    /* The name of pass number INDEX, or null after the last. */
+    const char *(*pass_name)(int index);
+};
+
+extern const struct passes c2cuda_passes;
+
+#endif

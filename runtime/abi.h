@@ -1,0 +1,188 @@
+/* abi.h: the interface between compiled objects and libc2cuda.
+
+   This text is pasted into every generated host file, so it includes no header.  An object must
+   run with every later runtime: add fields at the end of a structure, raise the version, and read
+   a new field only from objects whose version has it. */
+#ifndef C2CUDA_ABI_H
+#define C2CUDA_ABI_H
+
+enum {
+    C2CUDA_ABI_VERSION = 1,
+    C2CUDA_MAX_TILE_RANK = 6,
+    C2CUDA_MAX_BOX_RANK = 6,
+    C2CUDA_MAX_ORDER = 32
+};
+
+enum c2cuda_target {
+    C2CUDA_TARGET_AUTO,
+    C2CUDA_TARGET_CUDA,
+    C2CUDA_TARGET_OPENCL,
+    C2CUDA_TARGET_CPU,
+    C2CUDA_TARGET_SERIAL
+};
+
+/* The instruction sets that a CPU kernel is compiled for. */
+enum c2cuda_isa {
+    C2CUDA_ISA_BASELINE,
+    C2CUDA_ISA_AVX2,   /* With FMA, BMI and BMI2. */
+    C2CUDA_ISA_AVX512, /* F, VL, BW and DQ. */
+    C2CUDA_ISA_COUNT
+};
+
+/* Bytes BEGIN up to but not including END, counted from an array's base.  Either may be negative.
+   Empty unless BEGIN < END. */
+struct c2cuda_span {
+    long begin, end;
+};
+
+/* RUN bytes at START + sum (k[d] * STRIDE[d]) from the base, for all 0 <= k[d] < COUNT[d] and
+   d < RANK.  Strides are not negative. */
+struct c2cuda_box {
+    long start, run;
+    int rank;
+    long count[C2CUDA_MAX_BOX_RANK], stride[C2CUDA_MAX_BOX_RANK];
+};
+
+enum c2cuda_array_flag {
+    /* NEEDED may include bytes that are not mapped; kernels do not read those. */
+    C2CUDA_ARRAY_UNSURE = 1,
+    /* Device kernels mark what they store in a mask, one byte for each GRAIN bytes, and STORED
+       means nothing.  WRITTEN.BEGIN is a multiple of GRAIN, and WRITTEN may cover unmapped bytes. */
+    C2CUDA_ARRAY_MASKED = 2,
+    /* Storage that no other array can overlap. */
+    C2CUDA_ARRAY_APART = 4,
+    /* Read once on entry.  It takes part in the overlap check, and no kernel uses it. */
+    C2CUDA_ARRAY_ENTRY_ONLY = 8
+};
+
+/* The memory that one call reaches through one pointer.  The call may leave the original loops
+   only if no array's WRITTEN meets another's TOUCHED. */
+struct c2cuda_array {
+    const char *name;
+    char *base;
+    unsigned flags;
+    int alignment;              /* What a device needs of BASE. */
+    int grain;                  /* See C2CUDA_ARRAY_MASKED. */
+    struct c2cuda_span touched; /* Covers every access. */
+    struct c2cuda_span written; /* Covers every store. */
+    struct c2cuda_span needed;  /* Covers every load of a value from before the call. */
+    struct c2cuda_box stored;   /* Exactly what is stored, if WRITTEN is not empty. */
+};
+
+/* FIRST to LAST, both included.  Empty if LAST < FIRST. */
+struct c2cuda_range {
+    long first, last;
+};
+
+typedef void c2cuda_tile_function(const void *environment, const struct c2cuda_range *tile);
+
+/* A CPU kernel: a space of RANK dimensions that the runtime cuts into rectangular tiles.
+
+   Tiles that differ in one of the first INDEPENDENT dimensions never conflict.  Otherwise a tile
+   must follow each tile whose coordinates are all less than or equal to its own, which holds in
+   lexicographic order, and in a pipeline over the first dimension when INDEPENDENT is 0. */
+struct c2cuda_tiling {
+    int rank, independent;
+    int uneven;                          /* Tiles of one size differ in their work. */
+    long size[C2CUDA_MAX_TILE_RANK];     /* What suits the caches. */
+    long multiple[C2CUDA_MAX_TILE_RANK]; /* Sizes that are not a multiple of this run slower. */
+    /* Set BOX[DIMENSION] to cover the points that lie in BOX[0] to BOX[DIMENSION - 1], which must
+       not be empty. */
+    void (*narrow)(const void *environment, int dimension, struct c2cuda_range *box);
+    c2cuda_tile_function *run[C2CUDA_ISA_COUNT]; /* None is null. */
+};
+
+enum c2cuda_argument_kind {
+    C2CUDA_ARGUMENT_VALUE, /* SIZE bytes at VALUE. */
+    C2CUDA_ARGUMENT_ARRAY, /* The device address that stands for the base of array ARRAY. */
+    C2CUDA_ARGUMENT_MASK,  /* A device address M: M[k] marks the grain at base + k * GRAIN. */
+    C2CUDA_ARGUMENT_ERRORS /* The device address of an unsigned that gathers c2cuda_error bits. */
+};
+
+enum c2cuda_error {
+    C2CUDA_ERROR_DOMAIN = 1, /* EDOM */
+    C2CUDA_ERROR_RANGE = 2   /* ERANGE */
+};
+
+struct c2cuda_argument {
+    enum c2cuda_argument_kind kind;
+    int array, size;
+    const void *value;
+};
+
+/* A device kernel over EXTENT points in x, y and z.  Each thread strides by the size of the grid,
+   so any grid gives the same result.  Nothing runs if an extent is below 1. */
+struct c2cuda_launch {
+    int kernel; /* An index into the region's KERNEL_NAMES. */
+    long extent[3];
+    int block[3]; /* The preferred shape. */
+    int argument_count;
+    const struct c2cuda_argument *arguments;
+};
+
+enum c2cuda_region_flag {
+    C2CUDA_REGION_FAST_MATH = 1,     /* A device may run it whatever the floating-point mode. */
+    C2CUDA_REGION_NO_FLOATS = 2,     /* Likewise, since it has no floating-point operation. */
+    C2CUDA_REGION_RAISES_ERRORS = 4, /* Kernels take C2CUDA_ARGUMENT_ERRORS. */
+};
+
+struct c2cuda_call;
+
+/* What is fixed about a region.  It lives in the object, which may be unloaded. */
+struct c2cuda_region {
+    int version; /* The object's C2CUDA_ABI_VERSION. */
+    const char *file, *function;
+    int line;
+    unsigned flags;
+    enum c2cuda_target preferred; /* The target clause. */
+    /* Run the region through run_tiles.  Null if it has no CPU code. */
+    void (*on_cpu)(struct c2cuda_call *call);
+    /* Run the region through launch, stopping if that fails.  Null if it has no device code. */
+    void (*on_device)(struct c2cuda_call *call);
+    const char *why_no_device; /* Set if ON_DEVICE is null. */
+    const void *cuda_image;    /* A fatbin, shared by the regions of one source file. */
+    int kernel_count;
+    const char *const *kernel_names;
+    void *state; /* The runtime's own; null at first. */
+};
+
+/* One entry into a region.  It lives on the caller's stack. */
+struct c2cuda_call {
+    const struct c2cuda_runtime *runtime;
+    struct c2cuda_region *region;
+    void *environment; /* The generated code's own. */
+    int array_count;
+    const struct c2cuda_array *arrays;
+    double work;     /* About how many simple operations the call performs. */
+    double launches; /* About how many kernels a device would launch. */
+    int forked;      /* The process is the child of a fork since the object was loaded. */
+    void *state;     /* The runtime's own, during run. */
+};
+
+/* What libc2cuda offers.  No function here changes errno, but for run as the region would. */
+struct c2cuda_runtime {
+    int version;
+    /* A call with less work may take the original loops without telling the runtime. */
+    double least_work;
+    /* Check for overlap, choose a target and run CALL there.  Return 0, with memory as it was, if
+       the original loops must run instead. */
+    int (*run)(struct c2cuda_call *call);
+    /* Record that a call of REGION takes the original loops, and why.  Return 0. */
+    int (*decline)(struct c2cuda_region *region, const char *reason);
+    /* Return whether SIZE bytes at ADDRESS can be read without a fault. */
+    int (*readable)(const void *address, long size);
+    /* Run every tile of TILING, which together hold about WORK operations, and wait for them. */
+    void (*run_tiles)(struct c2cuda_call *call, const struct c2cuda_tiling *tiling,
+                      const void *environment, double work);
+    /* Queue LAUNCH after those before it.  Return 0 if the device has failed. */
+    int (*launch)(struct c2cuda_call *call, const struct c2cuda_launch *launch);
+    /* Record, from any thread, that the original would set errno to VALUE at the time ORDER, a
+       vector of LENGTH <= C2CUDA_MAX_ORDER numbers.  The lexicographically last wins, and among
+       equals the last recorded. */
+    void (*note_errno)(struct c2cuda_call *call, int value, const long *order, int length);
+};
+
+/* The one symbol that libc2cuda exports to objects. */
+const struct c2cuda_runtime *c2cuda_runtime_open(void);
+
+#endif
