@@ -1,0 +1,37 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+AM_CPPFLAGS = -I$(srcdir) -I$(builddir)
+AM_CFLAGS = $(WARNING_FLAGS)
+AM_CXXFLAGS = $(WARNING_FLAGS)
+# GCC's plugin headers have PACKAGE_ macros of their own.
+DEFS =
+
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_PROGRAMS =
+check_LTLIBRARIES =
+check_DATA =
+noinst_DATA =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = README.md doc build-aux/register-plugin.sh
+
+nodist_pkgconfig_DATA = c2cuda.pc
+
+include passes/local.mk
+include plugin/local.mk
+include runtime/local.mk
+include testsuite/local.mk
+include testsuite/gpusim/local.mk
+include testsuite/runtime/local.mk
+
+# GCC names a plugin after its file, and -fplugin-arg-c2cuda-... needs that name to be c2cuda.
+all-local: libc2cuda-plugin.la
+	$(AM_V_at)ln -sf libc2cuda-plugin.so .libs/c2cuda.so
+
+REGISTER_PLUGIN = DESTDIR='$(DESTDIR)' $(SHELL) $(srcdir)/build-aux/register-plugin.sh
+
+install-exec-hook:
+	$(REGISTER_PLUGIN) add '$(libdir)' '$(GCC_PLUGIN_DIR)'
+
+uninstall-hook:
+	$(REGISTER_PLUGIN) remove '$(libdir)' '$(GCC_PLUGIN_DIR)'

@@ -1,0 +1,21 @@
+EXTRA_DIST += testsuite/run-suites.sh testsuite/config testsuite/lib testsuite/c2cuda.cases \
+	testsuite/c2cuda.passes testsuite/c2cuda.workloads
+CLEANFILES += testsuite/site.exp testsuite/c2cuda.sum testsuite/c2cuda.log
+
+testsuite/site.exp: Makefile
+	$(AM_V_GEN)$(MKDIR_P) testsuite && printf 'set %s {%s}\n' \
+		host_triplet '$(host)' build_triplet '$(build)' target_triplet '$(host)' \
+		C2CUDA_SOURCE '$(abs_top_srcdir)' \
+		C2CUDA_BUILD '$(abs_top_builddir)' \
+		C2CUDA_PLUGIN '$(abs_top_builddir)/.libs/c2cuda.so' \
+		GPUSIM_DIR '$(abs_top_builddir)/testsuite/gpusim' \
+		CC '$(CC)' CXX '$(CXX)' MAKE '$(MAKE_COMMAND)' \
+		GCC_PLUGIN_INCLUDE '$(GCC_PLUGIN_INCLUDE)' \
+		NVCC '$(NVCC)' CUDA_INCLUDE '$(CUDA_INCLUDE)' >$@
+
+check-local: all $(check_PROGRAMS) $(check_LTLIBRARIES) $(check_DATA) testsuite/site.exp
+	@cd testsuite && ONLY='$(ONLY)' JOBS='$(JOBS)' \
+		$(SHELL) '$(abs_top_srcdir)/testsuite/run-suites.sh' '$(abs_top_srcdir)/testsuite'
+
+clean-local:
+	rm -rf testsuite/results gpu-bundle
