@@ -34,7 +34,7 @@ AC_DEFUN([C2CUDA_CHECK_GMP],
 
 dnl Set ISL_LIBS.
 AC_DEFUN([C2CUDA_CHECK_ISL],
-[AC_CHECK_HEADER([isl/schedule_node.h], [], [C2CUDA_MISSING([the headers of isl], [libisl-dev])])
+[AC_CHECK_HEADER([isl/ctx.h], [], [C2CUDA_MISSING([the headers of isl], [libisl-dev])])
 AC_CHECK_LIB([isl], [isl_schedule_constraints_compute_schedule], [ISL_LIBS=-lisl],
   [C2CUDA_MISSING([the isl library], [libisl-dev])])
 AC_SUBST([ISL_LIBS])
