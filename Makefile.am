@@ -13,7 +13,8 @@ check_DATA =
 noinst_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md doc build-aux/register-plugin.sh
+EXTRA_DIST = README.md doc .clang-format .clang-tidy build-aux/lint.sh build-aux/packages.sh \
+	build-aux/register-plugin.sh build-aux/try.sh
 
 nodist_pkgconfig_DATA = c2cuda.pc
 
@@ -26,7 +27,7 @@ include testsuite/runtime/local.mk
 
 # GCC names a plugin after its file, and -fplugin-arg-c2cuda-... needs that name to be c2cuda.
 all-local: libc2cuda-plugin.la
-	$(AM_V_at)ln -sf libc2cuda-plugin.so .libs/c2cuda.so
+	@test -h .libs/c2cuda.so || $(LN_S) libc2cuda-plugin.so .libs/c2cuda.so
 
 REGISTER_PLUGIN = DESTDIR='$(DESTDIR)' $(SHELL) $(srcdir)/build-aux/register-plugin.sh
 

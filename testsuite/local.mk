@@ -1,4 +1,5 @@
-EXTRA_DIST += testsuite/run-suites.sh testsuite/config testsuite/lib testsuite/c2cuda.cases \
+EXTRA_DIST += testsuite/run-suites.sh testsuite/bundle testsuite/config testsuite/lib \
+	testsuite/c2cuda.cases testsuite/c2cuda.harness testsuite/c2cuda.install \
 	testsuite/c2cuda.passes testsuite/c2cuda.workloads
 CLEANFILES += testsuite/site.exp testsuite/c2cuda.sum testsuite/c2cuda.log
 
@@ -16,6 +17,10 @@ testsuite/site.exp: Makefile
 check-local: all $(check_PROGRAMS) $(check_LTLIBRARIES) $(check_DATA) testsuite/site.exp
 	@cd testsuite && ONLY='$(ONLY)' JOBS='$(JOBS)' \
 		$(SHELL) '$(abs_top_srcdir)/testsuite/run-suites.sh' '$(abs_top_srcdir)/testsuite'
+
+.PHONY: gpu-bundle
+gpu-bundle: all testsuite/site.exp
+	@expect -f $(srcdir)/testsuite/bundle/make-bundle.tcl $@
 
 clean-local:
 	rm -rf testsuite/results gpu-bundle

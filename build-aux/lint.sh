@@ -1,0 +1,51 @@
+#!/bin/sh
+# Usage: lint.sh BUILD_FOLDER [FILE...]
+#
+# Runs clang-format, clang-tidy and shellcheck on the FILEs, by default all that git tracks.
+# "make check" must have built BUILD_FOLDER.
+set -eu
+
+build=$(cd "$1" && pwd)
+shift
+cd "$(dirname "$0")/.."
+# shellcheck source=build-aux/packages.sh
+. build-aux/packages.sh
+for tool in clang-format clang-tidy shellcheck; do
+    command -v $tool >/dev/null || install_missing $tool
+done
+
+# Compiler inputs are odd on purpose, and their directives depend on the layout of their lines.
+inputs='^testsuite/c2cuda\.(cases|passes|plugin|workloads)/.*\.[ch]$'
+files=$(git ls-files -- "$@" | grep -Ev "$inputs" || true)
+
+matching() {
+    echo "$files" | grep -E "$1" || true
+}
+
+configured() {
+    sed -n "s/^$1 = //p" "$build/Makefile"
+}
+
+# tidy PATTERN FLAG...
+tidy() {
+    pattern=$1
+    shift
+    matching "$pattern" | xargs -r -P "$(nproc)" -I FILE \
+        clang-tidy --quiet FILE -- -fno-caret-diagnostics -I. -I"$build" "$@"
+}
+
+cuda_include=$(configured CUDA_INCLUDE)
+if [ -z "$cuda_include" ]; then
+    echo "There is no cuda.h, so the files that include it are left out."
+    files=$(echo "$files" | xargs -r grep -L '^#include <cuda.h>' || true)
+fi
+
+status=0
+echo clang-format
+matching '\.(c|cc|cu|h)$' | xargs -r clang-format --dry-run --Werror || status=1
+echo shellcheck
+matching '\.sh$|^\.ci/run$' | xargs -r shellcheck -x || status=1
+echo clang-tidy
+tidy '\.c$' -std=gnu11 -isystem "${cuda_include:-/usr/include}" || status=1
+tidy '\.cc$' -std=gnu++17 -fno-rtti -isystem "$(configured GCC_PLUGIN_INCLUDE)" || status=1
+exit $status
