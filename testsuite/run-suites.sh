@@ -68,9 +68,15 @@ case $only in */*) export C2CUDA_FILES="${only#*/}" ;; esac
 
 rm -rf "$results"
 mkdir -p "$results/claims"
-list_jobs | xargs -r -n 2 -P "$jobs" sh "$0" "$source_folder"
-find "$results" -maxdepth 2 -name c2cuda.sum | sort | xargs -r -d '\n' cat >c2cuda.sum
-find "$results" -maxdepth 2 -name c2cuda.log | sort | xargs -r -d '\n' cat >c2cuda.log
+list_jobs >"$results/jobs"
+if [ ! -s "$results/jobs" ]; then
+    echo "no suite matches $only" >&2
+    exit 1
+fi
+xargs -n 2 -P "$jobs" sh "$0" "$source_folder" <"$results/jobs"
+for log in c2cuda.sum c2cuda.log; do
+    cat "$results"/*/$log >$log
+done
 
 echo "The details are in $PWD/c2cuda.log"
 summarise c2cuda.sum

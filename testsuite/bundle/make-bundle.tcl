@@ -66,7 +66,8 @@ proc make-bundle {bundle} {
     run install -m 755 $C2CUDA_SOURCE/testsuite/bundle/run.sh $bundle
 
     set lines {}
-    foreach path [lsort [glob -directory $C2CUDA_SOURCE/testsuite c2cuda.{cases,passes,workloads}/*.c]] {
+    set paths [glob -directory $C2CUDA_SOURCE/testsuite c2cuda.{cases,passes,workloads}/*.c]
+    foreach path [lsort $paths] {
         set test [c2cuda-read-test $path]
         if {[suits-a-gpu $test]} {
             lappend lines {*}[add-test $bundle $test]

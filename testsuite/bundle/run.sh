@@ -26,7 +26,7 @@ passed=0
 failed=0
 on_cuda=0
 
-# Run the current line's PROGRAM, built plain or for the target $1.  Its exit status ends its output.
+# Run the current line's PROGRAM, built plain or for the target $1.  Its status ends its output.
 execute() {
     program=bin/$name
     [ "$1" != plain ] || program=$program.plain

@@ -1,7 +1,9 @@
 /* A program for the installed plugin to build. */
 #include <stdio.h>
 
-enum { COUNT = 100000 };
+enum {
+    COUNT = 100000
+};
 static int values[COUNT];
 
 int main(void)
