@@ -1,0 +1,37 @@
+## libc2cuda, which compiled programs load at run time.
+
+## The unit tests link its parts, which the installed library hides.
+noinst_LTLIBRARIES += runtime/libparts.la
+runtime_libparts_la_SOURCES = \
+  runtime/abi.h \
+  runtime/backend.h \
+  runtime/call.c runtime/call.h \
+  runtime/commit.c \
+  runtime/cuda.c \
+  runtime/device.c runtime/device.h \
+  runtime/grid.c runtime/grid.h \
+  runtime/memory.c runtime/memory.h \
+  runtime/offload.c runtime/offload.h \
+  runtime/pipeline.c \
+  runtime/policy.c runtime/policy.h \
+  runtime/probe.c runtime/probe.h \
+  runtime/process.c runtime/process.h \
+  runtime/profile.c runtime/profile.h \
+  runtime/report.c \
+  runtime/runtime.c \
+  runtime/settings.c runtime/settings.h \
+  runtime/share.c \
+  runtime/team.c runtime/team.h \
+  runtime/tiles.c runtime/tiles.h \
+  runtime/util.h
+runtime_libparts_la_CPPFLAGS = $(AM_CPPFLAGS) -D_GNU_SOURCE
+runtime_libparts_la_CFLAGS = -std=gnu11 $(WARNING_FLAGS) -fopenmp -fvisibility=hidden
+runtime_libparts_la_LIBADD = -lgomp -lpthread -ldl -lm
+
+## Its threads and its fork handlers outlive any object that loaded it.
+lib_LTLIBRARIES += libc2cuda.la
+libc2cuda_la_SOURCES =
+libc2cuda_la_LIBADD = runtime/libparts.la
+libc2cuda_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,nodelete -Wl,-z,defs
+
+EXTRA_DIST += runtime/bootstrap.h runtime/cuda-constants.def runtime/cuda-driver.def

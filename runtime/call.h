@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* call.h: what the runtime keeps for a region, and for one entry into it. */
+#ifndef C2CUDA_RUNTIME_CALL_H
+#define C2CUDA_RUNTIME_CALL_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#include "runtime/abi.h"
+
+/* It points to nothing in the object, which may be unloaded. */
+struct region_state {
+    struct record *record;            /* Null unless profiling. */
+    struct kernel *_Atomic kernels[]; /* Each is null until its first launch. */
+};
+
+struct call_counts {
+    long parallel_launches, bytes_to_device, bytes_from_device;
+};
+
+/* The last time that the original loops would have set errno. */
+struct errno_note {
+    pthread_mutex_t lock;
+    bool present;
+    int value, length;
+    long order[C2CUDA_MAX_ORDER];
+};
+
+struct call_state {
+    bool named;              /* The target was asked for, so cost is no argument. */
+    int thread_limit;        /* 0 until a kernel wants threads. */
+    struct offload *offload; /* Set while the call is on a device. */
+    struct call_counts counts;
+    struct errno_note error;
+};
+
+/* Return REGION's state, made on first use, or null if memory ran out. */
+struct region_state *region_state(struct c2cuda_region *region);
+
+void call_start(struct call_state *state, bool named);
+
+/* See note_errno in abi.h. */
+void call_note_errno(struct c2cuda_call *call, int value, const long *order, int length);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* device.h: a back end's device, opened on first use. */
+#ifndef C2CUDA_RUNTIME_DEVICE_H
+#define C2CUDA_RUNTIME_DEVICE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "runtime/backend.h"
+
+struct device {
+    const struct backend *backend;
+    pthread_mutex_t lock;
+    atomic_bool opened, unusable, complained;
+    struct device_limits limits;
+    char why_unusable[200];
+};
+
+/* Return the device of TARGET, not yet opened, or null if TARGET has no back end. */
+struct device *device_of(enum c2cuda_target target);
+
+/* Open DEVICE if need be.  Return null if it can take CALL, and otherwise why not. */
+const char *device_admit(struct device *device, const struct c2cuda_call *call);
+
+/* Record that DEVICE gave STATUS when asked to do ACTION for REGION. */
+void device_report(struct device *device, struct c2cuda_region *region, const char *action,
+                   device_status status);
+
+#endif

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT-0 */
+#include "runtime/grid.h"
+
+#include "runtime/util.h"
+
+/* Cutting the innermost dimension shortens vector loops and prefetched runs, so it is cut only
+   when its tiles are this many times coarser than another's. */
+enum {
+    INNERMOST_RELUCTANCE = 8
+};
+
+bool grid_start(struct grid *grid, const struct c2cuda_tiling *tiling, const void *environment,
+                enum c2cuda_isa isa)
+{
+    grid->tiling = tiling;
+    grid->environment = environment;
+    grid->run = tiling->run[isa];
+    for (int d = 0; d < tiling->rank; d++) {
+        tiling->narrow(environment, d, grid->bounds);
+        if (grid->bounds[d].last < grid->bounds[d].first)
+            return false;
+        grid->size[d] = min_long(max_long(tiling->size[d], 1), range_length(grid->bounds[d]));
+    }
+    return true;
+}
+
+long grid_tiles(const struct grid *grid, int dimension)
+{
+    return divide_up(range_length(grid->bounds[dimension]), grid->size[dimension]);
+}
+
+struct strip grid_strip(const struct grid *grid, int dimension, struct c2cuda_range *box)
+{
+    const struct c2cuda_range bounds = grid->bounds[dimension];
+    const long size = grid->size[dimension];
+    struct strip strip = {.points = bounds, .count = 1};
+
+    if (dimension > 0) {
+        grid->tiling->narrow(grid->environment, dimension, box);
+        strip.points.first = max_long(box[dimension].first, bounds.first);
+        strip.points.last = min_long(box[dimension].last, bounds.last);
+    }
+    if (strip.points.last < strip.points.first) {
+        strip.count = 0;
+    } else if (size < range_length(bounds)) {
+        strip.first = (strip.points.first - bounds.first) / size;
+        strip.count = (strip.points.last - bounds.first) / size - strip.first + 1;
+    }
+    return strip;
+}
+
+struct c2cuda_range grid_tile(const struct grid *grid, int dimension, const struct strip *strip,
+                              long index)
+{
+    long size = grid->size[dimension];
+    long start = grid->bounds[dimension].first + (strip->first + index) * size;
+
+    return (struct c2cuda_range){max_long(start, strip->points.first),
+                                 start + min_long(size - 1, strip->points.last - start)};
+}
+
+void grid_walk(const struct grid *grid, int dimension, struct c2cuda_range *box)
+{
+    if (dimension == grid->tiling->rank) {
+        grid->run(grid->environment, box);
+        return;
+    }
+    const struct strip strip = grid_strip(grid, dimension, box);
+    for (long i = 0; i < strip.count; i++) {
+        box[dimension] = grid_tile(grid, dimension, &strip, i);
+        grid_walk(grid, dimension + 1, box);
+    }
+}
+
+struct census grid_count(const struct grid *grid, int from, int to, struct c2cuda_range *box,
+                         long enough)
+{
+    const struct strip strip = grid_strip(grid, from, box);
+    struct census total = {0};
+
+    if (from == to - 1 && strip.count)
+        return (struct census){strip.count, (double)range_length(strip.points)};
+    for (long i = 0; i < strip.count && total.tiles < enough; i++) {
+        box[from] = grid_tile(grid, from, &strip, i);
+        struct census inner = grid_count(grid, from + 1, to, box, enough - total.tiles);
+        total.tiles += inner.tiles;
+        total.points += inner.points * (double)range_length(box[from]);
+    }
+    return total;
+}
+
+static long multiple_of(const struct grid *grid, int dimension)
+{
+    return max_long(grid->tiling->multiple[dimension], 1);
+}
+
+int grid_coarsest(const struct grid *grid, int from, int to)
+{
+    int coarsest = -1;
+    double most = 0;
+
+    for (int d = from; d < to; d++) {
+        double coarseness = (double)grid->size[d] / (double)multiple_of(grid, d);
+
+        if (d == grid->tiling->rank - 1)
+            coarseness /= INNERMOST_RELUCTANCE;
+        if (grid->size[d] > multiple_of(grid, d) && coarseness > most) {
+            coarsest = d;
+            most = coarseness;
+        }
+    }
+    return coarsest;
+}
+
+void grid_shrink(struct grid *grid, int dimension, long length, long pieces)
+{
+    long multiple = multiple_of(grid, dimension);
+    long fitting = divide_up(divide_up(length, pieces), multiple);
+    long next_smaller = (grid->size[dimension] - 1) / multiple;
+
+    if (next_smaller > 0)
+        grid->size[dimension] = max_long(min_long(fitting, next_smaller), 1) * multiple;
+}
+
+bool grid_halve(struct grid *grid, int from, int to)
+{
+    for (int d = from; d < to; d++)
+        if (grid->size[d] > 1) {
+            grid->size[d] = divide_up(grid->size[d], 2);
+            return true;
+        }
+    return false;
+}

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: MIT-0 */
+#include "runtime/memory.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    PAGE = 4096,       /* Every page size is a multiple of it. */
+    POPULATE_READ = 22 /* MADV_POPULATE_READ, which older headers lack. */
+};
+
+bool arrays_conflict(const struct c2cuda_array *writer, const struct c2cuda_array *other)
+{
+    const struct c2cuda_span written = writer->written, touched = other->touched;
+
+    if (written.begin >= written.end || touched.begin >= touched.end ||
+        ((writer->flags | other->flags) & C2CUDA_ARRAY_APART))
+        return false;
+    /* A span that only bounds the accesses may reach past either end of the address space. */
+    __int128 distance = (__int128)(uintptr_t)other->base - (__int128)(uintptr_t)writer->base;
+    return written.begin < distance + touched.end && distance + touched.begin < written.end;
+}
+
+/* Linux copies the new signal mask in before it looks at the request, here an invalid one.  So
+   the call changes nothing, and no sandbox forbids it. */
+static bool page_readable(uintptr_t address)
+{
+    const long invalid_request = -1, mask_size = 8;
+
+    return address >= PAGE &&
+           syscall(SYS_rt_sigprocmask, invalid_request, address - address % PAGE, NULL,
+                   mask_size) != 0 &&
+           errno == EINVAL;
+}
+
+static bool populate(uintptr_t first_page, uintptr_t end)
+{
+    return syscall(SYS_madvise, first_page, end - first_page, POPULATE_READ) == 0;
+}
+
+/* Old kernels refuse the advice, and emulators accept it without looking. */
+static bool populate_is_reliable(void)
+{
+    static atomic_int verdict; /* 0 at first, then 1 or -1. */
+
+    if (!verdict)
+        verdict = !populate(0, PAGE) && errno == ENOMEM ? 1 : -1;
+    return verdict > 0;
+}
+
+static bool range_readable(uintptr_t begin, uintptr_t end)
+{
+    uintptr_t page = begin - begin % PAGE;
+
+    if (end - page > PAGE && populate_is_reliable() && populate(page, end))
+        return true;
+    while (page < end && page_readable(page))
+        page += PAGE;
+    return page >= end;
+}
+
+int memory_readable(const void *address, long size)
+{
+    uintptr_t begin = (uintptr_t)address, end = begin + (uintptr_t)size;
+
+    if (size <= 0)
+        return true;
+    if (begin < PAGE || end < begin)
+        return false;
+    int saved_errno = errno;
+    bool readable = range_readable(begin, end);
+    errno = saved_errno;
+    return readable;
+}
+
+/* Return the first offset in SPAN whose page's readability is not READABLE, or SPAN's end. */
+static long skip_pages(const char *base, struct c2cuda_span span, bool readable)
+{
+    while (span.begin < span.end) {
+        uintptr_t address = (uintptr_t)base + (uintptr_t)span.begin;
+
+        if (page_readable(address) != readable)
+            return span.begin;
+        span.begin += (long)(PAGE - address % PAGE);
+    }
+    return span.end;
+}
+
+struct c2cuda_span first_readable_part(const char *base, struct c2cuda_span span)
+{
+    span.begin = skip_pages(base, span, false);
+    span.end = skip_pages(base, span, true);
+    return span;
+}
+
+struct c2cuda_span box_span(const struct c2cuda_box *box)
+{
+    struct c2cuda_span span = {box->start, box->start + box->run};
+
+    for (int d = 0; d < box->rank; d++) {
+        if (box->count[d] <= 0 || box->run <= 0)
+            return (struct c2cuda_span){0, 0};
+        span.end += (box->count[d] - 1) * box->stride[d];
+    }
+    return span;
+}
+
+/* Return BOX with each dimension that leaves no gaps folded into the run. */
+static struct c2cuda_box merge_runs(const struct c2cuda_box *box)
+{
+    struct c2cuda_box merged = *box;
+
+    for (int d = 0; d < merged.rank;) {
+        if (merged.count[d] > 1 && merged.stride[d] > merged.run) {
+            d++;
+            continue;
+        }
+        merged.run += (merged.count[d] - 1) * merged.stride[d];
+        merged.rank--;
+        for (; d < merged.rank; d++) {
+            merged.count[d] = merged.count[d + 1];
+            merged.stride[d] = merged.stride[d + 1];
+        }
+        d = 0;
+    }
+    return merged;
+}
+
+bool box_is_contiguous(const struct c2cuda_box *box)
+{
+    return merge_runs(box).rank == 0;
+}
+
+void box_store(const struct c2cuda_box *box, char *base, const char *staged)
+{
+    long index[C2CUDA_MAX_BOX_RANK] = {0}, offset = 0;
+
+    if (!span_size(box_span(box)))
+        return;
+    const struct c2cuda_box merged = merge_runs(box);
+    for (;;) {
+        int d = merged.rank - 1;
+
+        memcpy(base + merged.start + offset, staged + offset, (size_t)merged.run);
+        for (; d >= 0 && index[d] == merged.count[d] - 1; d--) {
+            offset -= index[d] * merged.stride[d];
+            index[d] = 0;
+        }
+        if (d < 0)
+            return;
+        index[d]++;
+        offset += merged.stride[d];
+    }
+}
+
+void mask_store(const char *mask, long count, long grain, char *to, const char *from)
+{
+    for (long begin = 0; begin < count; begin++) {
+        if (!mask[begin])
+            continue;
+        long length = (long)strnlen(mask + begin, (size_t)(count - begin));
+        memcpy(to + begin * grain, from + begin * grain, (size_t)(length * grain));
+        begin += length;
+    }
+}

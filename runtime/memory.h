@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* memory.h: the host's side of arrays. */
+#ifndef C2CUDA_RUNTIME_MEMORY_H
+#define C2CUDA_RUNTIME_MEMORY_H
+
+#include <stdbool.h>
+
+#include "runtime/abi.h"
+
+static inline long span_size(struct c2cuda_span span)
+{
+    return span.begin < span.end ? span.end - span.begin : 0;
+}
+
+/* Whether what WRITER stores may meet what OTHER touches. */
+bool arrays_conflict(const struct c2cuda_array *writer, const struct c2cuda_array *other);
+
+/* See readable in abi.h. */
+int memory_readable(const void *address, long size);
+
+/* Return the first longest part of SPAN, counted from BASE, that can be read.  It is empty if
+   there is none. */
+struct c2cuda_span first_readable_part(const char *base, struct c2cuda_span span);
+
+/* Return the least span that covers BOX. */
+struct c2cuda_span box_span(const struct c2cuda_box *box);
+
+/* Whether BOX, which is not empty, names every byte of its span. */
+bool box_is_contiguous(const struct c2cuda_box *box);
+
+/* Store the bytes of BOX at BASE.  STAGED holds those of its span. */
+void box_store(const struct c2cuda_box *box, char *base, const char *staged);
+
+/* Copy to TO each of the COUNT grains of FROM whose byte in MASK is set. */
+void mask_store(const char *mask, long count, long grain, char *to, const char *from);
+
+#endif

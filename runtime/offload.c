@@ -1,0 +1,298 @@
+/* SPDX-License-Identifier: MIT-0 */
+#include "runtime/offload.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "runtime/call.h"
+#include "runtime/memory.h"
+#include "runtime/profile.h"
+#include "runtime/util.h"
+
+static bool goes_to_device(const struct c2cuda_array *array)
+{
+    return !(array->flags & C2CUDA_ARRAY_ENTRY_ONLY) && array->touched.begin < array->touched.end;
+}
+
+long mask_size(const struct c2cuda_array *array)
+{
+    return array->flags & C2CUDA_ARRAY_MASKED ? divide_up(span_size(array->written), array->grain)
+                                              : 0;
+}
+
+static double rough_size(struct c2cuda_span span)
+{
+    return span.begin < span.end ? (double)span.end - (double)span.begin : 0;
+}
+
+double offload_bytes(const struct c2cuda_call *call)
+{
+    double bytes = 0;
+
+    for (int i = 0; i < call->array_count; i++)
+        if (goes_to_device(&call->arrays[i]))
+            bytes += rough_size(call->arrays[i].needed) + rough_size(call->arrays[i].written);
+    return bytes;
+}
+
+bool offload_check(struct offload *offload, const char *action, device_status status)
+{
+    if (status && !offload->failed)
+        device_report(offload->device, offload->call->region, action, status);
+    offload->failed |= status != 0;
+    return !status;
+}
+
+static const char no_host_memory[] = "the host has too little memory to use a device";
+
+bool offload_out_of_memory(struct offload *offload)
+{
+    profile_reason(offload->call->region, "%s", no_host_memory);
+    offload->failed = true;
+    return false;
+}
+
+static bool arrays_suit_device(const struct c2cuda_call *call)
+{
+    const double beyond_any_device = 0x1p60;
+
+    for (int i = 0; i < call->array_count; i++) {
+        const struct c2cuda_array *array = &call->arrays[i];
+
+        if (!goes_to_device(array))
+            continue;
+        if (array->alignment > 1 && (uintptr_t)array->base % (unsigned)array->alignment) {
+            profile_reason(call->region, "'%s' is not aligned to %d bytes, as a device needs",
+                           array->name, array->alignment);
+            return false;
+        }
+        if (rough_size(array->touched) > beyond_any_device) {
+            profile_reason(call->region, "the range of '%s' is too wide for a device", array->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Return the kernel, or null on failure. */
+static const struct kernel *find_kernel(struct offload *offload, int index)
+{
+    struct c2cuda_region *region = offload->call->region;
+    struct region_state *state = region_state(region);
+    struct kernel *known = state ? state->kernels[index] : NULL;
+
+    if (known)
+        return known;
+    struct kernel *kernel = state ? malloc(sizeof *kernel) : NULL;
+    if (!kernel) {
+        offload_out_of_memory(offload);
+        return NULL;
+    }
+    if (offload_check(offload, "load the code",
+                      offload->backend->find_kernel(region, index, kernel)) &&
+        atomic_compare_exchange_strong(&state->kernels[index], &known, kernel))
+        return kernel;
+    free(kernel);
+    return known;
+}
+
+static bool allocate(struct offload *offload, long size, device_address *out)
+{
+    device_address address = 0;
+
+    if (!offload_check(offload, "allocate memory",
+                       offload->backend->allocate((size_t)size, &address)))
+        return false;
+    *out = address;
+    return true;
+}
+
+static bool allocate_cleared(struct offload *offload, long size, device_address *out)
+{
+    return allocate(offload, size, out) &&
+           offload_check(offload, "clear memory", offload->backend->clear(*out, (size_t)size));
+}
+
+/* Addresses keep their low bits, so what is aligned on the host is aligned on the device. */
+static bool allocate_mirror(struct offload *offload, const struct c2cuda_array *array,
+                            struct mirror *mirror)
+{
+    device_address begin = (device_address)array->touched.begin;
+    device_address padding = ((uintptr_t)array->base + begin) % DEVICE_ALIGNMENT;
+
+    if (!allocate(offload, (long)padding + span_size(array->touched), &mirror->buffer))
+        return false;
+    mirror->base = mirror->buffer + padding - begin;
+    return !mask_size(array) || allocate_cleared(offload, mask_size(array), &mirror->mask);
+}
+
+static bool upload_needed(struct offload *offload, const struct c2cuda_array *array,
+                          const struct mirror *mirror)
+{
+    struct call_state *state = offload->call->state;
+    struct c2cuda_span rest = {max_long(array->needed.begin, array->touched.begin),
+                               min_long(array->needed.end, array->touched.end)};
+
+    while (span_size(rest)) {
+        const struct c2cuda_span part =
+            array->flags & C2CUDA_ARRAY_UNSURE ? first_readable_part(array->base, rest) : rest;
+
+        if (span_size(part) &&
+            !offload_check(offload, "copy to the device",
+                           offload->backend->upload(mirror->base + (device_address)part.begin,
+                                                    array->base + part.begin,
+                                                    (size_t)span_size(part))))
+            return false;
+        state->counts.bytes_to_device += span_size(part);
+        rest.begin = part.end;
+    }
+    return true;
+}
+
+/* Whatever is likely to fail comes before the copies. */
+static bool prepare(struct offload *offload)
+{
+    const struct c2cuda_call *call = offload->call;
+
+    for (int i = 0; i < call->region->kernel_count; i++)
+        if (!find_kernel(offload, i))
+            return false;
+    for (int i = 0; i < call->array_count; i++)
+        if (goes_to_device(&call->arrays[i]) &&
+            !allocate_mirror(offload, &call->arrays[i], &offload->mirrors[i]))
+            return false;
+    if ((call->region->flags & C2CUDA_REGION_RAISES_ERRORS) &&
+        !allocate_cleared(offload, sizeof(unsigned), &offload->errors))
+        return false;
+    for (int i = 0; i < call->array_count; i++)
+        if (offload->mirrors[i].buffer &&
+            !upload_needed(offload, &call->arrays[i], &offload->mirrors[i]))
+            return false;
+    return true;
+}
+
+static void release(const struct offload *offload, device_address address)
+{
+    if (address)
+        offload->backend->release(address);
+}
+
+static void release_all(struct offload *offload)
+{
+    if (offload->failed)
+        offload->backend->wait(); /* Earlier kernels may still be using the buffers. */
+    for (int i = 0; i < offload->call->array_count; i++) {
+        release(offload, offload->mirrors[i].buffer);
+        release(offload, offload->mirrors[i].mask);
+        free(offload->mirrors[i].staged);
+        free(offload->mirrors[i].marks);
+    }
+    release(offload, offload->errors);
+}
+
+static bool run_entered(struct offload *offload)
+{
+    struct c2cuda_call *call = offload->call;
+    struct call_state *state = call->state;
+
+    state->offload = offload;
+    if (prepare(offload))
+        call->region->on_device(call);
+    state->offload = NULL;
+    bool done = !offload->failed && commit_results(offload);
+    if (done)
+        state->counts.parallel_launches += offload->parallel_launches;
+    else
+        state->error.present = false;
+    release_all(offload);
+    return done;
+}
+
+bool offload_run(struct c2cuda_call *call, struct device *device)
+{
+    if (!arrays_suit_device(call))
+        return false;
+    struct offload *offload =
+        calloc(1, sizeof *offload + (size_t)call->array_count * sizeof *offload->mirrors);
+    if (!offload) {
+        profile_reason(call->region, "%s", no_host_memory);
+        return false;
+    }
+    offload->call = call;
+    offload->device = device;
+    offload->backend = device->backend;
+    bool done = offload_check(offload, "enter its context", device->backend->enter());
+    if (done) {
+        done = run_entered(offload);
+        device->backend->leave();
+    }
+    free(offload);
+    return done;
+}
+
+/* Blocks shrink along z and y first, since neighbours in x share memory transactions. */
+static struct launch_shape fit_shape(const struct c2cuda_launch *launch,
+                                     const struct device_limits *limits, long max_threads)
+{
+    struct launch_shape shape;
+
+    for (int d = 0; d < 3; d++) {
+        long block =
+            max_long(min_long(launch->block[d], min_long(limits->block[d], max_threads)), 1);
+
+        max_threads /= block;
+        shape.block[d] = (unsigned)block;
+        shape.grid[d] = (unsigned)min_long(divide_up(launch->extent[d], block), limits->grid[d]);
+    }
+    return shape;
+}
+
+static device_address argument_address(const struct offload *offload,
+                                       const struct c2cuda_argument *argument)
+{
+    if (argument->kind == C2CUDA_ARGUMENT_ERRORS)
+        return offload->errors;
+    const struct c2cuda_array *array = &offload->call->arrays[argument->array];
+    const struct mirror *mirror = &offload->mirrors[argument->array];
+    if (argument->kind == C2CUDA_ARGUMENT_ARRAY)
+        return mirror->base;
+    return mirror->mask ? mirror->mask - (device_address)(array->written.begin / array->grain) : 0;
+}
+
+static void start_kernel(struct offload *offload, const struct c2cuda_launch *launch,
+                         const struct kernel *kernel)
+{
+    const struct launch_shape shape =
+        fit_shape(launch, &offload->device->limits, kernel->max_threads);
+    device_address addresses[launch->argument_count + 1];
+    void *values[launch->argument_count + 1];
+
+    for (int i = 0; i < launch->argument_count; i++) {
+        const struct c2cuda_argument *argument = &launch->arguments[i];
+
+        if (argument->kind == C2CUDA_ARGUMENT_VALUE) {
+            values[i] = (void *)argument->value;
+        } else {
+            addresses[i] = argument_address(offload, argument);
+            values[i] = &addresses[i];
+        }
+    }
+    offload_check(offload, "launch a kernel", offload->backend->launch(kernel, &shape, values));
+}
+
+int offload_launch(struct c2cuda_call *call, const struct c2cuda_launch *launch)
+{
+    struct offload *offload = ((struct call_state *)call->state)->offload;
+    const long *extent = launch->extent;
+
+    if (offload->failed || extent[0] < 1 || extent[1] < 1 || extent[2] < 1)
+        return !offload->failed;
+    int saved_errno = errno;
+    const struct kernel *kernel = find_kernel(offload, launch->kernel);
+    if (kernel)
+        start_kernel(offload, launch, kernel);
+    offload->parallel_launches += extent[0] > 1 || extent[1] > 1 || extent[2] > 1;
+    errno = saved_errno;
+    return !offload->failed;
+}

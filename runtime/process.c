@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT-0 */
+#include "runtime/process.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool forked;
+static void (*child_hook)(void);
+
+void process_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void process_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+bool process_forked(void)
+{
+    return atomic_load_explicit(&forked, memory_order_relaxed);
+}
+
+void process_note_fork(void)
+{
+    atomic_store_explicit(&forked, true, memory_order_relaxed);
+}
+
+static void start_child(void)
+{
+    process_unlock();
+    process_note_fork();
+    child_hook();
+}
+
+/* No handler saw a fork that came before the object itself was loaded, but Linux remembers it, in
+   the seventh field after the command's name. */
+static bool kernel_saw_fork(void)
+{
+    const unsigned long forked_without_exec = 0x40;
+    char text[256] = "";
+    int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+
+    if (file < 0)
+        return false;
+    const char *field = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+    close(file);
+    for (int i = 0; field && i < 7; i++)
+        field = strchr(field + 1, ' ');
+    return field && (strtoul(field, NULL, 10) & forked_without_exec);
+}
+
+void process_watch(void (*in_child)(void))
+{
+    child_hook = in_child;
+    pthread_atfork(process_lock, process_unlock, start_child);
+    if (kernel_saw_fork())
+        process_note_fork();
+}

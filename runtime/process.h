@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* process.h: forks, and the one lock, which must survive them. */
+#ifndef C2CUDA_RUNTIME_PROCESS_H
+#define C2CUDA_RUNTIME_PROCESS_H
+
+#include <stdbool.h>
+
+/* Start to watch for forks.  IN_CHILD runs in each child, which then has one thread. */
+void process_watch(void (*in_child)(void));
+
+/* Whether this process is the child of a fork, with no exec since. */
+bool process_forked(void);
+void process_note_fork(void);
+
+/* The lock guards the runtime's lists.  It is never held while a driver or a kernel runs. */
+void process_lock(void);
+void process_unlock(void);
+
+#endif

@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: MIT-0 */
+#include "runtime/profile.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "runtime/process.h"
+#include "runtime/settings.h"
+
+/* In the order of their first calls. */
+static struct record *records;
+
+static struct record *new_record(const struct c2cuda_region *region)
+{
+    size_t file_size = strlen(region->file) + 1, function_size = strlen(region->function) + 1;
+    struct record *record = calloc(1, sizeof *record + file_size + function_size);
+
+    if (!record)
+        return NULL;
+    record->file = memcpy(record + 1, region->file, file_size);
+    record->function = memcpy(record->file + file_size, region->function, function_size);
+    record->line = region->line;
+    return record;
+}
+
+static bool describes(const struct record *record, const struct c2cuda_region *region)
+{
+    return record->line == region->line && strcmp(record->file, region->file) == 0 &&
+           strcmp(record->function, region->function) == 0;
+}
+
+struct record *profile_record(const struct c2cuda_region *region)
+{
+    struct record **link = &records;
+
+    if (!settings.profiling)
+        return NULL;
+    while (*link && !describes(*link, region))
+        link = &(*link)->next;
+    if (!*link)
+        *link = new_record(region);
+    return *link;
+}
+
+static struct record *record_of(struct c2cuda_region *region)
+{
+    const struct region_state *state = settings.profiling ? region_state(region) : NULL;
+
+    return state ? state->record : NULL;
+}
+
+long profile_clock(void)
+{
+    struct timespec now;
+
+    if (!settings.profiling)
+        return 0;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000L + now.tv_nsec;
+}
+
+void profile_call(struct c2cuda_region *region, enum c2cuda_target target,
+                  const struct call_counts *counts, long start)
+{
+    struct record *record = record_of(region);
+
+    if (!record)
+        return;
+    long elapsed = profile_clock() - start;
+    process_lock();
+    record->calls[target]++;
+    record->nanoseconds += elapsed;
+    record->counts.parallel_launches += counts->parallel_launches;
+    record->counts.bytes_to_device += counts->bytes_to_device;
+    record->counts.bytes_from_device += counts->bytes_from_device;
+    process_unlock();
+}
+
+static void add_reason(struct record *record, const char *text)
+{
+    struct reason **link = &record->reasons;
+    size_t size = strlen(text) + 1;
+
+    while (*link && strcmp((*link)->text, text) != 0)
+        link = &(*link)->next;
+    if (*link)
+        return;
+    *link = calloc(1, sizeof **link + size);
+    if (*link)
+        memcpy((*link)->text, text, size);
+}
+
+void profile_reason(struct c2cuda_region *region, const char *format, ...)
+{
+    struct record *record = record_of(region);
+    char text[1024];
+    va_list arguments;
+
+    if (!record)
+        return;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    process_lock();
+    add_reason(record, text);
+    process_unlock();
+}
+
+void profile_forget(void)
+{
+    for (struct record *record = records; record; record = record->next) {
+        memset(record->calls, 0, sizeof record->calls);
+        record->nanoseconds = 0;
+        record->counts = (struct call_counts){0};
+        while (record->reasons) {
+            struct reason *first = record->reasons;
+
+            record->reasons = first->next;
+            free(first);
+        }
+    }
+}
+
+static bool any_calls(void)
+{
+    for (const struct record *record = records; record; record = record->next)
+        if (record_has_calls(record))
+            return true;
+    return false;
+}
+
+static void write_json(const char *path)
+{
+    char own_path[PATH_MAX + 16];
+    struct stat status;
+
+    /* A child leaves its parent's file alone, but may share a terminal or a pipe. */
+    if (process_forked() && (stat(path, &status) != 0 || S_ISREG(status.st_mode))) {
+        (void)snprintf(own_path, sizeof own_path, "%s.%ld", path, (long)getpid());
+        path = own_path;
+    }
+    FILE *out = fopen(path, "we");
+    bool written = out != NULL;
+    if (out) {
+        report_json(out, records);
+        written = !ferror(out);
+        written &= fclose(out) == 0;
+    }
+    if (!written)
+        complain("cannot write the profile to %s: %s", path, strerror(errno));
+}
+
+/* Through a stream of its own, as the program may have made stderr wide. */
+static void write_table(void)
+{
+    int descriptor = dup(STDERR_FILENO);
+    FILE *out = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+
+    if (!out)
+        return;
+    report_table(out, records);
+    (void)fclose(out);
+}
+
+/* A destructor runs after the program's exit handlers, which may hold regions too. */
+__attribute__((destructor(101))) static void write_profile(void)
+{
+    if (!settings.profiling)
+        return;
+    process_lock();
+    if (any_calls() || !process_forked()) {
+        if (settings.profile_file)
+            write_json(settings.profile_file);
+        else
+            write_table();
+    }
+    process_unlock();
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* profile.h: C2CUDA_PROFILE.  Everything here does nothing unless it is set. */
+#ifndef C2CUDA_RUNTIME_PROFILE_H
+#define C2CUDA_RUNTIME_PROFILE_H
+
+#include <stdio.h>
+
+#include "runtime/call.h"
+
+struct reason {
+    struct reason *next;
+    char text[];
+};
+
+/* The totals of one region of the source, however many copies of it the program holds. */
+struct record {
+    struct record *next;
+    char *file, *function;
+    int line;
+    long calls[C2CUDA_TARGET_SERIAL + 1];
+    long nanoseconds;
+    struct call_counts counts;
+    struct reason *reasons;
+};
+
+/* Return the record of REGION, or null.  The caller holds the process lock. */
+struct record *profile_record(const struct c2cuda_region *region);
+
+/* Return the time in nanoseconds. */
+long profile_clock(void);
+
+/* Count a call that began at START and that TARGET finishes. */
+void profile_call(struct c2cuda_region *region, enum c2cuda_target target,
+                  const struct call_counts *counts, long start);
+
+/* Say why a call of REGION did not run where it might have. */
+void profile_reason(struct c2cuda_region *region, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Start from nothing in the child of a fork. */
+void profile_forget(void);
+
+/* Print the RECORDS that have calls. */
+void report_json(FILE *out, const struct record *records);
+void report_table(FILE *out, const struct record *records);
+
+static inline bool record_has_calls(const struct record *record)
+{
+    for (int target = 0; target <= C2CUDA_TARGET_SERIAL; target++)
+        if (record->calls[target])
+            return true;
+    return false;
+}
+
+#endif

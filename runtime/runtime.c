@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* runtime.c: the entry points, and the way of a call from a device down to the original loops. */
+#include <errno.h>
+
+#include "runtime/call.h"
+#include "runtime/memory.h"
+#include "runtime/offload.h"
+#include "runtime/policy.h"
+#include "runtime/process.h"
+#include "runtime/profile.h"
+#include "runtime/settings.h"
+#include "runtime/team.h"
+#include "runtime/tiles.h"
+
+static bool arrays_overlap(const struct c2cuda_call *call)
+{
+    const struct c2cuda_array *arrays = call->arrays;
+
+    for (int writer = 0; writer < call->array_count; writer++) {
+        if (arrays[writer].written.begin >= arrays[writer].written.end)
+            continue;
+        for (int other = 0; other < call->array_count; other++)
+            if (other != writer && arrays_conflict(&arrays[writer], &arrays[other])) {
+                profile_reason(call->region, "'%s' overlaps '%s'", arrays[writer].name,
+                               arrays[other].name);
+                return true;
+            }
+    }
+    return false;
+}
+
+/* Record REASON, and return false. */
+static bool refuse(const struct c2cuda_call *call, const char *reason)
+{
+    profile_reason(call->region, "%s", reason);
+    return false;
+}
+
+static enum c2cuda_target cheapest_target(const struct c2cuda_call *call, int multiprocessors)
+{
+    const struct demand demand = {.work = call->work,
+                                  .launches = call->launches,
+                                  .bytes = multiprocessors ? offload_bytes(call) : 0,
+                                  .has_cpu_code = call->region->on_cpu != NULL};
+    const struct hardware hardware = {settings.processors, multiprocessors};
+
+    return policy_target(&demand, &hardware);
+}
+
+static bool open_and_offload(struct c2cuda_call *call, struct device *device)
+{
+    const struct call_state *state = call->state;
+    const char *obstacle = device_admit(device, call);
+
+    if (obstacle)
+        return refuse(call, obstacle);
+    if (!state->named &&
+        cheapest_target(call, device->limits.multiprocessors) != C2CUDA_TARGET_CUDA)
+        return refuse(call, "this device would be slower than the CPU");
+    return offload_run(call, device);
+}
+
+static bool run_on_device(struct c2cuda_call *call, enum c2cuda_target target)
+{
+    const struct c2cuda_region *region = call->region;
+    struct device *device = device_of(target);
+    int cancellation;
+
+    if (!device)
+        return refuse(call, "this runtime has no OpenCL back end");
+    if (!region->on_device)
+        return refuse(call, region->why_no_device ? region->why_no_device
+                                                  : "the region has no device code");
+    if (!region->cuda_image)
+        return refuse(call, "the object holds no CUDA code");
+    /* The original loops hold no cancellation point, but a driver does. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    bool done = open_and_offload(call, device);
+    pthread_setcancelstate(cancellation, NULL);
+    return done;
+}
+
+/* No device is opened for a call that even the best would not repay. */
+static enum c2cuda_target choose_target(const struct c2cuda_call *call)
+{
+    enum c2cuda_target target = cheapest_target(call, POLICY_BEST_MULTIPROCESSORS);
+
+    if (call->work < POLICY_LEAST_WORK)
+        refuse(call, "the call has too little work to gain");
+    else if (target == C2CUDA_TARGET_SERIAL)
+        refuse(call, "the region has no CPU code, and a device would not repay its cost");
+    return target;
+}
+
+/* Run CALL on TARGET or the next best, and return which that was. */
+static enum c2cuda_target dispatch(struct c2cuda_call *call, enum c2cuda_target target)
+{
+    if (target == C2CUDA_TARGET_SERIAL)
+        refuse(call, "the serial target was asked for");
+    else if (target == C2CUDA_TARGET_AUTO)
+        target = choose_target(call);
+    if (target == C2CUDA_TARGET_SERIAL || arrays_overlap(call))
+        return C2CUDA_TARGET_SERIAL;
+    if (target != C2CUDA_TARGET_CPU && run_on_device(call, target))
+        return target;
+    if (!call->region->on_cpu) {
+        refuse(call, "the region has no CPU code");
+        return C2CUDA_TARGET_SERIAL;
+    }
+    team_host(call);
+    return C2CUDA_TARGET_CPU;
+}
+
+static int run(struct c2cuda_call *call)
+{
+    int saved_errno = errno;
+    long start = profile_clock();
+    enum c2cuda_target target =
+        settings.target == C2CUDA_TARGET_AUTO ? call->region->preferred : settings.target;
+    struct call_state state;
+
+    if (call->forked)
+        process_note_fork();
+    call_start(&state, target != C2CUDA_TARGET_AUTO);
+    call->state = &state;
+    target = dispatch(call, target);
+    call->state = NULL;
+    profile_call(call->region, target, &state.counts, start);
+    errno = state.error.present ? state.error.value : saved_errno;
+    return target != C2CUDA_TARGET_SERIAL;
+}
+
+static int decline(struct c2cuda_region *region, const char *reason)
+{
+    if (settings.profiling) {
+        int saved_errno = errno;
+
+        profile_reason(region, "%s", reason);
+        profile_call(region, C2CUDA_TARGET_SERIAL, &(struct call_counts){0}, profile_clock());
+        errno = saved_errno;
+    }
+    return 0;
+}
+
+static struct c2cuda_runtime runtime = {
+    .version = C2CUDA_ABI_VERSION,
+    .run = run,
+    .decline = decline,
+    .readable = memory_readable,
+    .run_tiles = tiles_run,
+    .launch = offload_launch,
+    .note_errno = call_note_errno,
+};
+
+static void forget_parent(void)
+{
+    profile_forget();
+    team_forget();
+}
+
+static void start(void)
+{
+    int cancellation;
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    settings_read();
+    process_watch(forget_parent);
+    if (!settings.profiling && settings.target == C2CUDA_TARGET_AUTO)
+        runtime.least_work = POLICY_LEAST_WORK;
+    pthread_setcancelstate(cancellation, NULL);
+}
+
+__attribute__((visibility("default"))) const struct c2cuda_runtime *c2cuda_runtime_open(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+
+    pthread_once(&once, start);
+    errno = saved_errno;
+    return &runtime;
+}

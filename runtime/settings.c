@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: MIT-0 */
+#include "runtime/settings.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "runtime/util.h"
+
+struct settings settings;
+
+static const char *const target_names[] = {"auto", "cuda", "opencl", "cpu", "serial"};
+static const char *const isa_names[] = {"baseline", "avx2", "avx512"};
+
+const char *target_name(enum c2cuda_target target)
+{
+    return target_names[target];
+}
+
+void complain(const char *format, ...)
+{
+    char line[512];
+    va_list arguments;
+
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+    /* Not through the stream, whose orientation and buffer are the program's. */
+    (void)dprintf(STDERR_FILENO, "c2cuda: %s\n", line);
+}
+
+/* Null if NAME is unset or empty, or if the program is set-id. */
+static const char *variable(const char *name)
+{
+    const char *value = secure_getenv(name);
+
+    return value && *value ? value : NULL;
+}
+
+/* Return the index of variable NAME's value among the COUNT CHOICES, or OTHERWISE. */
+static int read_choice(const char *name, const char *const *choices, int count, int otherwise)
+{
+    const char *value = variable(name);
+    char list[64] = "";
+
+    if (!value)
+        return otherwise;
+    for (int i = 0; i < count; i++) {
+        size_t used = strlen(list);
+
+        if (strcmp(value, choices[i]) == 0)
+            return i;
+        (void)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", choices[i]);
+    }
+    complain("ignoring %s=%.80s: expected one of %s", name, value, list);
+    return otherwise;
+}
+
+static int read_device(void)
+{
+    const char *value = variable("C2CUDA_DEVICE");
+    char *end;
+
+    if (!value)
+        return 0;
+    long number = strtol(value, &end, 10);
+    if (isdigit((unsigned char)*value) && !*end && number <= INT_MAX)
+        return (int)number;
+    complain("ignoring C2CUDA_DEVICE=%.80s: expected a device number, from 0", value);
+    return 0;
+}
+
+/* The program may change its directory, or its environment, before the profile is written. */
+static char *absolute_copy(const char *path)
+{
+    char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+    char *copy;
+
+    if (!directory)
+        return strdup(path);
+    if (asprintf(&copy, "%s/%s", directory, path) < 0)
+        copy = NULL;
+    free(directory);
+    return copy;
+}
+
+static void read_profile(void)
+{
+    const char *value = variable("C2CUDA_PROFILE");
+
+    settings.profiling = value && strcmp(value, "0") != 0;
+    if (settings.profiling && strcmp(value, "1") != 0)
+        settings.profile_file = absolute_copy(value);
+}
+
+static enum c2cuda_isa best_isa(void)
+{
+#ifdef __x86_64__
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+        !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2"))
+        return C2CUDA_ISA_BASELINE;
+    if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vl") ||
+        !__builtin_cpu_supports("avx512bw") || !__builtin_cpu_supports("avx512dq"))
+        return C2CUDA_ISA_AVX2;
+    return C2CUDA_ISA_AVX512;
+#else
+    return C2CUDA_ISA_BASELINE;
+#endif
+}
+
+void settings_read(void)
+{
+    int isa_cap = read_choice("C2CUDA_ISA", isa_names, COUNT(isa_names), C2CUDA_ISA_AVX512);
+
+    settings.isa = (enum c2cuda_isa)min_long(isa_cap, best_isa());
+    settings.target = (enum c2cuda_target)read_choice("C2CUDA_TARGET", target_names,
+                                                      COUNT(target_names), C2CUDA_TARGET_AUTO);
+    settings.device = read_device();
+    settings.processors = omp_get_num_procs();
+    settings.thread_count_given = variable("OMP_NUM_THREADS") != NULL;
+    read_profile();
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* tiles.h: the two ways to run a grid on several threads.
+
+   Each plan shrinks GRID's tiles until THREADS can share them evenly.  Sizes keep to their
+   multiples, unless the work would stay in one piece and MUST_SPLIT is set. */
+#ifndef C2CUDA_RUNTIME_TILES_H
+#define C2CUDA_RUNTIME_TILES_H
+
+#include "runtime/grid.h"
+
+/* The tiles of the first DEPTH dimensions, all independent, are dealt out to THREADS. */
+struct share_plan {
+    int threads, depth;
+    long tiles;
+};
+
+struct share_plan share_plan(struct grid *grid, int threads, bool must_split);
+void share_run(struct c2cuda_call *call, const struct grid *grid, const struct share_plan *plan);
+
+/* Return how many threads a pipeline over the first dimension keeps busy with WORK. */
+int pipeline_plan(struct grid *grid, int threads, double work, bool must_split);
+void pipeline_run(struct c2cuda_call *call, const struct grid *grid, int threads);
+
+/* See run_tiles in abi.h. */
+void tiles_run(struct c2cuda_call *call, const struct c2cuda_tiling *tiling,
+               const void *environment, double work);
+
+#endif

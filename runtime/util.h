@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* util.h: small arithmetic that the whole runtime shares. */
+#ifndef C2CUDA_RUNTIME_UTIL_H
+#define C2CUDA_RUNTIME_UTIL_H
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* Data that different threads write lies this far apart: processors fetch cache lines in pairs. */
+enum {
+    CACHE_PADDING = 128
+};
+
+static inline long min_long(long a, long b)
+{
+    return a < b ? a : b;
+}
+
+static inline long max_long(long a, long b)
+{
+    return a > b ? a : b;
+}
+
+/* A / B rounded up, for A >= 0 and B > 0. */
+static inline long divide_up(long a, long b)
+{
+    return a / b + (a % b != 0);
+}
+
+#endif
