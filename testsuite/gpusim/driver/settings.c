@@ -1,0 +1,99 @@
+/* settings.c: the environment variables. */
+#include "testsuite/gpusim/driver/driver.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct settings settings = {.max_grid = {INT32_MAX, UINT16_MAX, UINT16_MAX}, .memory = 16ULL << 30};
+
+/* Return the value of VARIABLE, or null if it is unset or empty. */
+static const char *value_of(const char *variable)
+{
+    const char *text = getenv(variable);
+
+    return text && *text ? text : NULL;
+}
+
+static _Noreturn void bad_value(const char *variable)
+{
+    fault("%s: bad value '%s'", variable, value_of(variable));
+}
+
+/* Step TEXT, which is part of VARIABLE, over a number from LEAST to MOST. */
+static uint64_t take_number(const char *variable, const char **text, uint64_t least, uint64_t most)
+{
+    char *end;
+
+    errno = 0;
+    uint64_t number = strtoull(*text, &end, 10);
+    if (**text < '0' || **text > '9' || errno || number < least || number > most)
+        bad_value(variable);
+    *text = end;
+    return number;
+}
+
+static bool take_mark(const char **text, char mark)
+{
+    if (**text != mark)
+        return false;
+    ++*text;
+    return true;
+}
+
+static void read_max_grid(const char *variable, const char **text)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (axis > 0 && !take_mark(text, ','))
+            bad_value(variable);
+        settings.max_grid[axis] = (unsigned)take_number(variable, text, 1, settings.max_grid[axis]);
+    }
+}
+
+static void read_memory(const char *variable, const char **text)
+{
+    settings.memory = take_number(variable, text, 0, UINT64_MAX);
+}
+
+static void read_failure(const char *variable, const char **text)
+{
+    size_t length = strcspn(*text, ":");
+
+    if (length >= sizeof settings.failing_function)
+        bad_value(variable);
+    memcpy(settings.failing_function, *text, length);
+    *text += length;
+    settings.failing_call = take_mark(text, ':') ? take_number(variable, text, 1, UINT64_MAX) : 1;
+    if (take_mark(text, ':'))
+        settings.failure = (CUresult)take_number(variable, text, 1, CUDA_ERROR_UNKNOWN);
+}
+
+static void read_variable(const char *variable, void read(const char *, const char **))
+{
+    const char *text = value_of(variable);
+
+    if (!text)
+        return;
+    read(variable, &text);
+    if (*text)
+        bad_value(variable);
+}
+
+/* The list of visible devices ends at the first that does not exist. */
+static bool is_device_hidden(void)
+{
+    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+
+    return list && !same(list, "0") && strncmp(list, "0,", 2) != 0;
+}
+
+void settings_read(void)
+{
+    const char *log_path = value_of("GPUSIM_LOG");
+
+    read_variable("GPUSIM_MAX_GRID", read_max_grid);
+    read_variable("GPUSIM_MEMORY", read_memory);
+    read_variable("GPUSIM_FAIL", read_failure);
+    settings.device_hidden = is_device_hidden();
+    if (log_path)
+        log_open(log_path);
+}

@@ -1,0 +1,74 @@
+/* warp.h: the state of a running kernel. */
+#ifndef GPUSIM_WARP_H
+#define GPUSIM_WARP_H
+
+#include "testsuite/gpusim/machine/kernel.h"
+
+#define FOR_EACH_LANE(lane, lanes)                                                                 \
+    for (uint32_t rest_##lane = (lanes), lane = 0;                                                 \
+         rest_##lane && ((lane) = (uint32_t)__builtin_ctz(rest_##lane), true);                     \
+         rest_##lane &= rest_##lane - 1)
+
+/* Block number BLOCK started at TIME, and those up to the next mark at one tick each. */
+struct block_mark {
+    uint64_t time, block;
+};
+
+/* Blocks run one after another.  Time ticks when one starts and when threads synchronise. */
+struct launch {
+    struct kernel *kernel;
+    struct geometry geometry;
+    unsigned char *parameters;
+    unsigned thread_count; /* In a block. */
+    uint64_t block;        /* The one that is running, counted along x first. */
+    unsigned block_index[3];
+    uint64_t now, start, block_start, last_barrier;
+    VECTOR(struct block_mark) marks;
+    unsigned barrier_arrivals, barrier_votes; /* At the barrier that is opening. */
+};
+
+struct warp {
+    struct launch *launch;
+    unsigned first_thread;
+    uint32_t live;                    /* Lanes that have not exited. */
+    uint32_t at_barrier, at_collective; /* Lanes that wait. */
+    uint32_t carry;
+    uint32_t pc[WARP_SIZE];             /* Out of date for the lanes that are running. */
+    uint64_t met[WARP_SIZE][WARP_SIZE]; /* When two lanes last synchronised. */
+    unsigned char *frames, *frames_defined;
+    uint64_t (*rows)[WARP_SIZE];
+};
+
+/* Report a fault of LANE in IN, and end the process. */
+_Noreturn void lane_fault(const struct warp *warp, const struct instruction *in, unsigned lane,
+                          const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* Set INDEX to the coordinates of point NUMBER of SHAPE. */
+static inline void unflatten(uint64_t number, const unsigned shape[3], unsigned index[3])
+{
+    index[0] = (unsigned)(number % shape[0]);
+    index[1] = (unsigned)(number / shape[0] % shape[1]);
+    index[2] = (unsigned)(number / shape[0] / shape[1]);
+}
+
+static inline uint64_t *operand(const struct warp *warp, const struct instruction *in, unsigned n)
+{
+    return warp->rows[in->operands[n]];
+}
+
+static inline unsigned first_lane(uint32_t lanes)
+{
+    return (unsigned)__builtin_ctz(lanes);
+}
+
+/* Return those of LANES for which the predicate in ROW holds. */
+static inline uint32_t lanes_where(const uint64_t *row, uint32_t lanes)
+{
+    uint32_t result = 0;
+
+    FOR_EACH_LANE (lane, lanes)
+        result |= (uint32_t)(row[lane] & 1) << lane;
+    return result;
+}
+
+#endif
