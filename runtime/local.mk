@@ -10,6 +10,7 @@ runtime_libparts_la_SOURCES = \
   runtime/cuda.c \
   runtime/device.c runtime/device.h \
   runtime/grid.c runtime/grid.h \
+  runtime/libgomp.h \
   runtime/memory.c runtime/memory.h \
   runtime/offload.c runtime/offload.h \
   runtime/pipeline.c \
@@ -24,7 +25,6 @@ runtime_libparts_la_SOURCES = \
   runtime/team.c runtime/team.h \
   runtime/tiles.c runtime/tiles.h \
   runtime/util.h
-runtime_libparts_la_CPPFLAGS = $(AM_CPPFLAGS) -D_GNU_SOURCE
 runtime_libparts_la_CFLAGS = -std=gnu11 $(WARNING_FLAGS) -fopenmp -fvisibility=hidden
 runtime_libparts_la_LIBADD = -lgomp -lpthread -ldl -lm
 

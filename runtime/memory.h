@@ -18,7 +18,7 @@ bool arrays_conflict(const struct c2cuda_array *writer, const struct c2cuda_arra
 /* See readable in abi.h. */
 int memory_readable(const void *address, long size);
 
-/* Return the first longest part of SPAN, counted from BASE, that can be read.  It is empty if
+/* Return the first stretch of SPAN, counted from BASE, that can be read.  It is empty if
    there is none. */
 struct c2cuda_span first_readable_part(const char *base, struct c2cuda_span span);
 

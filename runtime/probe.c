@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT-0 */
+#define _GNU_SOURCE
 #include "runtime/probe.h"
 
 #include <ctype.h>

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: MIT-0 */
+#define _GNU_SOURCE
 #include "runtime/settings.h"
 
 #include <ctype.h>
 #include <limits.h>
-#include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/libgomp.h"
 #include "runtime/util.h"
 
 struct settings settings;

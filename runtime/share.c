@@ -43,6 +43,7 @@ static bool choose_depth(const struct grid *grid, struct share_plan *plan)
 
         plan->depth = depth;
         plan->tiles = census.tiles;
+        plan->points = census.points;
         if (!census.tiles || is_balanced(grid, depth, census, plan->threads))
             return true;
     }
@@ -54,7 +55,7 @@ static bool refine(struct grid *grid, const struct share_plan *plan)
 {
     int dimension = grid_coarsest(grid, 0, grid->tiling->independent);
 
-    if (dimension < 0)
+    if (dimension < 0 || !plan->tiles)
         return false;
     long rounds = grid->tiling->uneven ? AMPLE_TILES : plan->tiles / plan->threads + 1;
     long pieces = grid_tiles(grid, dimension);
@@ -73,6 +74,45 @@ struct share_plan share_plan(struct grid *grid, int threads, bool must_split)
             break;
     plan.threads = (int)min_long(threads, plan.tiles);
     return plan;
+}
+
+struct search {
+    int depth;
+    double points_left;
+    long tiles_passed;
+    struct c2cuda_range box[C2CUDA_MAX_TILE_RANK];
+};
+
+/* Pass tiles up to the edge that is nearest to the points left.  The tile around them has WEIGHT
+   points in the dimensions before DIMENSION. */
+static void pass_points(const struct grid *grid, struct search *search, int dimension,
+                        double weight)
+{
+    const struct strip strip = grid_strip(grid, dimension, search->box);
+
+    if (dimension < search->depth - 1) {
+        for (long i = 0; i < strip.count && search->points_left > 0; i++) {
+            search->box[dimension] = grid_tile(grid, dimension, &strip, i);
+            pass_points(grid, search, dimension + 1,
+                        weight * (double)range_length(search->box[dimension]));
+        }
+    } else if (strip.count) {
+        double tiles = search->points_left / weight / (double)grid->size[dimension] + 0.5;
+
+        search->points_left -= weight * (double)range_length(strip.points);
+        search->tiles_passed +=
+            search->points_left >= 0 ? strip.count : min_long((long)tiles, strip.count);
+    }
+}
+
+/* Few tiles were sized to be shared by number.  Many were not, and those at the edges are small. */
+long share_start(const struct grid *grid, const struct share_plan *plan, int member, int members)
+{
+    if (plan->tiles < (long)AMPLE_TILES * members || member == 0 || member == members)
+        return member * (plan->tiles / members) + min_long(member, plan->tiles % members);
+    struct search search = {.depth = plan->depth, .points_left = plan->points * member / members};
+    pass_points(grid, &search, 0, 1);
+    return search.tiles_passed;
 }
 
 struct deal {
@@ -135,10 +175,8 @@ static void run_member(void *data, int member, int members)
     if (hand.deal->run_length) {
         take_run(&hand, member);
     } else {
-        long each = hand.deal->plan.tiles / members, spare = hand.deal->plan.tiles % members;
-
-        hand.next = member * each + min_long(member, spare);
-        hand.end = hand.next + each + (member < spare);
+        hand.next = share_start(hand.deal->grid, &hand.deal->plan, member, members);
+        hand.end = share_start(hand.deal->grid, &hand.deal->plan, member + 1, members);
     }
     play(&hand, 0);
 }

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT-0 */
+#define _GNU_SOURCE
 #include "runtime/team.h"
 
 #include <fenv.h>
-#include <omp.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 
 #include "runtime/call.h"
+#include "runtime/libgomp.h"
 #include "runtime/policy.h"
 #include "runtime/probe.h"
 #include "runtime/process.h"
@@ -135,7 +136,7 @@ static bool update_placement(struct placement *placement, int size)
     int processor = sched_getcpu();
 
     if (processor < 0 || (placement->generation && processor == placement->leader_processor) ||
-        omp_get_proc_bind() != omp_proc_bind_false ||
+        omp_get_proc_bind() != 0 ||
         sched_getaffinity(0, sizeof placement->allowed, &placement->allowed) != 0)
         return false;
     if (CPU_COUNT(&placement->allowed) >= size)

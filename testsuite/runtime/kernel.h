@@ -1,0 +1,36 @@
+/* kernel.h: the loop of the device tests, for the CPU, the mock driver and nvcc alike. */
+#ifndef C2CUDA_TESTSUITE_RUNTIME_KERNEL_H
+#define C2CUDA_TESTSUITE_RUNTIME_KERNEL_H
+
+#ifdef __CUDACC__
+#define KERNEL_CODE __device__
+#else
+#define KERNEL_CODE
+#endif
+
+struct loop {
+    long first, stride, count;
+};
+
+/* Inputs that have a meaning. */
+enum {
+    INPUT_SKIPPED = -1,
+    INPUT_BAD_DOMAIN = -2,
+    INPUT_BAD_RANGE = -3
+};
+
+/* Run iteration I, and return its error bits.  MASK may be null. */
+KERNEL_CODE static inline unsigned run_iteration(long *out, const long *in, char *mask,
+                                                 struct loop loop, long i)
+{
+    long k = loop.first + i * loop.stride, value = in[k];
+
+    if (value == INPUT_SKIPPED)
+        return 0;
+    out[k] = 2 * value + 1;
+    if (mask)
+        mask[k] = 1;
+    return value == INPUT_BAD_DOMAIN ? 1 : value == INPUT_BAD_RANGE ? 2 : 0;
+}
+
+#endif

@@ -1,0 +1,197 @@
+/* mock-driver.c: a libcuda.so.1 that has the one kernel of kernel.h, and fails on request.
+
+   MOCK_FAIL_AT=N gives the Nth call that can fail the status MOCK_STATUS.  A failing download
+   scribbles on its destination first.  -DTOO_OLD leaves a function out. */
+#include <assert.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "testsuite/runtime/kernel.h"
+
+enum {
+    MAX_GRID = 3,
+    MAX_THREADS = 64,
+    ALIGNMENT = 256
+};
+
+static int depth, buffers, modules;
+
+static int setting(const char *name)
+{
+    const char *value = getenv(name);
+
+    return value ? (int)strtol(value, NULL, 10) : 0;
+}
+
+static int outcome(void)
+{
+    static int calls;
+
+    if (++calls != setting("MOCK_FAIL_AT"))
+        return 0;
+    puts("injected");
+    return setting("MOCK_STATUS");
+}
+
+static int outcome_in_context(void)
+{
+    assert(depth == 1);
+    return outcome();
+}
+
+__attribute__((destructor)) static void check_balance(void)
+{
+    assert(depth == 0 && buffers == 0);
+}
+
+int cuInit(unsigned flags)
+{
+    assert(!flags);
+    return outcome();
+}
+
+/* Like the toolkit's stub, it leaves TEXT unset. */
+int cuGetErrorString(int status, const char **text)
+{
+    (void)status;
+    (void)text;
+    return 34;
+}
+
+int cuDeviceGetCount(int *count)
+{
+    *count = 2;
+    return outcome();
+}
+
+int cuDeviceGet(int *device, int number)
+{
+    printf("device %d\n", number);
+    *device = number;
+    return outcome();
+}
+
+int cuDeviceGetAttribute(int *value, int attribute, int device)
+{
+    (void)device;
+    *value = attribute >= 5 && attribute <= 7 ? MAX_GRID : 128;
+    return outcome();
+}
+
+int cuDevicePrimaryCtxRetain(void **context, int device)
+{
+    (void)device;
+    *context = &depth;
+    return outcome();
+}
+
+int cuCtxPushCurrent_v2(void *context)
+{
+    int status = outcome();
+
+    assert(context == &depth);
+    depth += !status;
+    return status;
+}
+
+int cuCtxPopCurrent_v2(void **context)
+{
+    assert(depth == 1);
+    depth--;
+    *context = &depth;
+    return 0;
+}
+
+int cuCtxSynchronize(void)
+{
+    return outcome_in_context();
+}
+
+int cuModuleLoadData(void **module, const void *image)
+{
+    int status = outcome_in_context();
+
+    assert(image && !modules);
+    modules += !status;
+    *module = &modules;
+    return status;
+}
+
+int cuModuleGetFunction(void **function, void *module, const char *name)
+{
+    assert(module == &modules && strcmp(name, "update") == 0);
+    *function = module;
+    return outcome_in_context();
+}
+
+int cuFuncGetAttribute(int *value, int attribute, void *function)
+{
+    assert(attribute == 0 && function);
+    *value = MAX_THREADS;
+    return outcome_in_context();
+}
+
+int cuMemAlloc_v2(void **address, size_t size)
+{
+    int status = outcome_in_context();
+
+    if (status)
+        return status;
+    if (!size || posix_memalign(address, ALIGNMENT, size) != 0)
+        abort();
+    memset(*address, 0x5a, size);
+    buffers++;
+    return 0;
+}
+
+int cuMemFree_v2(void *address)
+{
+    buffers--;
+    free(address);
+    return 0;
+}
+
+#ifndef TOO_OLD
+int cuMemsetD8_v2(void *address, unsigned char value, size_t size)
+{
+    memset(address, value, size);
+    return outcome_in_context();
+}
+#endif
+
+int cuMemcpyHtoD_v2(void *to, const void *from, size_t size)
+{
+    assert((uintptr_t)to % ALIGNMENT == (uintptr_t)from % ALIGNMENT);
+    memcpy(to, from, size);
+    return outcome_in_context();
+}
+
+int cuMemcpyDtoH_v2(void *to, const void *from, size_t size)
+{
+    int status = outcome_in_context();
+
+    if (status)
+        memset(to, 0x77, size);
+    else
+        memcpy(to, from, size);
+    return status;
+}
+
+int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                   void *stream, void **arguments, void **extra)
+{
+    const struct loop loop = {*(long *)arguments[4], *(long *)arguments[5], *(long *)arguments[6]};
+    void *pointers[4];
+
+    assert(function && !shared && !stream && !extra);
+    assert(grid_x >= 1 && grid_x <= MAX_GRID && grid_y == 1 && grid_z == 1);
+    assert(block_x >= 1 && block_x * block_y * block_z <= MAX_THREADS);
+    for (int i = 0; i < 4; i++)
+        memcpy((void *)&pointers[i], arguments[i], sizeof *pointers);
+    for (long i = 0; i < loop.count; i++)
+        *(unsigned *)pointers[3] |= run_iteration(pointers[0], pointers[1], pointers[2], loop, i);
+    return outcome_in_context();
+}

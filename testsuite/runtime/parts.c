@@ -1,0 +1,243 @@
+/* parts.c: the runtime's pure functions: policy, tile plans, overlap, boxes and masks. */
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "runtime/memory.h"
+#include "runtime/policy.h"
+#include "runtime/tiles.h"
+#include "testsuite/runtime/support.h"
+
+static void policy_table(void)
+{
+    static const struct {
+        struct demand demand;
+        struct hardware hardware;
+        enum c2cuda_target expected;
+    } table[] = {
+        {{100, 1, 100, true}, {8, 80}, C2CUDA_TARGET_SERIAL},
+        {{1e6, 1, 1e4, true}, {8, 80}, C2CUDA_TARGET_CPU},      /* Not worth starting a driver. */
+        {{2e9, 1, 24e9, true}, {2, 80}, C2CUDA_TARGET_CPU},     /* A vector sum: all copies. */
+        {{1.3e11, 1, 4e8, true}, {8, 80}, C2CUDA_TARGET_CUDA},  /* A matrix product. */
+        {{1.3e11, 1, 4e8, true}, {8, 0}, C2CUDA_TARGET_CPU},    /* No device. */
+        {{1.3e11, 1, 4e8, true}, {64, 4}, C2CUDA_TARGET_CPU},   /* A weak device. */
+        {{1.3e11, 1e7, 4e8, true}, {8, 80}, C2CUDA_TARGET_CPU}, /* All launches. */
+        {{1e9, 1, 1e6, false}, {8, 80}, C2CUDA_TARGET_CUDA},
+        {{1e6, 1, 1e4, false}, {8, 80}, C2CUDA_TARGET_SERIAL},
+    };
+
+    for (size_t i = 0; i < COUNT(table); i++)
+        CHECK(policy_target(&table[i].demand, &table[i].hardware) == table[i].expected);
+    CHECK(policy_threads(0, 64, false) == 1);
+    CHECK(policy_threads(2 * POLICY_WORK_PER_THREAD - 1, 64, false) == 1);
+    CHECK(policy_threads(5 * POLICY_WORK_PER_THREAD, 64, false) == 5);
+    CHECK(policy_threads(1e300, 64, false) == 64);
+    CHECK(policy_threads(1, 64, true) == 64);
+}
+
+/* Each later dimension slides by SKEW with the first. */
+struct shape {
+    long extent[3], skew;
+    struct c2cuda_tiling tiling;
+};
+
+static void narrow_shape(const void *environment, int dimension, struct c2cuda_range *box)
+{
+    const struct shape *shape = environment;
+
+    box[dimension] = (struct c2cuda_range){0, shape->extent[dimension] - 1};
+    if (dimension) {
+        box[dimension].first += shape->skew * box[0].first;
+        box[dimension].last += shape->skew * box[0].last;
+    }
+}
+
+static struct grid grid_of(struct shape *shape)
+{
+    struct grid grid;
+
+    shape->tiling.narrow = narrow_shape;
+    CHECK(grid_start(&grid, &shape->tiling, shape, C2CUDA_ISA_BASELINE));
+    return grid;
+}
+
+/* The points of tile NUMBER, in a rectangle. */
+static double tile_points(const struct grid *grid, int depth, long number)
+{
+    double points = 1;
+
+    for (int d = depth - 1; d >= 0; d--) {
+        long start = number % grid_tiles(grid, d) * grid->size[d];
+
+        points *= (double)min_long(grid->size[d], range_length(grid->bounds[d]) - start);
+        number /= grid_tiles(grid, d);
+    }
+    return points;
+}
+
+static void check_balance(struct shape shape, int threads)
+{
+    struct grid grid = grid_of(&shape);
+    const struct share_plan plan = share_plan(&grid, threads, false);
+    long tile = 0;
+
+    for (int d = 0; d < plan.depth; d++) {
+        CHECK(grid.size[d] <= shape.tiling.size[d]);
+        CHECK(grid.size[d] % shape.tiling.multiple[d] == 0 || grid.size[d] == shape.extent[d]);
+    }
+    if (shape.tiling.uneven) {
+        CHECK(plan.tiles >= 8L * threads);
+        return;
+    }
+    for (int member = 1; member <= plan.threads; member++) {
+        double share = 0;
+
+        for (long end = share_start(&grid, &plan, member, plan.threads); tile < end; tile++)
+            share += tile_points(&grid, plan.depth, tile);
+        CHECK(0.9 * share <= plan.points / threads);
+    }
+    CHECK(tile == plan.tiles);
+}
+
+static void shares_balance(void)
+{
+    const long uncut = 1L << 40;
+    const struct shape shapes[] = {
+        {{1000003}, 0, {1, 1, 0, {uncut}, {16}, NULL, {NULL}}},
+        {{1000, 1100, 1200}, 0, {3, 2, 0, {96, 256, 256}, {6, 16, 1}, NULL, {NULL}}},
+        {{100, 100, 100}, 0, {3, 3, 0, {uncut, uncut, uncut}, {1, 1, 16}, NULL, {NULL}}},
+        {{100, 100000}, 0, {2, 2, 0, {96, 256}, {6, 16}, NULL, {NULL}}},
+        {{3, 500000}, 0, {2, 2, 0, {uncut, uncut}, {1, 16}, NULL, {NULL}}},
+        {{2000, 2000}, 0, {2, 1, 1, {uncut, uncut}, {1, 16}, NULL, {NULL}}},
+    };
+
+    for (size_t i = 0; i < COUNT(shapes); i++)
+        for (int threads = 2; threads <= 64; threads++)
+            check_balance(shapes[i], threads);
+}
+
+static void multiples_yield_to_named_target(void)
+{
+    struct shape shape = {{10}, 0, {1, 1, 0, {64}, {16}, NULL, {NULL}}};
+    struct grid grid = grid_of(&shape);
+
+    CHECK(share_plan(&grid, 8, false).threads == 1);
+    CHECK(share_plan(&grid, 8, true).threads == 2);
+}
+
+static void pipelines_fill(void)
+{
+    struct shape table = {{20000, 20000}, 0, {2, 0, 0, {1L << 40, 4096}, {1, 16}, NULL, {NULL}}};
+    struct shape stencil = {{500, 1000000}, 2, {2, 0, 0, {64, 2048}, {1, 16}, NULL, {NULL}}};
+
+    for (int threads = 2; threads <= 64; threads++)
+        for (int i = 0; i < 2; i++) {
+            struct grid grid = grid_of(i ? &table : &stencil);
+
+            CHECK(pipeline_plan(&grid, threads, 2e9, false) == threads);
+            /* In units of one tile's time. */
+            long rows = grid_tiles(&grid, 0), columns = grid_tiles(&grid, 1);
+            long duration = divide_up(rows, threads) * columns + threads - 1;
+            CHECK((double)(rows * columns) >= 0.8 * (double)(duration * threads));
+        }
+}
+
+static void overlap(void)
+{
+    char memory[64];
+    struct c2cuda_array writer = {.base = memory + 32, .touched = {-32, 32}, .written = {-8, 8}};
+    struct c2cuda_array other = {.base = memory};
+    static const struct {
+        struct c2cuda_span touched;
+        bool conflict;
+    } table[] = {{{0, 24}, false},  {{0, 25}, true},   {{39, 64}, true},
+                 {{40, 64}, false}, {{30, 30}, false}, {{LONG_MIN, LONG_MAX}, true}};
+
+    for (size_t i = 0; i < COUNT(table); i++) {
+        other.touched = table[i].touched;
+        CHECK(arrays_conflict(&writer, &other) == table[i].conflict);
+    }
+    CHECK(!arrays_conflict(&other, &writer));
+    other.flags = C2CUDA_ARRAY_APART;
+    CHECK(!arrays_conflict(&writer, &other));
+}
+
+static void readable(void)
+{
+    const long page = page_size();
+    char *pages = map_pages(6);
+
+    CHECK(mprotect(pages + 2 * page, (size_t)page, PROT_NONE) == 0);
+    CHECK(munmap(pages + 4 * page, (size_t)page) == 0);
+    errno = EXDEV;
+    CHECK(!memory_readable(NULL, 1) && memory_readable(NULL, 0));
+    CHECK(memory_readable(pages, 2 * page) && !memory_readable(pages, 2 * page + 1));
+    CHECK(memory_readable(pages + 2 * page - 1, 1) && !memory_readable(pages + 2 * page - 1, 2));
+    CHECK(!memory_readable(pages + 2 * page, 1) && !memory_readable(pages + 4 * page + 5, 1));
+    CHECK(!memory_readable(pages + page, 3 * page) && !memory_readable(pages + 3 * page, 3 * page));
+    CHECK(!memory_readable(pages, LONG_MAX) && !memory_readable((void *)-8L, 16));
+    CHECK(errno == EXDEV);
+
+    const struct c2cuda_span part =
+        first_readable_part(pages + 3 * page, (struct c2cuda_span){-9, 2 * page + 9});
+    CHECK(part.begin == 0 && part.end == page);
+}
+
+static void mark_box(const struct c2cuda_box *box, int dimension, char *at)
+{
+    if (dimension == box->rank) {
+        memset(at, 1, (size_t)box->run);
+        return;
+    }
+    for (long k = 0; k < box->count[dimension]; k++)
+        mark_box(box, dimension + 1, at + k * box->stride[dimension]);
+}
+
+static void boxes(void)
+{
+    enum {
+        SIZE = 400,
+        BASE = 20
+    };
+
+    for (int round = 0; round < 5000; round++) {
+        char named[SIZE] = {0}, stored[SIZE] = {0}, staged[SIZE];
+        struct c2cuda_box box = {.start = random_between(-BASE, BASE), .run = random_between(1, 8)};
+
+        for (long rank = random_between(0, 3); box.rank < rank; box.rank++) {
+            box.count[box.rank] = random_between(0, 4);
+            box.stride[box.rank] = random_between(0, 24);
+        }
+        for (int i = 0; i < SIZE; i++)
+            staged[i] = (char)(i % 100 + 1);
+        const struct c2cuda_span span = box_span(&box);
+        mark_box(&box, 0, named + BASE + box.start);
+        box_store(&box, stored + BASE, staged + BASE + span.begin);
+        for (int i = 0; i < SIZE; i++)
+            CHECK(stored[i] == (named[i] ? staged[i] : 0));
+        if (span_size(span))
+            CHECK(box_is_contiguous(&box) ==
+                  !memchr(named + BASE + span.begin, 0, (size_t)span_size(span)));
+    }
+}
+
+static void masks(void)
+{
+    char to[] = "..............";
+
+    mask_store("\1\1\0\0\1\0\1\1", 7, 2, to, "aabbccddeeffgghh");
+    CHECK(strcmp(to, "aabb....ee..gg") == 0);
+}
+
+const struct test_case test_cases[] = {
+    {"policy", policy_table},
+    {"shares-balance", shares_balance},
+    {"multiples", multiples_yield_to_named_target},
+    {"pipelines-fill", pipelines_fill},
+    {"overlap", overlap},
+    {"readable", readable},
+    {"boxes", boxes},
+    {"masks", masks},
+    {NULL, NULL},
+};

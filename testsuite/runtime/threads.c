@@ -1,0 +1,255 @@
+/* threads.c: a program cannot tell that its loops ran on threads.  It needs OMP_NUM_THREADS=3. */
+#define _GNU_SOURCE
+#include <dirent.h>
+#include <errno.h>
+#include <fenv.h>
+#include <float.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "runtime/policy.h"
+#include "testsuite/runtime/support.h"
+
+enum {
+    THREADS = 3,
+    POINTS = 300
+};
+
+/* What each point saw. */
+struct sample {
+    struct c2cuda_call *call;
+    bool raises_errors;
+    struct point {
+        int visits;
+        pthread_t thread;
+        double third, subnormal;
+        long double long_third;
+    } points[POINTS];
+};
+
+static void narrow(const void *environment, int dimension, struct c2cuda_range *box)
+{
+    (void)environment;
+    box[dimension] = (struct c2cuda_range){0, POINTS - 1};
+}
+
+static struct point observe(void)
+{
+    volatile double one = 1, least_normal = DBL_MIN;
+
+    return (struct point){1, pthread_self(), one / 3, least_normal / 4, (long double)-one / 3};
+}
+
+static void run_tile(const void *environment, const struct c2cuda_range *tile)
+{
+    struct sample *sample = (struct sample *)environment;
+
+    for (long i = tile->first; i <= tile->last; i++) {
+        const long order[] = {7, -i};
+
+        CHECK(!sample->points[i].visits);
+        sample->points[i] = observe();
+        if (sample->raises_errors) {
+            sample->call->runtime->note_errno(sample->call, EILSEQ, order, 2);
+            sample->call->runtime->note_errno(sample->call, i ? EDOM : ERANGE, order, 2);
+        }
+    }
+    errno = ENOTTY;
+}
+
+/* Fill SAMPLE, and return how many threads took part. */
+static int take(struct sample *sample, double work, enum c2cuda_target target)
+{
+    const struct c2cuda_tiling tiling = line_tiling(narrow, run_tile);
+    long launches = run_tiling(&tiling, sample, work, target, &sample->call);
+    const struct point own = observe();
+    int threads = 1;
+
+    for (int i = 0; i < POINTS; i++) {
+        const struct point *point = &sample->points[i];
+
+        CHECK(point->visits == 1 && point->third == own.third);
+        CHECK(point->subnormal == own.subnormal && point->long_third == own.long_third);
+        threads += i && !pthread_equal(point->thread, point[-1].thread);
+    }
+    CHECK(launches == (threads > 1));
+    return threads;
+}
+
+static int threads_for(double work, enum c2cuda_target target)
+{
+    return take(&(struct sample){0}, work, target);
+}
+
+static int threads_when_named(void)
+{
+    return threads_for(1, C2CUDA_TARGET_CPU);
+}
+
+static int living_threads(void)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    int count = 0;
+
+    CHECK(tasks);
+    for (const struct dirent *entry = readdir(tasks); entry; entry = readdir(tasks))
+        count += entry->d_name[0] != '.';
+    closedir(tasks);
+    return count;
+}
+
+static void threads_grow_with_work(void)
+{
+    const struct c2cuda_tiling tiling = line_tiling(narrow, run_tile);
+
+    CHECK(run_tiling(&tiling, NULL, POLICY_LEAST_WORK - 1, C2CUDA_TARGET_AUTO, NULL) == -1);
+    CHECK(threads_for(POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
+    CHECK(living_threads() == 1);
+    CHECK(threads_for(2 * POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 2);
+    CHECK(threads_for(1e7, C2CUDA_TARGET_AUTO) == THREADS);
+    CHECK(threads_for(2 * POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 2);
+    CHECK(living_threads() == THREADS);
+}
+
+static void shares_stay_with_their_threads(void)
+{
+    static struct sample first, second;
+
+    CHECK(take(&first, 1, C2CUDA_TARGET_CPU) == THREADS);
+    CHECK(take(&second, 1, C2CUDA_TARGET_CPU) == THREADS);
+    for (int i = 0; i < POINTS; i++)
+        CHECK(pthread_equal(first.points[i].thread, second.points[i].thread));
+}
+
+static void errno_ends_as_it_would(void)
+{
+    errno = EXDEV;
+    CHECK(threads_when_named() == THREADS && errno == EXDEV);
+    CHECK(take(&(struct sample){.raises_errors = true}, 1, C2CUDA_TARGET_CPU) == THREADS);
+    CHECK(errno == ERANGE);
+}
+
+static void workers_borrow_float_mode(void)
+{
+    const struct point usual = observe();
+
+    CHECK(threads_when_named() == THREADS);
+    fesetround(FE_UPWARD);
+#ifdef __x86_64__
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040); /* Flush to zero. */
+#endif
+    CHECK(observe().third != usual.third);
+    CHECK(threads_when_named() == THREADS);
+    fesetenv(FE_DFL_ENV);
+#pragma omp parallel
+    CHECK(observe().third == usual.third && observe().subnormal == usual.subnormal);
+}
+
+static void check_in_child(void (*check)(void))
+{
+    pid_t child = fork();
+    int status;
+
+    CHECK(child >= 0);
+    if (!child) {
+        check();
+        exit(0);
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void check_forked(void)
+{
+    CHECK(threads_for(3 * POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
+    CHECK(threads_for(1e8, C2CUDA_TARGET_AUTO) == THREADS);
+    CHECK(threads_when_named() == THREADS);
+}
+
+static void fork_after_a_region(void)
+{
+    CHECK(threads_when_named() == THREADS);
+    check_in_child(check_forked);
+    CHECK(threads_when_named() == THREADS);
+}
+
+static void inside_openmp(void)
+{
+#pragma omp parallel
+    CHECK(threads_when_named() == 1);
+    CHECK(threads_when_named() == THREADS);
+}
+
+static void *call_often(void *unused)
+{
+    for (int round = 0; round < 50; round++) {
+        CHECK(threads_when_named() > 1);
+        threads_for(1e7, C2CUDA_TARGET_AUTO);
+    }
+    return unused;
+}
+
+static void several_callers(void)
+{
+    pthread_t callers[4];
+
+    for (size_t i = 0; i < COUNT(callers); i++)
+        CHECK(pthread_create(&callers[i], NULL, call_often, NULL) == 0);
+    for (size_t i = 0; i < COUNT(callers); i++)
+        pthread_join(callers[i], NULL);
+    CHECK(threads_for(1e7, C2CUDA_TARGET_AUTO) == THREADS);
+}
+
+static void no_threads_to_be_had(void)
+{
+    const struct rlimit no_new_memory = {0, 0};
+
+    CHECK(threads_for(POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
+    CHECK(living_threads() == 1); /* It leaves the heap with room to spare. */
+    CHECK(setrlimit(RLIMIT_AS, &no_new_memory) == 0);
+    CHECK(threads_when_named() == 1);
+}
+
+static void blocked_signals_stay_pending(void)
+{
+    sigset_t set;
+    int taken;
+
+    CHECK(threads_when_named() == THREADS);
+    sigemptyset(&set);
+    sigaddset(&set, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &set, NULL);
+    kill(getpid(), SIGUSR1);
+    CHECK(threads_when_named() == THREADS);
+    CHECK(sigwait(&set, &taken) == 0 && taken == SIGUSR1);
+}
+
+static void workers_avoid_the_caller(void)
+{
+    static struct sample sample;
+    cpu_set_t before, after, worker;
+
+    CHECK(sched_getaffinity(0, sizeof before, &before) == 0);
+    CHECK(take(&sample, 2 * POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 2);
+    CHECK(sched_getaffinity(0, sizeof after, &after) == 0 && CPU_EQUAL(&before, &after));
+    CHECK(pthread_getaffinity_np(sample.points[POINTS - 1].thread, sizeof worker, &worker) == 0);
+    CPU_AND(&worker, &worker, &before);
+    CHECK(CPU_COUNT(&worker) == max_long(CPU_COUNT(&before) - 1, 1));
+}
+
+const struct test_case test_cases[] = {
+    {"growth", threads_grow_with_work},
+    {"stable-shares", shares_stay_with_their_threads},
+    {"errno", errno_ends_as_it_would},
+    {"float-mode", workers_borrow_float_mode},
+    {"fork", fork_after_a_region},
+    {"inside-openmp", inside_openmp},
+    {"several-callers", several_callers},
+    {"no-threads", no_threads_to_be_had},
+    {"signals", blocked_signals_stay_pending},
+    {"placement", workers_avoid_the_caller},
+    {NULL, NULL},
+};
