@@ -46,7 +46,7 @@ testsuite_gpusim_libcuda_so_1_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared
 	-Wl,-soname,libcuda.so.1,-z,nodelete,-z,defs -o $@
 testsuite_gpusim_libcuda_so_1_LDADD = -lm
 
-EXTRA_DIST += testsuite/gpusim.test
+EXTRA_DIST += testsuite/gpusim/.clang-format testsuite/gpusim.test
 
 .PHONY: gpusim
 gpusim: testsuite/gpusim/libcuda.so.1$(EXEEXT)

@@ -56,7 +56,8 @@ static void watch_host_accesses(void)
 bool buffers_start(void)
 {
     for (uint64_t size = 1ULL << 40; size >= 1 << 26; size /= 2) {
-        void *base = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        void *base =
+            mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (base == MAP_FAILED)
             continue;
         space = (struct range){(uintptr_t)base, size};

@@ -124,7 +124,8 @@ static struct warp *start_warp(struct launch *launch, unsigned number)
     warp->first_thread = number * WARP_SIZE;
     warp->live = threads < WARP_SIZE ? (1U << threads) - 1 : UINT32_MAX;
     memset(warp->pc, 0, sizeof warp->pc);
-    memset(warp->frames_defined, 0, kernel->frame_size * (threads < WARP_SIZE ? threads : WARP_SIZE));
+    memset(warp->frames_defined, 0,
+           kernel->frame_size * (threads < WARP_SIZE ? threads : WARP_SIZE));
     for (int special = 0; special < SPECIAL_COUNT; special++)
         if (kernel->special_rows[special] != NO_ROW)
             fill_special(warp, special, warp->rows[kernel->special_rows[special]]);

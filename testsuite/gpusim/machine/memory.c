@@ -57,7 +57,8 @@ static ALWAYS_INLINE struct place place_in(struct buffer *buffer, const struct a
         race_check(buffer, access);
     else if (access->writes)
         access_fault(access, "constant memory is read-only");
-    return (struct place){buffer->bytes + offset, buffer->defined ? buffer->defined + offset : NULL};
+    return (struct place){buffer->bytes + offset,
+                          buffer->defined ? buffer->defined + offset : NULL};
 }
 
 static struct buffer *find_global(const struct access *access)

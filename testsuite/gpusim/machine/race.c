@@ -60,8 +60,8 @@ static inline bool precedes(uint64_t time, unsigned thread, const struct access 
 
 static inline bool is_ordered(struct stamp stamp, uint64_t horizon, const struct access *access)
 {
-    return stamp.time < horizon ||
-           (precedes(stamp.time, stamp.thread, access) && precedes(stamp.time, stamp.other, access));
+    return stamp.time < horizon || (precedes(stamp.time, stamp.thread, access) &&
+                                    precedes(stamp.time, stamp.other, access));
 }
 
 static uint64_t block_at(const struct launch *launch, uint64_t time)

@@ -30,7 +30,7 @@ struct launch {
 struct warp {
     struct launch *launch;
     unsigned first_thread;
-    uint32_t live;                    /* Lanes that have not exited. */
+    uint32_t live;                      /* Lanes that have not exited. */
     uint32_t at_barrier, at_collective; /* Lanes that wait. */
     uint32_t carry;
     uint32_t pc[WARP_SIZE];             /* Out of date for the lanes that are running. */

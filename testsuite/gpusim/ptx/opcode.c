@@ -48,7 +48,7 @@ static bool read_memory_suffix(const char *suffix, struct mode *mode)
 {
     static const char *const spaces[] = {NULL, "global", "const", "shared", "local", "param"};
     static const char *const orders[] = {"relaxed", "acquire", "release", "acq_rel", "sc"};
-    static const char *const hints[] = {"volatile", "weak", "ca",  "cg", "cs",  "lu",     "cv",
+    static const char *const hints[] = {"volatile", "weak", "ca",  "cg", "cs",  "lu",      "cv",
                                         "wb",       "wt",   "cta", "gl", "gpu", "aligned", "sys"};
 
     if (FIND(suffix, spaces) >= 0)

@@ -125,7 +125,8 @@ bool parse_type(const char *name, struct type *type)
         *type = (struct type){TYPE_PREDICATE, 1, 1, 0};
         return true;
     }
-    int width = name[0] && strchr("busf", name[0]) ? find_word(name + 1, widths, COUNT(widths)) : -1;
+    int width =
+        name[0] && strchr("busf", name[0]) ? find_word(name + 1, widths, COUNT(widths)) : -1;
     if (width < (name[0] == 'f' ? 2 : 0))
         return false;
     type->kind = name[0] == 'f' ? TYPE_FLOAT : TYPE_INTEGER;
