@@ -1,0 +1,16 @@
+# Only this library sees GCC's headers.  Its SONAME is what makes -fplugin=c2cuda.so work.
+lib_LTLIBRARIES += libc2cuda-plugin.la
+libc2cuda_plugin_la_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(GCC_PLUGIN_INCLUDE) \
+	-DC2CUDA_VERSION=$(PACKAGE_VERSION)
+libc2cuda_plugin_la_CXXFLAGS = -std=gnu++17 -fno-rtti -fvisibility=hidden $(WARNING_FLAGS)
+libc2cuda_plugin_la_LDFLAGS = -module -shared -avoid-version -Wl,-soname,c2cuda.so
+libc2cuda_plugin_la_LIBADD = libc2cuda-ir.la -ldl
+libc2cuda_plugin_la_SOURCES = \
+	plugin/clauses.cc plugin/clauses.h plugin/embed.cc plugin/embed.h plugin/flags.cc \
+	plugin/flags.h plugin/front-end.h plugin/gcc.h plugin/library.cc plugin/library.h \
+	plugin/lift-call.cc plugin/lift-flow-check.cc plugin/lift-memory.cc plugin/lift-operation.cc \
+	plugin/lift-value.cc plugin/lift.cc plugin/lift.h plugin/lifter.h plugin/pass.cc \
+	plugin/pass.h plugin/piece.cc plugin/piece.h plugin/plan.cc plugin/plan.h plugin/plugin.cc \
+	plugin/pragma.cc plugin/pragma.h plugin/rewrite.cc plugin/rewrite.h plugin/settings.cc \
+	plugin/settings.h plugin/system.cc plugin/system.h plugin/toolchain.cc plugin/toolchain.h \
+	plugin/verdict.cc plugin/verdict.h

@@ -1,0 +1,46 @@
+#include "plugin/library.h"
+
+#include <dlfcn.h>
+
+#include "plugin/system.h"
+#include "plugin/verdict.h"
+
+namespace c2cuda
+{
+namespace
+{
+
+/* The plugin is usually loaded through a link, which the other libraries do not lie beside. */
+std::string beside_plugin(const char *name)
+{
+    Dl_info self;
+    char path[PATH_MAX];
+    if (!dladdr(reinterpret_cast<void *>(&beside_plugin), &self) || !realpath(self.dli_fname, path))
+        return name;
+    return folder_of(path) + "/" + name;
+}
+
+const ir::passes *open_passes()
+{
+    /* Deep binding keeps out the isl that some builds of GCC export. */
+    void *library = dlopen(beside_plugin("libc2cuda-passes.so").c_str(), RTLD_NOW | RTLD_DEEPBIND);
+    void *table = library ? dlsym(library, "c2cuda_passes") : nullptr;
+    if (!table)
+        warn(UNKNOWN_LOCATION, std::string("c2cuda cannot load its passes: ") + dlerror());
+    return static_cast<const ir::passes *>(table);
+}
+
+} // namespace
+
+const ir::passes *load_passes()
+{
+    static const ir::passes *const passes = open_passes();
+    return passes;
+}
+
+std::string runtime_path()
+{
+    return beside_plugin("libc2cuda.so.1");
+}
+
+} // namespace c2cuda

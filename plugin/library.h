@@ -1,0 +1,17 @@
+/* library.h: the two libraries that lie beside the plugin. */
+#ifndef C2CUDA_PLUGIN_LIBRARY_H
+#define C2CUDA_PLUGIN_LIBRARY_H
+
+#include "plugin/gcc.h"
+
+namespace c2cuda
+{
+
+/* Load the passes on first use.  If that fails, warn once and return null. */
+const ir::passes *load_passes();
+
+std::string runtime_path();
+
+} // namespace c2cuda
+
+#endif

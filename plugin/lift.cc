@@ -1,0 +1,216 @@
+/* lift.cc: blocks, edges and the statements that steer them. */
+#include "plugin/lifter.h"
+
+#include "plugin/verdict.h"
+
+namespace c2cuda
+{
+namespace
+{
+
+constexpr int most_inlined_statements = 20000;
+
+bool is_used_outside(tree name, const piece &part)
+{
+    imm_use_iterator uses;
+    use_operand_p use = nullptr;
+    bool is_used = false;
+    FOR_EACH_IMM_USE_FAST (use, uses, name)
+        is_used |= !is_gimple_debug(USE_STMT(use)) && !part.contains(USE_STMT(use));
+    return is_used;
+}
+
+} // namespace
+
+lifter::lifter(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier)
+    : lifted(lifted), part(lifted.part), given(given), earlier(earlier), r(lifted.region),
+      where(r->location)
+{
+}
+
+bool lifter::run()
+{
+    block = block_new(r);
+    outermost.fun = cfun;
+    outermost.blocks[part.after] = outermost.exit = block_new(r);
+    for (basic_block bb : part.blocks)
+        join_webs(bb);
+    lift_graph(single_succ_edge(part.before), part.blocks);
+    bind_outputs();
+    return !r->refusal && check_flow(r);
+}
+
+ir::expr *lifter::give_up(ir::why why, const std::string &cause)
+{
+    refuse(r, why, where, "%s", cause.c_str());
+    return expr_index(r, 0);
+}
+
+ir::expr *lifter::unsupported(const std::string &what)
+{
+    return give_up(ir::WHY_UNSUPPORTED, "it uses " + what);
+}
+
+void lifter::emit(ir::expr *target, ir::expr *value)
+{
+    if (!r->refusal)
+        block_append(block, stmt_assign(r, where, target, expr_convert(r, target->type, value)));
+}
+
+/* Lift the BLOCKS of the current frame, which the current block enters by ENTRY. */
+void lifter::lift_graph(edge entry, const std::vector<basic_block> &blocks)
+{
+    for (basic_block bb : blocks)
+        here->blocks[bb] = block_new(r);
+    block->next[0] = destination(entry);
+    for (basic_block bb : blocks)
+        if (!r->refusal)
+            lift_block(bb);
+}
+
+void lifter::lift_block(basic_block bb)
+{
+    block = here->blocks.at(bb);
+    gimple *last = nullptr;
+    for (gimple_stmt_iterator at = gsi_start_nondebug_bb(bb); !gsi_end_p(at) && !r->refusal;
+         gsi_next_nondebug(&at)) {
+        last = gsi_stmt(at);
+        if (gimple_has_location(last))
+            where = to_ir(gimple_location(last));
+        if (here->caller && ++inlined_statements > most_inlined_statements)
+            give_up(ir::WHY_TOO_COMPLEX, "the functions that it calls are too large in all");
+        lift_statement(last);
+    }
+
+    if (r->refusal || (last && is_ctrl_stmt(last)))
+        return;
+    if (EDGE_COUNT(bb->succs) == 0)
+        give_up(ir::WHY_JUMP, "it calls a function that does not return");
+    else if (!single_succ_p(bb))
+        give_up(ir::WHY_JUMP, "an exception or a 'longjmp' can leave it");
+    else
+        block->next[0] = destination(single_succ_edge(bb));
+}
+
+void lifter::lift_statement(gimple *stmt)
+{
+    switch (gimple_code(stmt)) {
+    case GIMPLE_LABEL:
+    case GIMPLE_NOP:
+    case GIMPLE_PREDICT:
+        break;
+    case GIMPLE_ASSIGN:
+        return lift_assignment(as_a<gassign *>(stmt));
+    case GIMPLE_CALL:
+        return lift_call(as_a<gcall *>(stmt));
+    case GIMPLE_SWITCH:
+        return lift_switch(as_a<gswitch *>(stmt));
+    case GIMPLE_RETURN:
+        return lift_return(as_a<greturn *>(stmt));
+    case GIMPLE_COND: {
+        edge if_true = nullptr, if_false = nullptr;
+        extract_true_false_edges_from_block(gimple_bb(stmt), &if_true, &if_false);
+        ir::expr *left = value(gimple_cond_lhs(stmt));
+        ir::expr *test = comparison(gimple_cond_code(stmt), left, value(gimple_cond_rhs(stmt)));
+        ir::block *taken = destination(if_true);
+        return branch(test, taken, destination(if_false));
+    }
+    case GIMPLE_ASM:
+        unsupported("an 'asm' statement");
+        break;
+    case GIMPLE_GOTO:
+        give_up(ir::WHY_JUMP, "it has a computed 'goto'");
+        break;
+    default:
+        unsupported("exception handling or a transaction");
+    }
+}
+
+void lifter::lift_switch(gswitch *stmt)
+{
+    ir::expr *index = value(gimple_switch_index(stmt));
+    const auto compared = [&](ir::op op, tree bound) {
+        return expr_binary(r, op, index, expr_convert(r, index->type, value(bound)));
+    };
+    for (unsigned i = 1; i < gimple_switch_num_labels(stmt); i++) {
+        tree label = gimple_switch_label(stmt, i);
+        ir::expr *matches =
+            compared(CASE_HIGH(label) ? ir::OP_GREATER_EQUAL : ir::OP_EQUAL, CASE_LOW(label));
+        if (CASE_HIGH(label))
+            matches =
+                expr_binary(r, ir::OP_AND, matches, compared(ir::OP_LESS_EQUAL, CASE_HIGH(label)));
+        ir::block *next_test = block_new(r);
+        branch(matches, destination(gimple_switch_edge(here->fun, stmt, i)), next_test);
+        block = next_test;
+    }
+    block->next[0] = destination(gimple_switch_default_edge(here->fun, stmt));
+}
+
+void lifter::branch(ir::expr *condition, ir::block *if_true, ir::block *if_false)
+{
+    block->condition = condition;
+    block->location = where;
+    block->next[0] = if_true;
+    block->next[1] = if_false;
+}
+
+/* The block that stands for E: its end, or one that first gives PHIs the values that are not in
+   their webs.  Those are constant in the piece, so the order of the copies does not matter. */
+ir::block *lifter::destination(edge e)
+{
+    ir::block *const end = here->blocks.at(e->dest);
+    if (e->flags & EDGE_COMPLEX)
+        give_up(ir::WHY_JUMP, "an exception, a 'longjmp' or a computed 'goto' can leave it");
+    if (const auto known = here->edges.find(e); known != here->edges.end())
+        return known->second;
+
+    ir::block *const source = block;
+    block = end;
+    for (gphi_iterator at = gsi_start_phis(e->dest); !gsi_end_p(at); gsi_next(&at)) {
+        tree result = gimple_phi_result(at.phi());
+        tree argument = PHI_ARG_DEF_FROM_EDGE(at.phi(), e);
+        if (virtual_operand_p(result) || is_inside(argument))
+            continue;
+        if (block == end) {
+            block = block_new(r);
+            block->next[0] = end;
+        }
+        assign(result, value(argument));
+    }
+    here->edges[e] = block;
+    block = source;
+    return here->edges[e];
+}
+
+void lifter::bind_outputs()
+{
+    for (basic_block bb : part.blocks) {
+        for (gphi_iterator at = gsi_start_phis(bb); !gsi_end_p(at); gsi_next(&at))
+            bind_output(gimple_phi_result(at.phi()));
+        for (gimple_stmt_iterator at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at))
+            bind_output(gimple_get_lhs(gsi_stmt(at)));
+    }
+}
+
+void lifter::bind_output(tree name)
+{
+    if (r->refusal || !name || TREE_CODE(name) != SSA_NAME || virtual_operand_p(name) ||
+        !is_used_outside(name, part))
+        return;
+    if (SSA_NAME_OCCURS_IN_ABNORMAL_PHI(name)) {
+        give_up(ir::WHY_JUMP, "it sets " + quoted_name(name) +
+                                  ", which lives across a 'setjmp' or a computed 'goto'");
+        return;
+    }
+    ir::var *var = local(name);
+    if (var->slot < 0)
+        region_add_slot(r, var);
+    lifted.outputs.push_back({name, var});
+}
+
+bool lift(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier)
+{
+    return lifter(lifted, given, earlier).run();
+}
+
+} // namespace c2cuda

@@ -1,0 +1,30 @@
+/* lift.h: turning a piece of GIMPLE into the flow graph of a region. */
+#ifndef C2CUDA_PLUGIN_LIFT_H
+#define C2CUDA_PLUGIN_LIFT_H
+
+#include "plugin/clauses.h"
+#include "plugin/piece.h"
+
+namespace c2cuda
+{
+
+/* What fills or takes a slot of the argument block. */
+struct binding {
+    tree value; /* An SSA name, or the object itself if VAR is the address of one. */
+    ir::var *var;
+};
+
+struct lifted_piece {
+    piece part;
+    ir::region *region;
+    std::vector<binding> inputs, outputs;
+};
+
+/* Fill in the empty region of LIFTED, and its bindings.  Return false if the region is refused.
+   The piece must be closed.  EARLIER holds the pieces of the current function that will be
+   bypassed, including all that dominate this one. */
+bool lift(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier);
+
+} // namespace c2cuda
+
+#endif

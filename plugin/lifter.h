@@ -1,0 +1,143 @@
+/* lifter.h: the state that the lift*.cc files share.
+
+   Statements are lifted one by one, with no analysis.  A step that meets something it cannot lift
+   records the refusal in the region and returns a harmless stand-in, so callers need not check;
+   lifting stops at the end of that statement. */
+#ifndef C2CUDA_PLUGIN_LIFTER_H
+#define C2CUDA_PLUGIN_LIFTER_H
+
+#include "plugin/lift.h"
+
+namespace c2cuda
+{
+
+/* Somewhere in memory. */
+struct place {
+    ir::expr *address;
+    unsigned HOST_WIDE_INT alignment; /* In bytes. */
+    std::string spelling;             /* Empty unless it has a simple one. */
+};
+
+/* The piece itself, or one inlined call. */
+struct frame {
+    function *fun = nullptr;
+    frame *caller = nullptr;
+    const gcall *call = nullptr;
+
+    /* A forest whose trees are the SSA names that PHIs connect.  Their lives never overlap before
+       GCC optimises, so each web becomes one variable. */
+    std::map<tree, tree> web_parent;
+    std::map<tree, ir::var *> locals; /* By the root of the web. */
+    std::vector<binding> storage;
+
+    std::map<basic_block, ir::block *> blocks;
+    std::map<edge, ir::block *> edges;
+    ir::block *exit = nullptr;
+
+    /* Where a call's result goes, if it is used. */
+    ir::var *scalar_result = nullptr;
+    std::optional<place> aggregate_result;
+};
+
+class lifter
+{
+  public:
+    lifter(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier);
+    bool run();
+
+  private:
+    lifted_piece &lifted;
+    const piece &part;
+    const clauses &given;
+    const std::vector<lifted_piece> &earlier;
+    ir::region *const r;
+
+    frame outermost;
+    frame *here = &outermost;
+    ir::block *block = nullptr; /* Where statements go. */
+    ir::location where;         /* Of the statement in hand. */
+    int inlined_statements = 0;
+    std::map<tree, ir::expr *> outside_values; /* By SSA name or object. */
+    std::optional<std::set<tree>> private_objects;
+
+    /* lift.cc: control flow. */
+    ir::expr *give_up(ir::why why, const std::string &cause);
+    ir::expr *unsupported(const std::string &what);
+    void emit(ir::expr *target, ir::expr *value);
+    void lift_graph(edge entry, const std::vector<basic_block> &blocks);
+    void lift_block(basic_block bb);
+    void lift_statement(gimple *stmt);
+    void lift_switch(gswitch *stmt);
+    void branch(ir::expr *condition, ir::block *if_true, ir::block *if_false);
+    ir::block *destination(edge e);
+    void bind_outputs();
+    void bind_output(tree name);
+
+    /* lift-value.cc: types, constants and SSA names. */
+    ir::type type_of(tree type);
+    ir::expr *zero(ir::type type);
+    ir::expr *value(tree operand);
+    ir::expr *real_constant(tree constant);
+    bool is_inside(tree name) const;
+    tree web_of(tree name);
+    void join_webs(basic_block bb);
+    ir::var *local(tree name);
+    void note_regrouping(tree decl, ir::var *var);
+    ir::expr *outside_value(tree name, int depth);
+    ir::expr *recomputed(tree name, int depth);
+    ir::var *new_input(tree source, ir::type type, const char *name);
+
+    /* lift-operation.cc: the right-hand sides of assignments. */
+    ir::expr *operation(tree_code code, tree type, const std::vector<ir::expr *> &operands);
+    ir::expr *conversion(ir::type type, ir::expr *operand);
+    ir::expr *comparison(tree_code code, ir::expr *left, ir::expr *right);
+    ir::expr *arithmetic(ir::op op, tree type, ir::expr *left, ir::expr *right);
+    ir::expr *negation(tree type, ir::expr *operand);
+    ir::expr *magnitude(tree type, ir::expr *operand);
+    ir::expr *rotation(bool is_left, ir::expr *bits, ir::expr *count);
+    ir::expr *exact_quotient(ir::expr *dividend, ir::expr *divisor);
+
+    /* lift-memory.cc: objects, addresses, loads and stores. */
+    void lift_assignment(gassign *stmt);
+    void assign(tree target, ir::expr *value);
+    void clear(tree target);
+    ir::expr *load(tree reference);
+    ir::expr *reinterpreted(tree conversion);
+    ir::expr *access(const place &at, tree type);
+    place place_of(tree reference);
+    ir::expr *address(tree reference);
+    ir::expr *element_address(tree reference);
+    ir::expr *element_size(tree reference);
+    ir::expr *member_address(tree reference);
+    ir::expr *offset_by(ir::expr *base, HOST_WIDE_INT bytes);
+    ir::expr *object_address(tree object);
+    bool is_private(tree decl);
+    ir::var *storage_for(tree decl);
+    void forget(ir::var *storage);
+    void copy(const place &to, const std::optional<place> &from, tree type);
+    place part_of(const place &whole, HOST_WIDE_INT offset, tree field);
+
+    /* lift-call.cc: builtins, and inlining. */
+    void lift_call(gcall *call);
+    ir::expr *builtin(const gcall *call);
+    ir::expr *sign_bit(const gcall *call);
+    ir::expr *math_call(const gcall *call);
+    ir::expr *simple_power(const gcall *call);
+    std::string inlining_obstacle(const gcall *call) const;
+    void lift_inline(const gcall *call, function *callee);
+    void pass_argument(frame &callee, tree parameter, tree argument);
+    void lift_return(const greturn *stmt);
+};
+
+/* "'name'", or "a value" if the user gave it none. */
+std::string quoted_name(tree value);
+
+/* The constant that a load from the read-only REFERENCE gives, or null. */
+tree constant_at(tree reference);
+
+/* Refuse R if its flow graph has a loop with several entries, or one that never ends. */
+bool check_flow(ir::region *r);
+
+} // namespace c2cuda
+
+#endif

@@ -1,0 +1,116 @@
+/* The pass runs just after SSA form is built.  There it sees all of the file's functions at once,
+   and the same statements at every level of optimisation. */
+#include "plugin/pass.h"
+
+#include "plugin/library.h"
+#include "plugin/plan.h"
+#include "plugin/rewrite.h"
+#include "plugin/toolchain.h"
+
+#include <context.h>
+#include <tree-pass.h>
+
+namespace c2cuda
+{
+namespace
+{
+
+/* Makes a function GCC's current one for as long as it lives. */
+class function_scope
+{
+  public:
+    explicit function_scope(function *fun)
+    {
+        push_cfun(fun);
+    }
+    ~function_scope()
+    {
+        pop_cfun();
+    }
+    function_scope(const function_scope &) = delete;
+    function_scope &operator=(const function_scope &) = delete;
+};
+
+/* Return the functions that have regions, in source order. */
+std::vector<function_plan> take_all_markers()
+{
+    std::vector<function_plan> plans;
+    cgraph_node *node = nullptr;
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node) {
+        const function_scope scope(DECL_STRUCT_FUNCTION(node->decl));
+        function_plan plan = take_markers();
+        if (!plan.regions.empty())
+            plans.push_back(std::move(plan));
+    }
+    std::sort(plans.begin(), plans.end(), [](const function_plan &a, const function_plan &b) {
+        return a.regions.front().asked < b.regions.front().asked;
+    });
+    return plans;
+}
+
+void withdraw_gains(function_plan &plan)
+{
+    plan.improved.clear();
+    for (marked_region &region : plan.regions)
+        for (verdict &v : region.verdicts)
+            if (v.why == ir::WHY_NONE)
+                v = {ir::WHY_TOOLCHAIN, v.where,
+                     "loop stays sequential: the code generated for it could not be compiled"};
+}
+
+void improve(std::vector<function_plan> &plans, const ir::passes &passes)
+{
+    std::vector<ir::region *> regions;
+    for (function_plan &plan : plans) {
+        const function_scope scope(plan.fun);
+        plan_function(plan, passes);
+        for (const lifted_piece &lifted : plan.improved)
+            regions.push_back(lifted.region);
+    }
+
+    const bool is_built = regions.empty() || build_and_embed(regions, passes);
+    for (function_plan &plan : plans) {
+        const function_scope scope(plan.fun);
+        if (!is_built)
+            withdraw_gains(plan);
+        for (const marked_region &region : plan.regions)
+            report(region.asked->start, region.verdicts);
+        if (!plan.improved.empty())
+            rewrite(plan.improved);
+    }
+    std::for_each(regions.begin(), regions.end(), passes.release);
+}
+
+const pass_data description = {
+    SIMPLE_IPA_PASS, "c2cuda", OPTGROUP_LOOP, TV_PLUGIN_RUN, 0, 0, 0, 0, 0};
+
+class region_pass : public simple_ipa_opt_pass
+{
+  public:
+    region_pass() : simple_ipa_opt_pass(description, g)
+    {
+    }
+
+    bool gate(function *) override
+    {
+        return !requests().empty() && !seen_error();
+    }
+
+    unsigned execute(function *) override
+    {
+        std::vector<function_plan> plans = take_all_markers();
+        if (const ir::passes *passes = plans.empty() ? nullptr : load_passes())
+            improve(plans, *passes);
+        return 0;
+    }
+};
+
+} // namespace
+
+void register_region_pass(const char *plugin_name)
+{
+    register_pass_info position = {new region_pass, "build_ssa_passes", 1, PASS_POS_INSERT_AFTER};
+    register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
+}
+
+} // namespace c2cuda

@@ -1,0 +1,141 @@
+#include "plugin/piece.h"
+
+namespace c2cuda
+{
+namespace
+{
+
+gimple *final_stmt(basic_block bb)
+{
+    return gsi_stmt(gsi_last_nondebug_bb(bb));
+}
+
+/* The header's test if that leaves LOOP, as in a "for" or "while", and otherwise its first. */
+gimple *exit_test(const class loop *loop)
+{
+    gimple *first = nullptr;
+    for (edge exit : get_loop_exit_edges(loop)) {
+        gimple *test = final_stmt(exit->src);
+        if (!test || !gimple_has_location(test))
+            continue;
+        if (exit->src == loop->header)
+            return test;
+        if (!first || gimple_lineno(test) < gimple_lineno(first))
+            first = test;
+    }
+    return first;
+}
+
+bool stores_to(const class loop *loop, tree decl)
+{
+    basic_block bb = nullptr;
+    FOR_EACH_BB_FN (bb, cfun) {
+        if (!flow_bb_inside_loop_p(loop, bb))
+            continue;
+        for (gimple_stmt_iterator at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at))
+            if (gimple_get_lhs(gsi_stmt(at)) == decl)
+                return true;
+    }
+    return false;
+}
+
+/* The variable that LOOP steps and that VALUE is computed from, or null. */
+const char *counter_behind(const class loop *loop, tree value)
+{
+    while (TREE_CODE(value) == SSA_NAME) {
+        const gimple *definition = SSA_NAME_DEF_STMT(value);
+        if (!gimple_bb(definition) || !flow_bb_inside_loop_p(loop, gimple_bb(definition)))
+            return nullptr;
+        if (gimple_code(definition) == GIMPLE_PHI && gimple_bb(definition) == loop->header)
+            return FLOAT_TYPE_P(TREE_TYPE(value)) ? nullptr : user_name(value);
+        if (!is_gimple_assign(definition))
+            return nullptr;
+        value = gimple_assign_rhs1(definition);
+    }
+    return DECL_P(value) && stores_to(loop, value) ? user_name(value) : nullptr;
+}
+
+} // namespace
+
+piece::piece(basic_block before, basic_block after) : before(before), after(after)
+{
+    std::vector<basic_block> pending = {before};
+    while (!pending.empty()) {
+        basic_block bb = pending.back();
+        pending.pop_back();
+        for (edge e : bb->succs)
+            if (e->dest != after && e->dest != before && members.insert(e->dest).second)
+                pending.push_back(e->dest);
+    }
+
+    basic_block bb = nullptr;
+    FOR_EACH_BB_FN (bb, cfun)
+        if (contains(bb))
+            blocks.push_back(bb);
+}
+
+bool piece::contains(basic_block bb) const
+{
+    return members.count(bb) != 0;
+}
+
+bool piece::contains(const gimple *stmt) const
+{
+    return contains(gimple_bb(stmt));
+}
+
+bool piece::is_closed() const
+{
+    if (!after || !contains(single_pred(after)) || contains(single_pred(before)) ||
+        contains(EXIT_BLOCK_PTR_FOR_FN(cfun)))
+        return false;
+    for (basic_block bb : blocks)
+        for (edge e : bb->preds)
+            if (e->src != before && !contains(e->src))
+                return false;
+    return true;
+}
+
+std::optional<piece> isolate_loop(loop_p loop)
+{
+    const auto_vec<edge> exits = get_loop_exit_edges(loop);
+    edge entry = loop_preheader_edge(loop);
+    if (exits.length() != 1 || ((exits[0]->flags | entry->flags) & EDGE_COMPLEX))
+        return std::nullopt;
+    basic_block before = split_edge(entry);
+    return piece(before, split_edge(exits[0]));
+}
+
+location_t loop_location(const class loop *loop)
+{
+    if (const gimple *test = exit_test(loop))
+        return gimple_location(test);
+    basic_block bb = nullptr;
+    FOR_EACH_BB_FN (bb, cfun) {
+        const gimple *stmt = flow_bb_inside_loop_p(loop, bb) ? final_stmt(bb) : nullptr;
+        if (stmt && gimple_has_location(stmt))
+            return gimple_location(stmt);
+    }
+    return UNKNOWN_LOCATION;
+}
+
+std::string loop_title(const class loop *loop)
+{
+    if (const gcond *test = safe_dyn_cast<gcond *>(exit_test(loop)))
+        for (tree operand : {gimple_cond_lhs(test), gimple_cond_rhs(test)})
+            if (const char *counter = counter_behind(loop, operand))
+                return std::string("loop over '") + counter + "'";
+    return "loop";
+}
+
+const char *user_name(tree value)
+{
+    tree decl = TREE_CODE(value) == SSA_NAME ? SSA_NAME_VAR(value) : value;
+    if (!decl || !DECL_P(decl) || !DECL_NAME(decl))
+        return nullptr;
+    /* Only GCC's own names hold a dot. */
+    const char *name = IDENTIFIER_POINTER(DECL_NAME(decl));
+    return strchr(name, '.') ? nullptr : name;
+}
+
+} // namespace c2cuda

@@ -1,0 +1,43 @@
+/* piece.h: parts of the current function's flow graph with one entry and one exit. */
+#ifndef C2CUDA_PLUGIN_PIECE_H
+#define C2CUDA_PLUGIN_PIECE_H
+
+#include "plugin/gcc.h"
+
+namespace c2cuda
+{
+
+/* BEFORE and AFTER are empty blocks that no other piece shares, with one edge in and one out.  They
+   are not among the piece's blocks. */
+class piece
+{
+  public:
+    /* Take all that BEFORE reaches without passing AFTER, which may be null. */
+    piece(basic_block before, basic_block after);
+
+    bool contains(basic_block bb) const;
+    bool contains(const gimple *stmt) const;
+    /* Is it entered only through BEFORE, and left only through AFTER? */
+    bool is_closed() const;
+
+    basic_block before, after;
+    std::vector<basic_block> blocks; /* In the order of the function. */
+
+  private:
+    std::set<basic_block> members;
+};
+
+/* Return the piece that is just LOOP, unless that lacks a single ordinary exit. */
+std::optional<piece> isolate_loop(loop_p loop);
+
+/* The place of the test that ends LOOP. */
+location_t loop_location(const class loop *loop);
+/* "loop over 'i'", or "loop" if it has no evident counter. */
+std::string loop_title(const class loop *loop);
+
+/* The name that the user gave to a declaration, or to the variable of an SSA name, or null. */
+const char *user_name(tree value);
+
+} // namespace c2cuda
+
+#endif

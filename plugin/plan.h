@@ -1,0 +1,34 @@
+/* plan.h: finding the regions of a function, and the pieces of them that the passes improve. */
+#ifndef C2CUDA_PLUGIN_PLAN_H
+#define C2CUDA_PLUGIN_PLAN_H
+
+#include "plugin/lift.h"
+#include "plugin/pragma.h"
+#include "plugin/verdict.h"
+
+namespace c2cuda
+{
+
+struct marked_region {
+    const request *asked = nullptr;
+    /* Empty blocks in the places of the markers.  AFTER is null if the end cannot be reached. */
+    basic_block before = nullptr, after = nullptr;
+    std::vector<verdict> verdicts;
+};
+
+struct function_plan {
+    function *fun = nullptr;
+    std::vector<marked_region> regions;
+    std::vector<lifted_piece> improved;
+};
+
+/* Remove the markers of the current function, and return its regions. */
+function_plan take_markers();
+
+/* Fill in the verdicts and the improved pieces.  What the function does stays as it was.  Markers
+   must be gone from every function, since calls are lifted too. */
+void plan_function(function_plan &plan, const ir::passes &passes);
+
+} // namespace c2cuda
+
+#endif

@@ -1,0 +1,55 @@
+/* plugin.cc: the entry point.
+
+   pragma.cc turns the pragmas into marker calls.  pass.cc then has each region planned (plan.cc,
+   which lifts pieces of it with lift*.cc and hands them to the passes), builds the generated code
+   (toolchain.cc), adds it to the object (embed.cc) and calls it (rewrite.cc). */
+#include "plugin/gcc.h"
+
+#include <langhooks.h>
+#include <plugin-version.h>
+
+#include "plugin/pass.h"
+#include "plugin/pragma.h"
+#include "plugin/settings.h"
+
+#define AS_STRING(text) #text
+#define EXPANDED_STRING(macro) AS_STRING(macro)
+
+__attribute__((visibility("default"))) int plugin_is_GPL_compatible;
+
+namespace
+{
+
+/* GCC's own check also compares configure arguments, which some distributions rewrite. */
+bool suits(const plugin_gcc_version &running)
+{
+    if (strcmp(running.basever, gcc_version.basever) == 0 &&
+        strcmp(running.datestamp, gcc_version.datestamp) == 0)
+        return true;
+    error("c2cuda was built for GCC %s (%s), but this is GCC %s (%s); rebuild it with this GCC",
+          gcc_version.basever, gcc_version.datestamp, running.basever, running.datestamp);
+    return false;
+}
+
+plugin_info description = {
+    EXPANDED_STRING(C2CUDA_VERSION),
+    "Runs the loops between '#pragma kernel_start' and '#pragma kernel_end' in parallel.  "
+    "Arguments: targets=cuda,cpu arch=sm_80,... nvcc=PATH keep[=DIR] regions=pragma,scop "
+    "dump[=PASS]"};
+
+} // namespace
+
+__attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
+                                                       plugin_gcc_version *version)
+{
+    if (!suits(*version))
+        return 1;
+    register_callback(plugin->base_name, PLUGIN_INFO, nullptr, &description);
+    if (!lang_GNU_C())
+        return 0;
+    if (!c2cuda::settings_parse(*plugin))
+        return 1;
+    c2cuda::register_pragmas(plugin->base_name);
+    c2cuda::register_region_pass(plugin->base_name);
+    return 0;
+}

@@ -1,0 +1,166 @@
+#include "plugin/rewrite.h"
+
+#include <tree-into-ssa.h>
+#include <tree-pass.h>
+
+namespace c2cuda
+{
+namespace
+{
+
+constexpr unsigned block_alignment = 16;
+
+location_t location_of(const lifted_piece &lifted)
+{
+    return static_cast<location_t>(lifted.region->location.handle);
+}
+
+void append(basic_block bb, gimple *stmt, const lifted_piece &lifted)
+{
+    gimple_set_location(stmt, location_of(lifted));
+    /* An input that the original reads only on some paths may be uninitialised on the others. */
+    suppress_warning(stmt);
+    gimple_stmt_iterator at = gsi_last_bb(bb);
+    gsi_insert_after(&at, stmt, GSI_NEW_STMT);
+}
+
+tree new_argument_block(const ir::region &r)
+{
+    tree type = build_array_type_nelts(uint64_type_node, r.argument_bytes / sizeof(uint64_t) + 1);
+    tree block = create_tmp_var(type, "c2cuda_arguments");
+    SET_DECL_ALIGN(block, block_alignment * BITS_PER_UNIT);
+    DECL_USER_ALIGN(block) = 1;
+    TREE_ADDRESSABLE(block) = 1;
+    return block;
+}
+
+/* The offset's type makes it an access that may alias anything. */
+tree slot_in(tree block, const binding &b)
+{
+    return build2(MEM_REF, TYPE_MAIN_VARIANT(TREE_TYPE(b.value)), build_fold_addr_expr(block),
+                  build_int_cst(build_pointer_type(char_type_node), b.var->slot));
+}
+
+tree declare_entry(const char *symbol)
+{
+    tree type = build_function_type_list(integer_type_node, ptr_type_node, NULL_TREE);
+    tree decl = build_fn_decl(symbol, type);
+    DECL_VISIBILITY(decl) = VISIBILITY_HIDDEN;
+    DECL_VISIBILITY_SPECIFIED(decl) = 1;
+    DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
+    return decl;
+}
+
+/* Store the inputs and make the call.  Return its result. */
+tree add_call(const lifted_piece &lifted, tree block)
+{
+    basic_block bb = lifted.part.before;
+    for (const binding &input : lifted.inputs) {
+        tree value = input.value;
+        if (input.var->is_object) {
+            mark_addressable(value);
+            value = build_fold_addr_expr(value);
+        }
+        append(bb, gimple_build_assign(slot_in(block, {value, input.var}), value), lifted);
+    }
+
+    gcall *call =
+        gimple_build_call(declare_entry(lifted.region->symbol), 1, build_fold_addr_expr(block));
+    gimple_call_set_lhs(call, make_ssa_name(integer_type_node));
+    append(bb, call, lifted);
+    return gimple_call_lhs(call);
+}
+
+/* Go round the piece unless IS_DONE is zero.  Return the edge by which that way joins it again. */
+edge add_bypass(const lifted_piece &lifted, tree is_done)
+{
+    basic_block before = lifted.part.before;
+    append(before, gimple_build_cond(NE_EXPR, is_done, integer_zero_node, NULL_TREE, NULL_TREE),
+           lifted);
+    edge original = single_succ_edge(before);
+    original->flags = (original->flags & ~EDGE_FALLTHRU) | EDGE_FALSE_VALUE;
+
+    basic_block bypass = create_empty_bb(before);
+    bypass->count = before->count.apply_probability(profile_probability::even());
+    add_bb_to_loop(bypass, before->loop_father);
+    make_edge(before, bypass, EDGE_TRUE_VALUE)->probability = profile_probability::even();
+    original->probability = profile_probability::even();
+    return make_single_succ_edge(bypass, lifted.part.after, EDGE_FALLTHRU);
+}
+
+void replace_uses_after(const piece &part, tree name, tree replacement)
+{
+    imm_use_iterator uses;
+    gimple *user = nullptr;
+    FOR_EACH_IMM_USE_STMT (user, uses, name) {
+        if (part.contains(user))
+            continue;
+        use_operand_p use = nullptr;
+        FOR_EACH_IMM_USE_ON_STMT (use, uses)
+            SET_USE(use, replacement);
+        update_stmt(user);
+    }
+}
+
+void join_final_value(const lifted_piece &lifted, const binding &output, tree block, edge bypass)
+{
+    tree loaded = copy_ssa_name(output.value);
+    append(bypass->src, gimple_build_assign(loaded, slot_in(block, output)), lifted);
+    tree joined = copy_ssa_name(output.value);
+    replace_uses_after(lifted.part, output.value, joined);
+
+    gphi *phi = create_phi_node(joined, bypass->dest);
+    for (edge e : bypass->dest->preds)
+        add_phi_arg(phi, e == bypass ? loaded : output.value, e, UNKNOWN_LOCATION);
+}
+
+/* Debug statements after PART may mention values that the bypass does not compute. */
+void reset_debug_uses(const piece &part)
+{
+    const auto is_from_piece = [&](gimple *stmt) {
+        ssa_op_iter operands;
+        tree name = NULL_TREE;
+        FOR_EACH_SSA_TREE_OPERAND (name, stmt, operands, SSA_OP_USE)
+            if (part.contains(SSA_NAME_DEF_STMT(name)))
+                return true;
+        return false;
+    };
+    basic_block bb = nullptr;
+    FOR_EACH_BB_FN (bb, cfun)
+        for (gimple_stmt_iterator at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at)) {
+            gimple *stmt = gsi_stmt(at);
+            if (gimple_debug_bind_p(stmt) && !part.contains(bb) && is_from_piece(stmt)) {
+                gimple_debug_bind_reset_value(stmt);
+                update_stmt(stmt);
+            }
+        }
+}
+
+} // namespace
+
+void rewrite(const std::vector<lifted_piece> &pieces)
+{
+    /* All the calls come first, since one's input may be another's final value. */
+    std::vector<std::pair<tree, edge>> calls;
+    for (const lifted_piece &lifted : pieces) {
+        tree block = new_argument_block(*lifted.region);
+        calls.emplace_back(block, add_bypass(lifted, add_call(lifted, block)));
+    }
+
+    for (size_t i = 0; i < pieces.size(); i++) {
+        const auto [block, bypass] = calls[i];
+        for (const binding &output : pieces[i].outputs)
+            join_final_value(pieces[i], output, block, bypass);
+        append(bypass->dest, gimple_build_assign(block, build_clobber(TREE_TYPE(block))),
+               pieces[i]);
+        if (MAY_HAVE_DEBUG_BIND_STMTS)
+            reset_debug_uses(pieces[i].part);
+    }
+
+    mark_virtual_operands_for_renaming(cfun);
+    update_ssa(TODO_update_ssa_only_virtuals);
+    free_dominance_info(CDI_DOMINATORS);
+    cgraph_edge::rebuild_edges();
+}
+
+} // namespace c2cuda

@@ -1,0 +1,29 @@
+/* settings.h: the plugin's arguments. */
+#ifndef C2CUDA_PLUGIN_SETTINGS_H
+#define C2CUDA_PLUGIN_SETTINGS_H
+
+#include "plugin/gcc.h"
+
+namespace c2cuda
+{
+
+struct settings {
+    bool wants_cpu = true, wants_cuda = true;
+    bool names_targets = false;
+    bool takes_scop = false;
+    std::vector<std::string> architectures; /* Empty for the default. */
+    std::string nvcc;                       /* Empty if there is none. */
+    std::optional<std::string> keep_folder;
+    std::optional<std::string> dump_pass; /* The empty string stands for every pass. */
+};
+
+/* Parse the arguments.  Return false after reporting errors. */
+bool settings_parse(const plugin_name_args &plugin);
+const settings &current_settings();
+
+/* Return "; did you mean 'X'?" for the one of CHOICES nearest to WORD, or else list them all. */
+std::string suggestion(const std::string &word, const std::vector<const char *> &choices);
+
+} // namespace c2cuda
+
+#endif

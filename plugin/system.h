@@ -1,0 +1,64 @@
+/* system.h: strings, files and child processes.  Nothing here knows GCC, and no shell runs. */
+#ifndef C2CUDA_PLUGIN_SYSTEM_H
+#define C2CUDA_PLUGIN_SYSTEM_H
+
+#include <csignal>
+#include <optional>
+#include <string>
+#include <sys/types.h>
+#include <vector>
+
+namespace c2cuda
+{
+
+bool starts_with(const std::string &text, const std::string &prefix);
+/* Empty fields are kept. */
+std::vector<std::string> split(const std::string &text, char separator);
+std::string folder_of(const std::string &path);
+
+/* Return the path of the executable file NAME, from PATH unless it has a slash, or "". */
+std::string find_program(const std::string &name);
+std::optional<std::string> read_file(const std::string &path);
+/* Return false, with errno set, on failure. */
+bool write_file(const std::string &path, const std::string &bytes);
+
+/* A private folder, removed with all that it holds.  Signals that would end the process wait until
+   then. */
+class scratch_folder
+{
+  public:
+    scratch_folder();
+    ~scratch_folder();
+    scratch_folder(const scratch_folder &) = delete;
+    scratch_folder &operator=(const scratch_folder &) = delete;
+
+    std::string path;    /* Empty if it could not be made. */
+    std::string problem; /* Why not. */
+
+  private:
+    sigset_t old_mask{};
+};
+
+/* A program that runs beside this one, with its output and temporary files in a scratch folder. */
+class child
+{
+  public:
+    /* The variables named in HIDDEN are left out of its environment. */
+    child(const std::vector<std::string> &command, const scratch_folder &scratch,
+          const std::string &log_name, const std::vector<std::string> &hidden);
+    ~child();
+    child(const child &) = delete;
+    child &operator=(const child &) = delete;
+
+    /* Wait for it to end.  Return "" if it succeeded, and otherwise a phrase that says how not. */
+    const std::string &wait();
+    std::string output() const;
+
+  private:
+    pid_t id = 0;
+    std::string log, failure;
+};
+
+} // namespace c2cuda
+
+#endif

@@ -1,0 +1,298 @@
+#include "plugin/toolchain.h"
+
+#include <opts.h>
+#include <toplev.h>
+
+#include "plugin/embed.h"
+#include "plugin/library.h"
+#include "plugin/settings.h"
+#include "plugin/system.h"
+#include "plugin/verdict.h"
+
+namespace c2cuda
+{
+namespace
+{
+
+using words = std::vector<std::string>;
+
+/* There is no -march: the generated code has a target attribute on each variant. */
+const char *const host_flags[] = {"-O3",
+                                  "-fPIC",
+                                  "-std=gnu11",
+                                  "-w",
+                                  "-fno-strict-aliasing",
+                                  "-fopenmp-simd",
+                                  "-fno-math-errno",
+                                  "-fno-trapping-math",
+                                  "-fno-stack-protector"};
+
+/* The child writes its own line table, since the assembler's belongs to this compiler. */
+const char *const host_debug_flags[] = {"-g1", "-gdwarf-4", "-gno-as-loc-support",
+                                        "-gno-as-locview-support", "-gno-record-gcc-switches"};
+
+/* The starts of the user's options that the host code must agree with. */
+const char *const forwarded_options[] = {"-masm=",
+                                         "-mcmodel=",
+                                         "-fcf-protection",
+                                         "-mbranch-protection=",
+                                         "-mindirect-branch",
+                                         "-frounding-math",
+                                         "-fdebug-prefix-map=",
+                                         "-ffile-prefix-map="};
+
+const char *const device_flags[] = {"-fatbin", "--no-compress", "-w", "-allow-unsupported-compiler",
+                                    "-gencode=arch=compute_75,code=compute_75"};
+constexpr long portable_architecture = 75;
+
+/* These would make a child overwrite the user's dependency file, or compile twice. */
+words hidden_from_gcc()
+{
+    return {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "GCC_COMPARE_DEBUG"};
+}
+
+/* nvcc may run another GCC than this one, which must find its own parts. */
+words hidden_from_nvcc()
+{
+    words hidden = hidden_from_gcc();
+    hidden.insert(hidden.end(), {"GCC_EXEC_PREFIX", "COMPILER_PATH"});
+    return hidden;
+}
+
+bool is_forwarded(const char *option)
+{
+    return option && std::any_of(std::begin(forwarded_options), std::end(forwarded_options),
+                                 [&](const char *start) { return starts_with(option, start); });
+}
+
+/* The default is the common data-centre GPUs, and those of this machine. */
+words default_architectures(const scratch_folder &scratch)
+{
+    words names = {"sm_80", "sm_90"};
+    char nvcc[PATH_MAX];
+    if (access("/dev/nvidiactl", F_OK) != 0 || !realpath(current_settings().nvcc.c_str(), nvcc))
+        return names;
+    child query({folder_of(nvcc) + "/__nvcc_device_query"}, scratch, "query.log", {});
+    if (!query.wait().empty())
+        return names;
+    for (const std::string &field : split(query.output(), ',')) {
+        const long number = strtol(field.c_str(), nullptr, 10);
+        const std::string name = "sm_" + std::to_string(number);
+        if (number >= portable_architecture && !std::count(names.begin(), names.end(), name))
+            names.push_back(name);
+    }
+    return names;
+}
+
+/* Machine code comes from the portable PTX where it can, which saves a run of the front end. */
+std::string machine_code_flag(const std::string &architecture)
+{
+    const std::string version = architecture.substr(strlen("sm_"));
+    char *suffix = nullptr;
+    const bool is_portable = strtol(version.c_str(), &suffix, 10) >= portable_architecture;
+    return "-gencode=arch=compute_" +
+           (is_portable && !*suffix ? std::to_string(portable_architecture) : version) +
+           ",code=" + architecture;
+}
+
+/* Return what WRITE prints on the stream that it is given. */
+template <typename Writer> std::string printed_by(Writer write)
+{
+    char *bytes = nullptr;
+    size_t size = 0;
+    FILE *stream = open_memstream(&bytes, &size);
+    if (!stream)
+        fatal_error(UNKNOWN_LOCATION, "c2cuda: %m");
+    write(stream);
+    fclose(stream);
+    std::string text(bytes, size);
+    free(bytes);
+    return text;
+}
+
+/* What the names of kept files start with, or "" if none are kept. */
+std::string kept_prefix()
+{
+    if (const std::optional<std::string> &folder = current_settings().keep_folder) {
+        mkdir(folder->c_str(), ACCESSPERMS); /* If this matters, writing the file will say so. */
+        const std::string name = lbasename(main_input_filename);
+        return *folder + "/" + name.substr(0, name.rfind('.'));
+    }
+    const char *options = getenv("COLLECT_GCC_OPTIONS");
+    return options && strstr(options, "'-save-temps") && aux_base_name ? aux_base_name : "";
+}
+
+void keep(const char *extension, const std::string &source)
+{
+    const std::string prefix = kept_prefix();
+    const std::string path = prefix + ".c2cuda" + extension;
+    if (!prefix.empty() && !write_file(path, source))
+        warn(UNKNOWN_LOCATION, "c2cuda cannot keep '" + path + "': " + xstrerror(errno));
+}
+
+/* One run of a compiler, from a source text to the bytes of its product. */
+class compilation
+{
+  public:
+    /* Start COMMAND, to which the names of the two files are added. */
+    compilation(words command, const std::string &source, const std::string &name,
+                const scratch_folder &scratch, const words &hidden)
+        : program(command[0]), product(scratch.path + "/" + name + ".out")
+    {
+        const std::string path = scratch.path + "/" + name;
+        command.insert(command.end(), {path, "-o", product});
+        if (write_file(path, source))
+            process.emplace(command, scratch, name + ".log", hidden);
+        else
+            failure = std::string("got no input: ") + xstrerror(errno);
+    }
+
+    /* Wait for the product.  If there is none, give a warning that ends in CONSEQUENCE. */
+    std::optional<std::string> finish(const char *consequence)
+    {
+        if (process)
+            failure = process->wait();
+        std::optional<std::string> bytes = failure.empty() ? read_file(product) : std::nullopt;
+        if (bytes && !bytes->empty())
+            return bytes;
+
+        const auto_diagnostic_group group;
+        if (warn(UNKNOWN_LOCATION, "c2cuda: '" + program + "' " +
+                                       (failure.empty() ? "wrote nothing" : failure) + ", so " +
+                                       consequence))
+            quote_output();
+        return std::nullopt;
+    }
+
+  private:
+    std::string program, product, failure;
+    std::optional<child> process;
+
+    void quote_output() const
+    {
+        const size_t most_lines = 10;
+        const words lines = split(process ? process->output() : "", '\n');
+        for (size_t i = 0; i < std::min(lines.size(), most_lines); i++)
+            if (!lines[i].empty())
+                inform(UNKNOWN_LOCATION, "%s", lines[i].c_str());
+    }
+};
+
+class unit_builder
+{
+  public:
+    unit_builder(const ir::unit &unit, const ir::passes &passes) : unit(unit), passes(passes)
+    {
+    }
+
+    bool build();
+
+  private:
+    const ir::unit &unit;
+    const ir::passes &passes;
+    const scratch_folder scratch;
+
+    bool may_fuse() const
+    {
+        return std::all_of(unit.regions, unit.regions + unit.region_count,
+                           [](const ir::region *r) { return r->options.may_fuse; });
+    }
+
+    words host_command() const;
+    words device_command() const;
+    void start_host(std::optional<compilation> &host, const char *why_no_image) const;
+    void start_device(std::optional<compilation> &device) const;
+};
+
+words unit_builder::host_command() const
+{
+    const char *driver = getenv("COLLECT_GCC");
+    words command = {driver ? driver : "gcc", "-S", "-x", "c",
+                     may_fuse() ? "-ffp-contract=fast" : "-ffp-contract=off"};
+    command.insert(command.end(), std::begin(host_flags), std::end(host_flags));
+    if (debug_info_level > DINFO_LEVEL_NONE)
+        command.insert(command.end(), std::begin(host_debug_flags), std::end(host_debug_flags));
+    for (unsigned i = 0; i < save_decoded_options_count; i++)
+        if (const char *option = save_decoded_options[i].orig_option_with_args_text;
+            is_forwarded(option))
+            command.emplace_back(option);
+    command.push_back("-ffile-prefix-map=" + scratch.path + "=c2cuda");
+    return command;
+}
+
+words unit_builder::device_command() const
+{
+    const settings &chosen = current_settings();
+    words command = {chosen.nvcc, may_fuse() ? "-fmad=true" : "-fmad=false"};
+    command.insert(command.end(), std::begin(device_flags), std::end(device_flags));
+    for (const std::string &architecture :
+         chosen.architectures.empty() ? default_architectures(scratch) : chosen.architectures)
+        command.push_back(machine_code_flag(architecture));
+    return command;
+}
+
+void unit_builder::start_host(std::optional<compilation> &host, const char *why_no_image) const
+{
+    host.reset(); /* An earlier run must end before its files are used again. */
+    const std::string source =
+        printed_by([&](FILE *out) { passes.write_host(&unit, why_no_image, out); });
+    keep(".c", source);
+    host.emplace(host_command(), source, "host.c", scratch, hidden_from_gcc());
+}
+
+/* Leave DEVICE empty if no region has device code. */
+void unit_builder::start_device(std::optional<compilation> &device) const
+{
+    const std::string source = printed_by([&](FILE *out) { passes.write_cuda(&unit, out); });
+    if (source.empty())
+        return;
+    keep(".cu", source);
+    device.emplace(device_command(), source, "device.cu", scratch, hidden_from_nvcc());
+}
+
+const char *why_no_device_code()
+{
+    if (!current_settings().wants_cuda)
+        return "the file was compiled without the cuda target";
+    if (current_settings().nvcc.empty())
+        return "there was no nvcc when the file was compiled";
+    return "no region of the file has device code";
+}
+
+bool unit_builder::build()
+{
+    if (scratch.path.empty()) {
+        warn(UNKNOWN_LOCATION, "c2cuda " + scratch.problem + ", so the original loops stay");
+        return false;
+    }
+
+    /* The host code is compiled beside the device code, in the hope that nvcc succeeds. */
+    std::optional<compilation> device, host;
+    start_device(device);
+    start_host(host, device ? nullptr : why_no_device_code());
+    const std::optional<std::string> image =
+        device ? device->finish("this file's regions will not run on a GPU") : std::nullopt;
+    if (device && !image)
+        start_host(host, "nvcc failed when the file was compiled");
+
+    const std::optional<std::string> assembly = host->finish("the original loops stay");
+    if (assembly)
+        embed(unit, *assembly, image.value_or(""));
+    return assembly.has_value();
+}
+
+} // namespace
+
+bool build_and_embed(const std::vector<ir::region *> &regions, const ir::passes &passes)
+{
+    const std::string runtime = runtime_path();
+    ir::unit unit = {};
+    unit.regions = regions.data();
+    unit.region_count = static_cast<int>(regions.size());
+    unit.source_name = lbasename(main_input_filename);
+    unit.runtime_path = runtime.c_str();
+    passes.name_unit(&unit);
+    return unit_builder(unit, passes).build();
+}
+
+} // namespace c2cuda

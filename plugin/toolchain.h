@@ -1,0 +1,16 @@
+/* toolchain.h: compiling the generated code with nvcc and with a child of this GCC. */
+#ifndef C2CUDA_PLUGIN_TOOLCHAIN_H
+#define C2CUDA_PLUGIN_TOOLCHAIN_H
+
+#include "plugin/gcc.h"
+
+namespace c2cuda
+{
+
+/* Name the REGIONS, and define their symbols in the object.  If nvcc fails, warn and leave out the
+   device code.  If anything else does, warn, define nothing and return false. */
+bool build_and_embed(const std::vector<ir::region *> &regions, const ir::passes &passes);
+
+} // namespace c2cuda
+
+#endif

@@ -1,0 +1,28 @@
+/* verdict.h: telling the user what became of each loop. */
+#ifndef C2CUDA_PLUGIN_VERDICT_H
+#define C2CUDA_PLUGIN_VERDICT_H
+
+#include "plugin/gcc.h"
+
+namespace c2cuda
+{
+
+struct verdict {
+    ir::why why;
+    location_t where;
+    std::string text;
+};
+
+ir::location to_ir(location_t where);
+verdict to_verdict(const ir::remark &remark);
+
+/* Print the VERDICTS of the region at START, and warn if there are some and none is a gain. */
+void report(location_t start, const std::vector<verdict> &verdicts);
+
+/* Give a warning that -Werror leaves alone, since the program is right in spite of it.  Return
+   whether it was shown. */
+bool warn(location_t where, const std::string &text);
+
+} // namespace c2cuda
+
+#endif
