@@ -240,6 +240,8 @@ enum carry_step {
     HIGH_PRODUCT = 16
 };
 
+/* A subtraction adds the complement, so it sets the flag when it does not borrow.  nvcc's 128-bit
+   division reads the flag that way with 'addc'. */
 static void add_with_carry(struct warp *warp, const struct instruction *in, uint32_t lanes,
                            unsigned steps)
 {
@@ -251,10 +253,8 @@ static void add_with_carry(struct warp *warp, const struct instruction *in, uint
             a = steps & LOW_PRODUCT ? a * b : high_product(type, a, b);
             b = operand(warp, in, 3)[lane];
         }
-        unsigned_wide term = b & type->mask;
-        if (steps & CARRY_IN)
-            term += warp->carry >> lane & 1;
-        unsigned_wide sum = (a & type->mask) + (steps & SUBTRACTS ? -term : term);
+        unsigned_wide sum = steps & CARRY_IN ? warp->carry >> lane & 1 : (steps & SUBTRACTS) != 0;
+        sum += (unsigned_wide)(a & type->mask) + ((steps & SUBTRACTS ? ~b : b) & type->mask);
         if (steps & CARRY_OUT)
             warp->carry = (warp->carry & ~(1U << lane)) | (uint32_t)(sum >> type->bits & 1) << lane;
         operand(warp, in, 0)[lane] = (uint64_t)sum;
