@@ -176,6 +176,26 @@ static void test_variables(void)
           "global and constant variables");
 }
 
+/* nvcc emits these only now and then.  This replaces the module. */
+static void test_branch_table(void)
+{
+    static const char ptx[] =
+        ".version 7.0\n"
+        ".target sm_75\n"
+        ".address_size 64\n"
+        ".entry jump(.param .u64 out) { .reg .b32 %r<3>; .reg .b64 %a<2>;\n"
+        "mov.u32 %r0, %tid.x; ld.param.u64 %a0, [out]; mad.wide.u32 %a1, %r0, 4, %a0;\n"
+        "table: .branchtargets zero, one;\n"
+        "brx.idx %r0, table;\n"
+        "zero: st.u32 [%a1], 7; ret;\n"
+        "one: set.lt.u32.s32 %r1, -1, %r0; st.u32 [%a1], %r1; }\n";
+    CUdeviceptr out = uninitialised(2 * sizeof(int));
+
+    MUST(cuModuleLoadData(&module, ptx));
+    launch("jump", 1, 2, (void *[]){&out});
+    check(holds(out, (int[]){7, -1}, 2 * sizeof(int)), "a branch table, and 'set'");
+}
+
 int main(int argc, char **argv)
 {
     start(argv[argc - 1]);
@@ -189,4 +209,5 @@ int main(int argc, char **argv)
     test_collectives();
     test_bytes();
     test_variables();
+    test_branch_table();
 }

@@ -45,10 +45,8 @@ static bool forget(enum handle_kind kind, const void *object)
     return handle != NULL;
 }
 
-CUresult handle_destroy(enum handle_kind kind, void *object)
+static void destroy(enum handle_kind kind, void *object)
 {
-    if (!forget(kind, object))
-        return CUDA_ERROR_INVALID_HANDLE;
     if (kind == HANDLE_MODULE) {
         struct module *module = object;
         for (size_t i = 0; i < module->functions.count; i++)
@@ -57,13 +55,22 @@ CUresult handle_destroy(enum handle_kind kind, void *object)
     } else if (kind != HANDLE_FUNCTION) {
         free(object);
     }
+}
+
+CUresult handle_destroy(enum handle_kind kind, void *object)
+{
+    if (!forget(kind, object))
+        return CUDA_ERROR_INVALID_HANDLE;
+    destroy(kind, object);
     return CUDA_SUCCESS;
 }
 
 static void empty_context(void)
 {
-    while (primary.handles.count > 0)
-        handle_destroy(primary.handles.items[0].kind, primary.handles.items[0].object);
+    while (primary.handles.count > 0) {
+        struct handle last = primary.handles.items[--primary.handles.count];
+        destroy(last.kind, last.object);
+    }
     buffers_free_all();
 }
 

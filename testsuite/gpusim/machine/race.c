@@ -128,14 +128,36 @@ static inline void check_cell(struct cell *cell, uint64_t horizon, const struct 
     record(&cell->write, horizon, access);
 }
 
-void race_check(struct buffer *buffer, const struct access *access)
+static __attribute__((noinline)) void check_cells(struct buffer *buffer, uint64_t horizon,
+                                                  const struct access *access)
 {
-    const struct launch *launch = access->warp->launch;
-    uint64_t horizon = buffer->kind == BUFFER_SHARED ? launch->block_start : launch->start;
-
     if (!buffer->cells || access->size >> buffer->grain_log == 0)
         refine(buffer, (unsigned)__builtin_ctzll(access->size | buffer->base));
     struct cell *cells = &buffer->cells[(access->address - buffer->base) >> buffer->grain_log];
     for (unsigned i = 0; i < access->size >> buffer->grain_log; i++)
         check_cell(&cells[i], horizon, access);
+}
+
+/* Return whether the reads in STAMP race with every write that one more read would race with. */
+static inline bool is_saturated(struct stamp stamp, uint64_t horizon, const struct launch *launch)
+{
+    if (stamp.time < horizon || stamp.atomic)
+        return false;
+    return stamp.time < launch->block_start ||
+           (stamp.time == launch->now && stamp.thread / WARP_SIZE != stamp.other / WARP_SIZE);
+}
+
+void race_check(struct buffer *buffer, const struct access *access)
+{
+    const struct launch *launch = access->warp->launch;
+    uint64_t horizon = buffer->kind == BUFFER_SHARED ? launch->block_start : launch->start;
+
+    /* Most accesses read again what the launch has only read. */
+    if (!access->writes && buffer->cells && access->size == 1U << buffer->grain_log) {
+        const struct cell *cell =
+            &buffer->cells[(access->address - buffer->base) >> buffer->grain_log];
+        if (cell->write.time < horizon && is_saturated(cell->read, horizon, launch))
+            return;
+    }
+    check_cells(buffer, horizon, access);
 }
