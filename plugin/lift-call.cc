@@ -57,11 +57,14 @@ tree propagated_constant(const frame *in, tree operand)
                : NULL_TREE;
 }
 
+/* NAME is null for a result that is not used at all. */
 bool is_only_compared_with_zero(tree name)
 {
+    if (!name)
+        return true;
     use_operand_p use = nullptr;
     gimple *user = nullptr;
-    if (!name || TREE_CODE(name) != SSA_NAME || !single_imm_use(name, &use, &user))
+    if (TREE_CODE(name) != SSA_NAME || !single_imm_use(name, &use, &user))
         return false;
     const auto tests = [](tree_code code) { return code == EQ_EXPR || code == NE_EXPR; };
     if (gimple_code(user) == GIMPLE_COND)

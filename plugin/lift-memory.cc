@@ -1,9 +1,11 @@
 /* lift-memory.cc: assignments, and the objects and addresses that they reach. */
 #include "plugin/lifter.h"
 
-#include <builtins.h>
 #include <gimple-fold.h>
 #include <gimple-walk.h>
+
+/* From builtins.h, which cannot be included without the headers of MPC. */
+extern unsigned int get_object_alignment(tree);
 
 namespace c2cuda
 {

@@ -3,7 +3,9 @@ lib_LTLIBRARIES += libc2cuda-plugin.la
 libc2cuda_plugin_la_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(GCC_PLUGIN_INCLUDE) \
 	-DC2CUDA_VERSION=$(PACKAGE_VERSION)
 libc2cuda_plugin_la_CXXFLAGS = -std=gnu++17 -fno-rtti -fvisibility=hidden $(WARNING_FLAGS)
-libc2cuda_plugin_la_LDFLAGS = -module -shared -avoid-version -Wl,-soname,c2cuda.so
+# Libtool puts its own -soname after any flag, and the last one wins.  Only a spec comes later.
+libc2cuda_plugin_la_LDFLAGS = -module -shared -avoid-version -specs=$(srcdir)/plugin/soname.specs
+EXTRA_DIST += plugin/soname.specs testsuite/c2cuda.plugin
 libc2cuda_plugin_la_LIBADD = libc2cuda-ir.la -ldl
 libc2cuda_plugin_la_SOURCES = \
 	plugin/clauses.cc plugin/clauses.h plugin/embed.cc plugin/embed.h plugin/flags.cc \
