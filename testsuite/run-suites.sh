@@ -29,7 +29,7 @@ run_job() {
 }
 
 # Undivided suites come first, so that the divided ones even out the load at the end.
-list_jobs() {
+list_jobs() (
     cd "$source_folder"
     for suite in */*.exp; do
         case ${suite%/*} in lib | config) continue ;; esac
@@ -41,7 +41,7 @@ list_jobs() {
             echo "1 $suite 1"
         fi
     done | sort -s -n -k 1,1 | cut -d ' ' -f 2-
-}
+)
 
 count() {
     grep -acE "$1" "$2" || true
