@@ -243,6 +243,8 @@ void unit_builder::start_host(std::optional<compilation> &host, const char *why_
 /* Leave DEVICE empty if no region has device code. */
 void unit_builder::start_device(std::optional<compilation> &device) const
 {
+    if (!current_settings().wants_cuda || current_settings().nvcc.empty())
+        return;
     const std::string source = printed_by([&](FILE *out) { passes.write_cuda(&unit, out); });
     if (source.empty())
         return;

@@ -1,0 +1,14 @@
+/* Overflow must trap, and -Werror leaves the warning about that alone. */
+/* { dg-options "-ftrapv -Werror" } { dg-targets cpu } */
+#include <stdio.h>
+
+double a[100];
+
+int main(void)
+{
+#pragma kernel_start /* { dg-warning "no loop in this region was improved: .*-fopt-info-loop-missed" } */
+    for (int i = 0; i < 100; i++) /* { dg-missed {-ftrapv .*\[flags\]} } */
+        a[i] = i * 0.1;
+#pragma kernel_end
+    printf("%a\n", a[99]);
+}
