@@ -35,8 +35,6 @@
 
 namespace ir
 {
-struct expr;
-struct loop;
 extern "C" {
 #include "passes/passes.h"
 }

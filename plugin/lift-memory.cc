@@ -94,9 +94,11 @@ void describe_object(ir::var *var, tree object)
 /* Two names for one object must not look like two objects. */
 tree without_alias(tree object)
 {
-    varpool_node *node =
-        VAR_P(object) && is_global_var(object) ? varpool_node::get(object) : nullptr;
-    return node ? node->ultimate_alias_target()->decl : object;
+    if (!VAR_P(object) || !is_global_var(object))
+        return object;
+    varpool_node *node = varpool_node::get(object);
+    const varpool_node *target = node ? node->ultimate_alias_target() : nullptr;
+    return target ? target->decl : object;
 }
 
 bool add_mention(gimple *, tree operand, tree, void *mentioned)

@@ -6,7 +6,7 @@ namespace c2cuda
 namespace
 {
 
-const std::map<tree_code, ir::op> binary_operators = {
+constexpr std::pair<tree_code, ir::op> binary_operators[] = {
     {PLUS_EXPR, ir::OP_ADD},
     {MINUS_EXPR, ir::OP_SUBTRACT},
     {MULT_EXPR, ir::OP_MULTIPLY},
@@ -22,16 +22,25 @@ const std::map<tree_code, ir::op> binary_operators = {
     {RSHIFT_EXPR, ir::OP_SHIFT_RIGHT},
 };
 
-const std::map<tree_code, ir::op> ordered_comparisons = {
+constexpr std::pair<tree_code, ir::op> ordered_comparisons[] = {
     {LT_EXPR, ir::OP_LESS},          {LE_EXPR, ir::OP_LESS_EQUAL}, {GT_EXPR, ir::OP_GREATER},
     {GE_EXPR, ir::OP_GREATER_EQUAL}, {EQ_EXPR, ir::OP_EQUAL},      {NE_EXPR, ir::OP_NOT_EQUAL},
 };
 
 /* Each comparison that holds for a NaN, and the one that it denies. */
-const std::map<tree_code, tree_code> denied_comparisons = {
+constexpr std::pair<tree_code, tree_code> denied_comparisons[] = {
     {UNLT_EXPR, GE_EXPR}, {UNLE_EXPR, GT_EXPR},   {UNGT_EXPR, LE_EXPR},
     {UNGE_EXPR, LT_EXPR}, {UNEQ_EXPR, LTGT_EXPR}, {UNORDERED_EXPR, ORDERED_EXPR},
 };
+
+template <typename Value, size_t count>
+const Value *look_up(const std::pair<tree_code, Value> (&table)[count], tree_code code)
+{
+    for (const auto &[key, value] : table)
+        if (key == code)
+            return &value;
+    return nullptr;
+}
 
 ir::expr *as_unsigned(ir::region *r, ir::expr *e)
 {
@@ -64,8 +73,8 @@ ir::expr *lifter::operation(tree_code code, tree type, const std::vector<ir::exp
         return zero(result);
     if (TREE_CODE_CLASS(code) == tcc_comparison)
         return expr_convert(r, result, comparison(code, operands[0], operands[1]));
-    if (const auto found = binary_operators.find(code); found != binary_operators.end())
-        return arithmetic(found->second, type, operands[0], operands[1]);
+    if (const ir::op *op = look_up(binary_operators, code))
+        return arithmetic(*op, type, operands[0], operands[1]);
 
     const auto as_offset = [&](int i) { return expr_convert(r, ir::TYPE_I64, operands[i]); };
     switch (code) {
@@ -111,15 +120,17 @@ ir::expr *lifter::conversion(ir::type type, ir::expr *operand)
 
 ir::expr *lifter::comparison(tree_code code, ir::expr *left, ir::expr *right)
 {
-    if (const auto found = ordered_comparisons.find(code); found != ordered_comparisons.end())
-        return expr_binary(r, found->second, left, expr_convert(r, left->type, right));
+    if (const ir::op *op = look_up(ordered_comparisons, code))
+        return expr_binary(r, *op, left, expr_convert(r, left->type, right));
     if (code == ORDERED_EXPR)
         return expr_binary(r, ir::OP_AND, comparison(EQ_EXPR, left, left),
                            comparison(EQ_EXPR, right, right));
     if (code == LTGT_EXPR)
         return expr_binary(r, ir::OP_OR, comparison(LT_EXPR, left, right),
                            comparison(GT_EXPR, left, right));
-    return expr_unary(r, ir::OP_NOT, comparison(denied_comparisons.at(code), left, right));
+    if (const tree_code *denied = look_up(denied_comparisons, code))
+        return expr_unary(r, ir::OP_NOT, comparison(*denied, left, right));
+    return unsupported("a comparison that is not known to c2cuda");
 }
 
 /* The IR has no arithmetic on pointers or truth values, and none that is signed and wraps. */
