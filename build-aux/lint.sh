@@ -27,11 +27,13 @@ configured() {
 }
 
 # tidy PATTERN FLAG...
+# The analyzer's default budget, 225000 states a function, takes minutes over GCC's inline code.
 tidy() {
     pattern=$1
     shift
     matching "$pattern" | xargs -r -P "$(nproc)" -I FILE \
-        clang-tidy --quiet FILE -- -fno-caret-diagnostics -I. -I"$build" "$@"
+        clang-tidy --quiet FILE -- -fno-caret-diagnostics -I. -I"$build" \
+        -Xclang -analyzer-config -Xclang max-nodes=40000 "$@"
 }
 
 cuda_include=$(configured CUDA_INCLUDE)
