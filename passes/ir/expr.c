@@ -38,6 +38,11 @@ bool var_is_constant(const struct var *var)
     return var->kind == VAR_INPUT || var->kind == VAR_DERIVED || var->kind == VAR_STORAGE;
 }
 
+bool var_is_result(const struct var *var)
+{
+    return var->kind == VAR_LOCAL && (var->slot >= 0 || var->is_stored_back);
+}
+
 static struct expr *node(struct region *r, enum op op, enum type type, struct expr *first,
                          struct expr *second)
 {

@@ -32,6 +32,9 @@ struct var {
     int64_t object_size;
     bool is_object;
     struct expr *definition;
+    int lanes;           /* For a local that is a vector. */
+    bool is_stored_back; /* A local that stands for memory. */
+    struct array *array; /* Of a local or storage, once accesses are known. */
 };
 
 enum op {
@@ -96,11 +99,17 @@ struct expr {
     bool fits;                            /* A conversion that is known to keep the value. */
     /* For a load, once its array is known.  ARGS[0] is then an index in the array's unit. */
     struct access *access;
+    int atom_number; /* Orders the atoms of polynomials. */
+    /* If not 0, it is a vector, and operands that are not stand for every lane.  A vector load has
+       the index of its first lane, then the step from one to the next. */
+    int lanes;
 };
 
 /* Add a variable without a slot to R.  NAME is copied. */
 struct var *var_new(struct region *r, enum var_kind kind, enum type type, const char *name);
 bool var_is_constant(const struct var *var);
+/* Is VAR a local whose final value is needed after the region? */
+bool var_is_result(const struct var *var);
 
 /* These fold integer constants and trivial identities. */
 struct expr *expr_integer(struct region *r, enum type type, int64_t value);

@@ -154,7 +154,7 @@ static void print_heading(struct printer p, const struct stmt *s)
         print_after(p, "if ", s->value);
         break;
     case STMT_FOR:
-        fputs(s->is_vector ? "vector for " : s->is_parallel ? "parallel for " : "for ", p.out);
+        fputs(s->role == ROLE_PLAIN ? "for " : "parallel for ", p.out);
         print_var(p, s->var);
         print_after(p, " from ", s->first);
         print_after(p, " to ", s->last);

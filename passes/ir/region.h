@@ -35,11 +35,17 @@ struct region {
     int argument_bytes;    /* The size of the argument block, which is aligned to 16. */
 
     struct stmt *body;
+    struct list derived; /* struct var: each after those that it is computed from. */
+    struct list atoms;   /* struct expr: see poly.h. */
+    struct list cells;   /* struct cell */
+    struct list loops;   /* struct loop, in source order. */
+    bool must_restart;   /* A loop turned out not to be countable after all. */
     struct list remarks; /* struct remark: the verdicts, in source order. */
     struct remark *refusal;
     struct analysis *analysis;
     struct plan *cpu_plan, *gpu_plan;
     const char *why_no_gpu;
+    struct expr *work; /* About how many operations a call performs, as TYPE_F64. */
 
     /* The generated function "int SYMBOL(void *argument_block)".  It returns 0, having changed
        nothing, if the original code must run.  Otherwise it has stored the final values. */

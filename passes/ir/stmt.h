@@ -22,19 +22,37 @@ enum stmt_kind {
     STMT_LAUNCH  /* Run KERNEL. */
 };
 
+/* The iterations of a loop with any role but the first do not conflict. */
+enum role {
+    ROLE_PLAIN,
+    ROLE_VECTOR, /* An innermost loop, for the compiler to vectorise. */
+    ROLE_LANES,  /* Its iterations go through the loops inside it side by side. */
+    ROLE_ROWS    /* Likewise, around a loop of lanes. */
+};
+
 struct stmt {
     enum stmt_kind kind;
     struct location location;
     struct stmt *next;
     struct expr *target, *value, *first, *last;
     int64_t step;
+    /* What must hold on entry for a STMT_FOR to mean the loop that it came from, or null. */
+    struct expr *requirement;
     struct var *var;
     struct stmt *body, *otherwise, *label;
     struct list locals; /* The variables and storage that a block declares. */
     struct loop *loop;  /* What is known about a loop of the source. */
     struct kernel *kernel;
-    bool is_parallel; /* The iterations of a generated STMT_FOR do not conflict. */
-    bool is_vector;   /* And it is to be vectorised. */
+
+    struct scope *scope; /* When it runs. */
+    bool is_affine;      /* The scopes inside a STMT_IF or STMT_FOR say exactly when those run. */
+    struct stmt *parent;
+    int number, last_number; /* Its position in preorder, and that of the last statement inside. */
+
+    enum role role; /* Of a generated STMT_FOR. */
+    /* Expressions: the values of a launched kernel's outer counters; or for an assignment that may
+       set errno, when the original would have run it. */
+    struct list times;
 };
 
 #define FOR_EACH_STMT(name, first) for (struct stmt *name = (first); name; name = name->next)
@@ -51,6 +69,7 @@ struct block {
     struct expr *condition;
     struct location location; /* Of the condition. */
     struct block *next[2];
+    struct loop *loop; /* The loop that it heads, once that is known. */
 };
 
 /* Add an empty block to R.  The first is the entry. */

@@ -1,0 +1,94 @@
+/* analysis.h: what the analyses find, and the passes that find it, in the order they run. */
+#ifndef C2CUDA_ANALYSIS_H
+#define C2CUDA_ANALYSIS_H
+
+#include <isl/aff.h>
+#include <isl/id.h>
+#include <isl/map.h>
+#include <isl/schedule.h>
+#include <isl/set.h>
+#include <isl/space.h>
+#include <isl/union_map.h>
+#include <isl/union_set.h>
+#include <isl/val.h>
+
+#include "passes/ir/access.h"
+#include "passes/ir/loop.h"
+
+enum { MAX_DEPTH = 12 };
+
+/* The values of the enclosing counters for which some code may run. */
+struct scope {
+    int depth;
+    struct stmt *loops[MAX_DEPTH]; /* The STMT_FORs around it, outermost first. */
+    isl_set *domain;
+    bool is_certain; /* It runs for all of them. */
+    struct list discharged; /* struct obligation */
+};
+
+/* Something that is tested on entry.  If it fails, the original code runs. */
+struct assumption {
+    struct expr *holds;
+    const char *reason; /* What is wrong otherwise. */
+    isl_set *excluded;  /* The parameters that it rules out, if it can be put that way. */
+};
+
+/* What the scheduler moves as one piece: any statement but an affine loop or branch. */
+struct statement {
+    struct stmt *stmt;
+    isl_id *id; /* Its user pointer is this structure. */
+    struct list accesses;
+};
+
+struct analysis {
+    isl_ctx *ctx;
+    struct list kept;        /* isl objects, freed with the region. */
+    struct list parameters;  /* struct var: the constants that sets mention. */
+    struct list assumptions; /* In the order they must be tested. */
+    isl_set *context;        /* The parameters that were assumed to avoid a dependence. */
+    struct list arrays;
+
+    /* How many pairs of accesses each dependence test decided. */
+    int decided_by_gcd, decided_by_banerjee, decided_by_isl;
+
+    struct list statements;
+    isl_union_set *instances;
+    isl_schedule *original;
+    isl_union_map *dependences;
+    isl_union_map *live_in; /* The loads that may see a value from before the region. */
+};
+
+/* Give every statement its scope, and discharge the requirements of the loops. */
+bool find_scopes(struct region *r);
+
+/* Where a variable only carries its last value out of a loop, assign it in that iteration alone. */
+bool keep_last_values(struct region *r);
+
+/* Group loads, stores and uses of locals into arrays, with offsets as polynomials. */
+bool find_accesses(struct region *r);
+
+/* Choose each array's dimensions, and give each access its subscripts and relation. */
+bool recover_subscripts(struct region *r);
+
+/* Find the scalars and storage whose values stay inside a run of statements. */
+bool find_private(struct region *r);
+
+/* Decide for each loop of the source whether its iterations may conflict, and why. */
+bool test_loops(struct region *r);
+
+/* Cut the tree into the statements of the polyhedral model, and record their order. */
+bool build_model(struct region *r);
+
+bool compute_dependences(struct region *r);
+
+/* Find the bytes that each array is read and written in, and assume that its rows are apart. */
+bool compute_footprints(struct region *r);
+
+/* Set the parent and the numbers of every statement. */
+void number_statements(struct region *r);
+/* Does OUTER contain INNER, or is it INNER?  They must be numbered. */
+bool stmt_encloses(const struct stmt *outer, const struct stmt *inner);
+/* May the statements from FIRST to LAST read VAR before they assign it?  LAST may be null. */
+bool is_exposed(const struct stmt *first, const struct stmt *last, const struct var *var);
+
+#endif

@@ -1,0 +1,323 @@
+#include "passes/analysis/footprint.h"
+
+#include <isl/aff.h>
+
+#include "passes/analysis/assume.h"
+#include "passes/analysis/context.h"
+#include "passes/analysis/from_isl.h"
+#include "passes/analysis/model.h"
+
+/* Beyond any offset, yet safe to multiply by a unit.  An empty extent runs from FAR to -FAR. */
+static const int64_t FAR = (int64_t)1 << 56;
+
+/* The box around some elements, and the least and greatest offsets in it.  Null stands for the
+   extent of nothing. */
+struct extent {
+    struct expr *low[MAX_RANK], *high[MAX_RANK];
+    struct expr *first, *last;
+};
+
+/* Compute E once, on entry. */
+static struct expr *once(struct region *r, struct expr *e)
+{
+    return e->arity ? expr_var(r, var_derived(r, e, NULL)) : e;
+}
+
+static struct expr *stride_of(struct region *r, const struct array *array, int d)
+{
+    return once(r, poly_to_expr(r, array->strides[d]));
+}
+
+static struct expr *sum(struct region *r, struct expr *a, struct expr *b)
+{
+    return expr_binary(r, OP_ADD, a, b);
+}
+
+static struct expr *product(struct region *r, struct expr *a, struct expr *b)
+{
+    return expr_binary(r, OP_MULTIPLY, a, b);
+}
+
+static struct expr *or_else(struct region *r, struct expr *condition, struct expr *e, int64_t value)
+{
+    return once(r, expr_select(r, condition, e, expr_index(r, value)));
+}
+
+static struct extent *extent_of(struct region *r, const struct array *array, isl_set *elements)
+{
+    elements = isl_set_coalesce(elements);
+    if (isl_set_is_empty(elements) != isl_bool_false) {
+        isl_set_free(elements);
+        return NULL;
+    }
+
+    struct extent *extent = NEW(r->arena, struct extent);
+    struct expr *is_present =
+        once(r, expr_from_set(r, isl_set_coalesce(isl_set_params(isl_set_copy(elements))), NULL));
+    struct expr *first = expr_index(r, 0), *last = first;
+    for (int d = 0; d < array->rank; d++) {
+        struct expr *low = expr_from_function(r, isl_set_dim_min(isl_set_copy(elements), d));
+        struct expr *high = expr_from_function(r, isl_set_dim_max(isl_set_copy(elements), d));
+        extent->low[d] = or_else(r, is_present, low, FAR);
+        extent->high[d] = or_else(r, is_present, high, -FAR);
+
+        struct expr *stride = stride_of(r, array, d);
+        struct expr *a = product(r, extent->low[d], stride), *b = product(r, extent->high[d], stride);
+        first = sum(r, first, stride->op == OP_INTEGER ? a : expr_binary(r, OP_MIN, a, b));
+        last = sum(r, last, stride->op == OP_INTEGER ? b : expr_binary(r, OP_MAX, a, b));
+    }
+    extent->first = or_else(r, is_present, first, FAR);
+    extent->last = or_else(r, is_present, last, -FAR);
+    isl_set_free(elements);
+    return extent;
+}
+
+static struct expr *extreme(struct region *r, enum op op, struct expr *a, struct expr *b)
+{
+    return expr_equal(a, b) ? a : once(r, expr_binary(r, op, a, b));
+}
+
+static struct extent *extent_union(struct region *r, int rank, struct extent *a, struct extent *b)
+{
+    if (!a || !b)
+        return a ? a : b;
+    struct extent *both = NEW(r->arena, struct extent);
+    for (int d = 0; d < rank; d++) {
+        both->low[d] = extreme(r, OP_MIN, a->low[d], b->low[d]);
+        both->high[d] = extreme(r, OP_MAX, a->high[d], b->high[d]);
+    }
+    both->first = extreme(r, OP_MIN, a->first, b->first);
+    both->last = extreme(r, OP_MAX, a->last, b->last);
+    return both;
+}
+
+static isl_set *no_elements(const struct region *r, const struct array *array)
+{
+    return isl_set_empty(isl_space_set_alloc(r->analysis->ctx, 0, (unsigned)array->rank));
+}
+
+/* What the loads or the stores of ARRAY reach, in SCOPE or, if that is null, anywhere. */
+static isl_set *elements_of(const struct region *r, const struct array *array, bool is_store,
+                            const struct scope *scope)
+{
+    isl_set *elements = no_elements(r, array);
+    FOR_EACH_ITEM (struct access, access, array->accesses)
+        if (access->relation && access->is_store == is_store &&
+            (!scope || access->scope->domain == scope->domain))
+            elements = isl_set_union(elements, isl_map_range(isl_map_copy(access->relation)));
+    return elements;
+}
+
+/* One scope at a time, since the bounds of a union can have very many cases. */
+static struct extent *extent_of_accesses(struct region *r, const struct array *array, bool is_store)
+{
+    struct extent *extent = NULL;
+    struct list domains = {0};
+    FOR_EACH_ITEM (struct access, access, array->accesses) {
+        if (access->is_store != is_store || list_find(&domains, access->scope->domain) >= 0)
+            continue;
+        list_add(r->arena, &domains, access->scope->domain);
+        extent = extent_union(r, array->rank, extent,
+                              extent_of(r, array, elements_of(r, array, is_store, access->scope)));
+    }
+    return extent;
+}
+
+static bool has_unknown_access(const struct array *array, bool is_store)
+{
+    FOR_EACH_ITEM (struct access, access, array->accesses)
+        if (!access->relation && access->is_store == is_store)
+            return true;
+    return false;
+}
+
+static struct span span_of(struct region *r, const struct array *array, const struct extent *extent,
+                           bool is_whole)
+{
+    struct expr *zero = expr_index(r, 0), *unit = expr_index(r, array->unit);
+    if (is_whole)
+        return (struct span){zero, expr_index(r, array->var->object_size)};
+    if (!extent)
+        return (struct span){zero, zero};
+    return (struct span){product(r, extent->first, unit),
+                         product(r, sum(r, extent->last, expr_index(r, 1)), unit)};
+}
+
+static struct expr *magnitude(struct region *r, struct expr *e)
+{
+    return expr_unary(r, OP_ABS, expr_convert(r, TYPE_F64, e));
+}
+
+static struct expr *is_empty(struct region *r, const struct extent *extent)
+{
+    return expr_binary(r, OP_GREATER, extent->low[0], extent->high[0]);
+}
+
+/* Assume that the products of subscripts and strides in EXTENT did not overflow. */
+static void assume_no_overflow(struct region *r, const struct array *array,
+                               const struct extent *extent)
+{
+    struct expr *reach = NULL;
+    for (int d = 0; d < array->rank - 1; d++) {
+        struct expr *part = product(r, sum(r, magnitude(r, extent->low[d]), magnitude(r, extent->high[d])),
+                                    magnitude(r, stride_of(r, array, d)));
+        reach = reach ? sum(r, reach, part) : part;
+    }
+    if (reach)
+        assume(r,
+               expr_binary(r, OP_OR, is_empty(r, extent),
+                           expr_binary(r, OP_LESS, reach, expr_real(r, TYPE_F64, (long double)FAR))),
+               arena_printf(r->arena, "the subscripts of '%s' overflow", array->name));
+}
+
+/* Different subscripts name different elements if each stride exceeds all that the later
+   dimensions span. */
+static void assume_rows_apart(struct region *r, const struct array *array,
+                              const struct extent *extent)
+{
+    struct expr *spanned = expr_index(r, 0), *holds = expr_integer(r, TYPE_BOOL, 1);
+    for (int d = array->rank - 1; d >= 0; d--) {
+        struct expr *width = expr_binary(r, OP_SUBTRACT, extent->high[d], extent->low[d]);
+        struct expr *stride = stride_of(r, array, d);
+        struct expr *is_apart = expr_binary(r, OP_GREATER, stride, spanned);
+        if (!expr_is_integer(is_apart, 1))
+            holds = expr_binary(r, OP_AND, holds,
+                                expr_binary(r, OP_OR,
+                                            expr_binary(r, OP_LESS_EQUAL, width, expr_index(r, 0)),
+                                            is_apart));
+        spanned = sum(r, spanned, product(r, width, stride));
+    }
+    assume(r, holds, arena_printf(r->arena, "a subscript of '%s' leaves its row", array->name));
+}
+
+static void assume_values_fit(struct region *r, const struct array *array)
+{
+    const struct extent *extent = extent_of_accesses(r, array, false);
+    if (!extent)
+        return;
+    assume_no_overflow(r, array, extent);
+    struct expr *fits = expr_binary(
+        r, OP_AND,
+        expr_binary(r, OP_GREATER_EQUAL, extent->first, expr_index(r, type_min(array->type))),
+        expr_binary(r, OP_LESS_EQUAL, extent->last, expr_index(r, type_max(array->type))));
+    assume(r, fits, arena_printf(r->arena, "'%s' wraps around", array->name));
+}
+
+/* Does ELEMENTS fill the box around it? */
+static bool is_box(const struct array *array, isl_set *elements)
+{
+    elements = isl_set_coalesce(elements);
+    isl_set *box = isl_set_universe(isl_set_get_space(elements));
+    for (int d = 0; d < array->rank; d++) {
+        isl_map *pairs = isl_map_from_domain(isl_set_copy(elements));
+        pairs = isl_map_add_dims(pairs, isl_dim_out, (unsigned)array->rank);
+        isl_map *above = isl_map_order_le(isl_map_copy(pairs), isl_dim_in, d, isl_dim_out, d);
+        isl_map *below = isl_map_order_ge(pairs, isl_dim_in, d, isl_dim_out, d);
+        box = isl_set_intersect(box, isl_set_coalesce(isl_map_range(above)));
+        box = isl_set_coalesce(isl_set_intersect(box, isl_set_coalesce(isl_map_range(below))));
+    }
+    return set_was_empty(isl_set_subtract(box, elements));
+}
+
+/* Does every load, or every store, of ARRAY reach all of its relation? */
+static bool all_are_sure(const struct array *array, bool is_store)
+{
+    FOR_EACH_ITEM (struct access, access, array->accesses)
+        if (access->is_store == is_store && (!access->is_exact || !access->scope->is_certain))
+            return false;
+    return true;
+}
+
+static void describe_box(struct region *r, const struct array *array, const struct extent *stored)
+{
+    struct footprint *footprint = array->footprint;
+    struct expr *unit = expr_index(r, array->unit), *start = expr_index(r, 0);
+    for (int d = 0; d < array->rank; d++) {
+        struct expr *width = expr_binary(r, OP_SUBTRACT, stored->high[d], stored->low[d]);
+        struct expr *stride = product(r, stride_of(r, array, d), unit);
+        footprint->count[d] = sum(r, width, expr_index(r, 1));
+        footprint->stride[d] = expr_binary(r, OP_MAX, stride, expr_index(r, 0));
+        start = sum(r, start, product(r, stored->low[d], stride));
+    }
+    footprint->start = start;
+    footprint->run = product(r, footprint->count[array->rank - 1], unit);
+}
+
+/* Narrow what a device needs to the loads that no store of the region comes before. */
+static void narrow_needed(struct region *r, struct array *array)
+{
+    enum { MAX_PIECES = 24 };
+    isl_space *space = isl_space_set_alloc(r->analysis->ctx, 0, (unsigned)array->rank);
+    space = isl_space_set_tuple_id(space, isl_dim_set, array_id(r, array));
+    isl_union_set *all = isl_union_map_range(isl_union_map_copy(r->analysis->live_in));
+    isl_set *needed = isl_set_coalesce(isl_set_reset_tuple_id(isl_union_set_extract_set(all, space)));
+    isl_union_set_free(all);
+
+    const bool is_everything = set_was_empty(
+        isl_set_subtract(elements_of(r, array, false, NULL), isl_set_copy(needed)));
+    if (is_everything || isl_set_n_basic_set(needed) > MAX_PIECES) {
+        isl_set_free(needed);
+        return;
+    }
+    const struct span span = span_of(r, array, extent_of(r, array, needed), false);
+    struct span *loaded = &array->footprint->needed;
+    if (budget_held(r))
+        *loaded = (struct span){expr_binary(r, OP_MAX, span.begin, loaded->begin),
+                                expr_binary(r, OP_MIN, span.end, loaded->end)};
+}
+
+/* Each step is only an improvement, and is given up if it exhausts its budget. */
+static void plan_transfers(struct region *r, struct array *array, const struct extent *stored)
+{
+    struct footprint *footprint = array->footprint;
+    budget_renew(r);
+    footprint->is_masked = array->is_stored && !(stored && all_are_sure(array, true) &&
+                                                 is_box(array, elements_of(r, array, true, NULL)));
+    if (array->is_stored && !footprint->is_masked)
+        describe_box(r, array, stored);
+
+    budget_renew(r);
+    footprint->is_unsure = !all_are_sure(array, false) ||
+                           (array->rank > 1 && !is_box(array, elements_of(r, array, false, NULL)));
+    budget_renew(r);
+    if (array->is_stored && !has_unknown_access(array, false))
+        narrow_needed(r, array);
+    budget_renew(r);
+}
+
+static bool measure_array(struct region *r, struct array *array)
+{
+    struct extent *loaded = extent_of_accesses(r, array, false);
+    struct extent *stored = extent_of_accesses(r, array, true);
+    const struct extent *touched = extent_union(r, array->rank, loaded, stored);
+    if (!budget_held(r))
+        return false;
+    if (touched)
+        assume_no_overflow(r, array, touched);
+    if (touched && array->is_stored)
+        assume_rows_apart(r, array, touched);
+
+    const bool loads_all = has_unknown_access(array, false);
+    const bool stores_all = has_unknown_access(array, true);
+    struct footprint *footprint = array->footprint = NEW(r->arena, struct footprint);
+    footprint->touched = span_of(r, array, touched, loads_all || stores_all);
+    footprint->written = span_of(r, array, stored, stores_all);
+    footprint->needed = span_of(r, array, loaded, loads_all);
+    FOR_EACH_ITEM (struct access, access, array->accesses)
+        if (type_size(access->type) > footprint->alignment)
+            footprint->alignment = type_size(access->type);
+    if (r->options.wants_cuda)
+        plan_transfers(r, array, stored);
+    return true;
+}
+
+bool compute_footprints(struct region *r)
+{
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
+        if (array->kind == ARRAY_VALUES)
+            assume_values_fit(r, array);
+        else if (array->kind == ARRAY_MEMORY && !measure_array(r, array))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,21 @@
+/* footprint.h: the bytes of an array that a region reaches, as expressions for its entry. */
+#ifndef C2CUDA_FOOTPRINT_H
+#define C2CUDA_FOOTPRINT_H
+
+#include "passes/analysis/analysis.h"
+
+/* As struct c2cuda_span. */
+struct span {
+    struct expr *begin, *end;
+};
+
+/* As struct c2cuda_array.  What only a device needs is set only if one is wanted. */
+struct footprint {
+    struct span touched, written, needed;
+    bool is_unsure, is_masked;
+    int alignment;
+    /* The box that is stored, if the array is stored to and not masked. */
+    struct expr *start, *run, *count[MAX_RANK], *stride[MAX_RANK];
+};
+
+#endif

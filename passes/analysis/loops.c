@@ -1,0 +1,239 @@
+/* loops.c: can the iterations of each loop, as it is written, conflict? */
+#include "passes/analysis/assume.h"
+#include "passes/analysis/context.h"
+#include "passes/analysis/model.h"
+#include "passes/analysis/quick_tests.h"
+
+/* A dependence is assumed away only if that leaves loops at least this long. */
+enum { USEFUL_LENGTH = 16 };
+
+/* FIRST, in one iteration, reaches what SECOND reaches in a later one. */
+struct conflict {
+    const struct access *first, *second;
+    isl_map *iterations;
+};
+
+static isl_map *conflicting_iterations(const struct access *first, const struct access *second,
+                                       const struct stmt *loop)
+{
+    const int depth = loop->scope->depth;
+    isl_map *pairs = isl_map_apply_range(access_reach(first), isl_map_reverse(access_reach(second)));
+    for (int k = 0; k < depth; k++)
+        pairs = isl_map_equate(pairs, isl_dim_in, k, isl_dim_out, k);
+    return (loop->step > 0 ? isl_map_order_lt : isl_map_order_gt)(pairs, isl_dim_in, depth,
+                                                                  isl_dim_out, depth);
+}
+
+/* From the cheapest test to the exact one.  Return null if there is no conflict. */
+static isl_map *test_pair(struct region *r, const struct access *first, const struct access *second,
+                          const struct stmt *loop)
+{
+    struct analysis *analysis = r->analysis;
+    if (gcd_test_separates(r, first, second, loop->scope->depth)) {
+        analysis->decided_by_gcd++;
+        return NULL;
+    }
+    if (banerjee_test_separates(r, first, second, loop->scope->depth)) {
+        analysis->decided_by_banerjee++;
+        return NULL;
+    }
+    analysis->decided_by_isl++;
+    isl_map *pairs = isl_map_intersect_params(conflicting_iterations(first, second, loop),
+                                              isl_set_copy(analysis->context));
+    return isl_map_is_empty(pairs) == isl_bool_false ? keep_map(r, pairs) : isl_map_free(pairs);
+}
+
+static bool is_inside(const struct stmt *loop, const struct stmt *s)
+{
+    return s && s != loop && stmt_encloses(loop, s);
+}
+
+/* Do the accesses differ only by an amount that is known on entry, like a[i] and a[i+k]? */
+static bool differ_by_parameter(struct region *r, const struct access *a, const struct access *b)
+{
+    bool differ = false;
+    for (int d = 0; d < a->array->rank; d++) {
+        const struct poly gap = poly_subtract(r, a->subscripts[d], b->subscripts[d]);
+        if (!expr_is_invariant(r, poly_to_expr(r, gap)) || (gap.count && !poly_degree(gap)))
+            return false;
+        differ |= gap.count > 0;
+    }
+    return differ && a->is_exact && b->is_exact;
+}
+
+/* How plainly a conflict shows why a loop is sequential. */
+static int weight(struct region *r, const struct access *first, const struct access *second)
+{
+    if (differ_by_parameter(r, first, second))
+        return 1;
+    return second->is_store ? 2 : 3;
+}
+
+enum { GREATEST_WEIGHT = 3 };
+
+struct search {
+    struct region *r;
+    const struct stmt *loop;
+    struct conflict plainest;
+    int weight;
+    isl_set *avoidable; /* The parameters that give the conflicts of weight 1. */
+};
+
+static void search_pair(struct search *s, const struct access *first, const struct access *second)
+{
+    if ((!first->is_store && !second->is_store) || !is_inside(s->loop, second->stmt))
+        return;
+    const int own = weight(s->r, first, second);
+    if (own < s->weight || (own == s->weight && own > 1))
+        return;
+    isl_map *pairs = test_pair(s->r, first, second, s->loop);
+    if (!pairs)
+        return;
+    s->plainest = (struct conflict){first, second, pairs};
+    s->weight = own;
+    if (own == 1)
+        s->avoidable = isl_set_union(s->avoidable, isl_map_params(isl_map_copy(pairs)));
+}
+
+static void search_array(struct search *s, const struct array *array)
+{
+    if (!array->is_stored || is_inside(s->loop, array->private_from))
+        return;
+    FOR_EACH_ITEM (struct access, first, array->accesses)
+        if (is_inside(s->loop, first->stmt))
+            FOR_EACH_ITEM (struct access, second, array->accesses)
+                if (s->weight < GREATEST_WEIGHT)
+                    search_pair(s, first, second);
+}
+
+bool has_parallel_ancestor(const struct stmt *s)
+{
+    for (s = s->parent; s; s = s->parent)
+        if (s->kind == STMT_FOR && s->is_affine && s->loop->why == WHY_NONE)
+            return true;
+    return false;
+}
+
+/* The parameters for which ACCESS runs in two iterations of LOOP that are far apart. */
+static isl_set *where_long(const struct access *access, const struct stmt *loop)
+{
+    isl_set *domain = access->scope->domain;
+    isl_set *gaps =
+        isl_map_deltas(isl_map_from_domain_and_range(isl_set_copy(domain), isl_set_copy(domain)));
+    return isl_set_params(
+        isl_set_lower_bound_si(gaps, isl_dim_set, (unsigned)loop->scope->depth, USEFUL_LENGTH));
+}
+
+/* Have the entry checks rule out the conflicts of S, if some calls could pass. */
+static bool assume_away(struct search *s)
+{
+    struct region *r = s->r;
+    const struct conflict *conflict = &s->plainest;
+    if (s->weight != 1 || has_parallel_ancestor(s->loop))
+        return false;
+    isl_set *useful = isl_set_intersect(where_long(conflict->first, s->loop),
+                                        where_long(conflict->second, s->loop));
+    if (set_was_empty(isl_set_subtract(useful, isl_set_copy(s->avoidable))))
+        return false;
+
+    s->loop->loop->condition =
+        arena_printf(r->arena, "'%s' meets '%s'", conflict->first->text, conflict->second->text);
+    assume_outside(r, isl_set_copy(s->avoidable), s->loop->loop->condition);
+    r->analysis->context = keep_set(
+        r, isl_set_coalesce(
+               isl_set_subtract(isl_set_copy(r->analysis->context), isl_set_copy(s->avoidable))));
+    return true;
+}
+
+static char direction_at(isl_map *pairs, int k, int64_t step)
+{
+    const bool rises = !set_was_empty(
+        isl_map_wrap(isl_map_order_lt(isl_map_copy(pairs), isl_dim_in, k, isl_dim_out, k)));
+    const bool falls = !set_was_empty(
+        isl_map_wrap(isl_map_order_gt(isl_map_copy(pairs), isl_dim_in, k, isl_dim_out, k)));
+    const bool stays = !set_was_empty(
+        isl_map_wrap(isl_map_equate(isl_map_copy(pairs), isl_dim_in, k, isl_dim_out, k)));
+    if (rises + falls + stays > 1)
+        return '*';
+    return stays ? '=' : rises == (step > 0) ? '<' : '>';
+}
+
+/* One direction for each loop around both accesses, such as "<,=". */
+static const char *direction_vector(struct region *r, const struct conflict *conflict)
+{
+    const struct scope *a = conflict->first->scope, *b = conflict->second->scope;
+    const char *text = "";
+    for (int k = 0; k < a->depth && k < b->depth && a->loops[k] == b->loops[k]; k++)
+        text = arena_printf(r->arena, "%s%s%c", text, k ? "," : "",
+                            direction_at(conflict->iterations, k, a->loops[k]->step));
+    return text;
+}
+
+static bool is_term_of_sum(const struct expr *sum, const struct access *access)
+{
+    if (sum->op != OP_ADD && sum->op != OP_SUBTRACT)
+        return sum->access == access;
+    return is_term_of_sum(sum->args[0], access) ||
+           (sum->op == OP_ADD && is_term_of_sum(sum->args[1], access));
+}
+
+/* Is CONFLICT that of "x += ..." with itself, in floating point? */
+static bool is_floating_sum(const struct conflict *conflict)
+{
+    const struct access *store = conflict->first, *load = conflict->second;
+    return type_is_float(store->type) && store->is_exact && !load->is_store &&
+           store->stmt == load->stmt && poly_equal(store->offset, load->offset) &&
+           is_term_of_sum(store->stmt->value, load);
+}
+
+static void explain(struct region *r, struct loop *loop, const struct conflict *conflict)
+{
+    const struct access *first = conflict->first, *second = conflict->second;
+    if (is_floating_sum(conflict) && !r->options.may_reassociate && !r->regrouped.count) {
+        loop->why = WHY_FLOAT_ORDER;
+        loop->cause = arena_printf(
+            r->arena, "reordering the sum into '%s' would change its rounding", first->text);
+    } else if (first->array->kind == ARRAY_SCALAR) {
+        loop->why = WHY_SCALAR;
+        loop->cause = arena_printf(r->arena, "'%s' carries a value from one iteration to the next",
+                                   first->text);
+    } else {
+        const bool is_sure = first->is_exact && second->is_exact;
+        const char *verb = second->is_store ? "overwrite" : "read";
+        loop->why = WHY_DEPENDENCE;
+        loop->cause = arena_printf(r->arena, "'%s' %s%s%s what '%s' %s, direction (%s)",
+                                   second->text, is_sure ? "" : "may ", verb, is_sure ? "s" : "",
+                                   first->text, first->is_store ? "wrote" : "read",
+                                   direction_vector(r, conflict));
+    }
+}
+
+static void test_counted_loop(struct region *r, const struct stmt *s)
+{
+    struct search search = {
+        .r = r, .loop = s, .avoidable = isl_set_empty(isl_set_get_space(r->analysis->context))};
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        search_array(&search, array);
+    if (search.weight && !assume_away(&search))
+        explain(r, s->loop, &search.plainest);
+    isl_set_free(search.avoidable);
+}
+
+static void test_loop(struct stmt *s, void *r)
+{
+    if (!stmt_is_loop(s))
+        return;
+    if (s->kind == STMT_FOR && !stmt_jumps_out(s)) {
+        test_counted_loop(r, s);
+        return;
+    }
+    s->loop->why = WHY_UNCOUNTED;
+    s->loop->cause = s->kind == STMT_FOR ? "a test in its body can end it early"
+                                         : "its number of iterations is not known when it starts";
+}
+
+bool test_loops(struct region *r)
+{
+    stmts_visit(r->body, test_loop, r);
+    return true;
+}

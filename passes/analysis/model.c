@@ -1,0 +1,306 @@
+/* model.c: the polyhedral view of the tree, and its dependences.
+
+   Affine loops and branches become the domains of the statements inside them.  Anything else is
+   one statement with what it may read and write, and so is a run of statements that share a
+   private variable. */
+#include "passes/analysis/model.h"
+
+#include <isl/aff.h>
+#include <isl/flow.h>
+#include <isl/id.h>
+#include <isl/schedule_node.h>
+
+#include "passes/analysis/context.h"
+
+/* Larger objects do not belong on a worker's stack. */
+enum { LARGEST_STORAGE = 1 << 18 };
+
+isl_map *access_reach(const struct access *access)
+{
+    if (access->relation)
+        return isl_map_copy(access->relation);
+    return isl_map_add_dims(isl_map_from_domain(isl_set_copy(access->scope->domain)), isl_dim_out,
+                            (unsigned)access->array->rank);
+}
+
+bool array_is_shared(const struct array *array)
+{
+    return array->kind != ARRAY_VALUES && !array->private_from;
+}
+
+isl_id *array_id(struct region *r, struct array *array)
+{
+    return isl_id_alloc(r->analysis->ctx, array->name, array);
+}
+
+struct statement *statement_of(isl_set *instances)
+{
+    isl_id *id = isl_set_get_tuple_id(instances);
+    struct statement *statement = isl_id_get_user(id);
+    isl_id_free(id);
+    return statement;
+}
+
+isl_space *statement_space(const struct statement *statement)
+{
+    return isl_space_set_tuple_id(isl_set_get_space(statement->stmt->scope->domain), isl_dim_set,
+                                  isl_id_copy(statement->id));
+}
+
+struct list statements_in(struct region *r, isl_union_set *instances)
+{
+    struct list found = {0}, ordered = {0};
+    isl_set_list *sets = isl_union_set_get_set_list(instances);
+    for (int i = 0; i < isl_set_list_size(sets); i++) {
+        isl_set *set = isl_set_list_get_at(sets, i);
+        if (isl_set_is_empty(set) == isl_bool_false)
+            list_add(r->arena, &found, statement_of(set));
+        isl_set_free(set);
+    }
+    isl_set_list_free(sets);
+    FOR_EACH_ITEM (struct statement, statement, r->analysis->statements)
+        if (list_find(&found, statement) >= 0)
+            list_add(r->arena, &ordered, statement);
+    return ordered;
+}
+
+static bool is_independent_loop(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return s->kind == STMT_FOR && s->loop->why == WHY_NONE;
+}
+
+static bool range_any(const struct array *array, stmt_test *test)
+{
+    for (const struct stmt *s = array->private_from; s != array->private_to->next; s = s->next)
+        if (stmt_any(s, test, NULL))
+            return true;
+    return false;
+}
+
+/* Would one statement for the private range of ARRAY hide the only parallel loops there are? */
+static bool hides_parallelism(const struct array *array)
+{
+    return !has_parallel_ancestor(array->private_from) && range_any(array, is_independent_loop);
+}
+
+static bool is_counted_loop(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return s->kind == STMT_FOR;
+}
+
+/* Refuse for the sake of the loops inside S, giving the cause of the outermost loop around them. */
+static bool refuse_around(struct region *r, const struct stmt *s)
+{
+    const struct loop *outermost = NULL;
+    for (const struct stmt *outer = s; outer; outer = outer->parent)
+        if (stmt_is_loop(outer))
+            outermost = outer->loop;
+    if (outermost && outermost->cause)
+        return refuse(r, outermost->why, s->location, "%s", outermost->cause);
+    return refuse(r, WHY_UNCOUNTED, s->location, "its bounds depend on data that it may change");
+}
+
+static bool choose_sharing(struct region *r, struct array *array)
+{
+    if (!array->private_from)
+        return true;
+    if (array->kind == ARRAY_SCALAR) {
+        if (hides_parallelism(array))
+            array->private_from = array->private_to = NULL;
+        return true;
+    }
+    if (array->var->object_size > LARGEST_STORAGE)
+        return refuse(r, WHY_TOO_COMPLEX, array->private_from->location,
+                      "'%s' is too large to copy for each thread", array->name);
+    return !hides_parallelism(array) || refuse_around(r, array->private_from);
+}
+
+/* Return the last statement that must stay with FIRST, and list their private variables. */
+static struct stmt *end_of_group(struct region *r, struct stmt *first, struct list *locals)
+{
+    struct stmt *last = first;
+    bool is_opaque = !first->is_affine;
+    for (struct stmt *s = first; s != last->next; s = s->next) {
+        FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
+            if (array->private_from != s)
+                continue;
+            is_opaque = true;
+            if (array->private_to->number > last->number)
+                last = array->private_to;
+        }
+    }
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (is_opaque && array->private_from && array->private_from->number >= first->number &&
+            array->private_from->number <= last->last_number)
+            list_add(r->arena, locals, array->var);
+    return last;
+}
+
+static bool hides_loop(const struct stmt *s, const void *data)
+{
+    return !s->is_affine && (is_independent_loop(s, data) || stmts_any(s->body, is_counted_loop, data) ||
+                             stmts_any(s->otherwise, is_counted_loop, data));
+}
+
+static void add_access(struct expr *e, void *data)
+{
+    struct region *r = data;
+    struct statement *statement = r->analysis->statements.items[r->analysis->statements.count - 1];
+    if (e->access && array_is_shared(e->access->array))
+        list_add_once(r->arena, &statement->accesses, e->access);
+}
+
+static isl_schedule *add_statement(struct region *r, struct stmt *s)
+{
+    struct analysis *analysis = r->analysis;
+    if (!has_parallel_ancestor(s) && stmt_any(s, hides_loop, NULL))
+        refuse_around(r, s);
+
+    struct statement *statement = NEW(r->arena, struct statement);
+    const char *name = arena_printf(r->arena, "S%d", analysis->statements.count);
+    statement->stmt = s;
+    statement->id = keep_id(r, isl_id_alloc(analysis->ctx, name, statement));
+    list_add(r->arena, &analysis->statements, statement);
+    stmt_visit_exprs(s, add_access, r);
+
+    isl_set *instances =
+        isl_set_set_tuple_id(isl_set_copy(s->scope->domain), isl_id_copy(statement->id));
+    return isl_schedule_from_domain(isl_union_set_from_set(instances));
+}
+
+/* Put the statements from *AT to LAST in a block that declares LOCALS. */
+static void wrap_group(struct region *r, struct stmt **at, struct stmt *last, struct list locals)
+{
+    struct stmt *first = *at, *block = stmt_block(r, first);
+    block->locals = locals;
+    block->scope = first->scope;
+    block->is_affine = true; /* It hides nothing by itself. */
+    block->parent = first->parent;
+    block->number = first->number;
+    block->last_number = last->last_number;
+    block->next = last->next;
+    last->next = NULL;
+    *at = block;
+}
+
+static isl_schedule *in_sequence(isl_schedule *first, isl_schedule *second)
+{
+    return first && second ? isl_schedule_sequence(first, second) : first ? first : second;
+}
+
+static isl_schedule *in_loop(struct region *r, const struct stmt *loop, isl_schedule *body)
+{
+    if (!body)
+        return NULL;
+    isl_union_set *instances = isl_schedule_get_domain(body);
+    isl_union_pw_aff *time = isl_union_pw_aff_empty(isl_union_set_get_space(instances));
+    isl_union_set_free(instances);
+    FOR_EACH_ITEM (struct statement, statement, r->analysis->statements) {
+        if (!stmt_encloses(loop, statement->stmt))
+            continue;
+        isl_aff *counter = isl_aff_var_on_domain(isl_local_space_from_space(statement_space(statement)),
+                                                 isl_dim_set, (unsigned)loop->scope->depth);
+        time = isl_union_pw_aff_add_pw_aff(
+            time, isl_pw_aff_from_aff(loop->step > 0 ? counter : isl_aff_neg(counter)));
+    }
+    return isl_schedule_insert_partial_schedule(body, isl_multi_union_pw_aff_from_union_pw_aff(time));
+}
+
+/* Return null if there are no statements. */
+static isl_schedule *model_list(struct region *r, struct stmt **list)
+{
+    isl_schedule *whole = NULL;
+    for (struct stmt **at = list; *at; at = &(*at)->next) {
+        struct list locals = {0};
+        struct stmt *last = end_of_group(r, *at, &locals);
+        if (locals.count)
+            wrap_group(r, at, last, locals);
+
+        struct stmt *s = *at;
+        if (s->kind == STMT_FOR && s->is_affine) {
+            whole = in_sequence(whole, in_loop(r, s, model_list(r, &s->body)));
+        } else if (s->kind == STMT_IF && s->is_affine) {
+            whole = in_sequence(whole, model_list(r, &s->body));
+            whole = in_sequence(whole, model_list(r, &s->otherwise));
+        } else if (s->kind != STMT_FORGET) {
+            whole = in_sequence(whole, add_statement(r, s));
+        }
+    }
+    return whole;
+}
+
+bool build_model(struct region *r)
+{
+    struct analysis *analysis = r->analysis;
+    FOR_EACH_ITEM (struct array, array, analysis->arrays)
+        if (!choose_sharing(r, array))
+            return false;
+
+    isl_schedule *original = model_list(r, &r->body);
+    if (!original)
+        original = isl_schedule_empty(isl_space_params_alloc(analysis->ctx, 0));
+    analysis->original = keep_schedule(r, original);
+    analysis->instances = keep_union_set(r, isl_schedule_get_domain(original));
+    return !r->refusal;
+}
+
+/* From the instances of STATEMENT to what ACCESS, which is inside it, may reach. */
+static isl_union_map *statement_reach(struct region *r, const struct statement *statement,
+                                      const struct access *access)
+{
+    const int depth = statement->stmt->scope->depth;
+    isl_map *reach = isl_map_project_out(access_reach(access), isl_dim_in, (unsigned)depth,
+                                         (unsigned)(access->scope->depth - depth));
+    reach = isl_map_set_tuple_id(reach, isl_dim_in, isl_id_copy(statement->id));
+    return isl_union_map_from_map(
+        isl_map_set_tuple_id(reach, isl_dim_out, array_id(r, access->array)));
+}
+
+static isl_union_flow *flow_into(const struct analysis *analysis, isl_union_map *sinks,
+                                 isl_union_map *may_sources, isl_union_map *must_sources)
+{
+    isl_union_access_info *info = isl_union_access_info_from_sink(sinks);
+    info = isl_union_access_info_set_may_source(info, may_sources);
+    info = isl_union_access_info_set_must_source(info, must_sources);
+    info = isl_union_access_info_set_schedule(info, isl_schedule_copy(analysis->original));
+    return isl_union_access_info_compute_flow(info);
+}
+
+bool compute_dependences(struct region *r)
+{
+    struct analysis *analysis = r->analysis;
+    isl_union_map *loads = isl_union_map_empty_ctx(analysis->ctx);
+    isl_union_map *stores = isl_union_map_copy(loads), *sure_stores = isl_union_map_copy(loads);
+    FOR_EACH_ITEM (struct statement, statement, analysis->statements) {
+        FOR_EACH_ITEM (struct access, access, statement->accesses) {
+            if (!access->array->is_stored)
+                continue;
+            isl_union_map *reach = statement_reach(r, statement, access);
+            if (access->is_store && access->is_exact && access->scope->is_certain)
+                sure_stores = isl_union_map_union(sure_stores, isl_union_map_copy(reach));
+            if (access->is_store)
+                stores = isl_union_map_union(stores, reach);
+            else
+                loads = isl_union_map_union(loads, reach);
+        }
+    }
+    loads = isl_union_map_coalesce(loads);
+    stores = isl_union_map_coalesce(stores);
+    sure_stores = isl_union_map_coalesce(sure_stores);
+
+    isl_union_flow *values = flow_into(analysis, isl_union_map_copy(loads),
+                                       isl_union_map_copy(stores), isl_union_map_copy(sure_stores));
+    isl_union_map *earlier = isl_union_map_union(loads, isl_union_map_copy(stores));
+    isl_union_flow *reuses = flow_into(analysis, stores, earlier, sure_stores);
+
+    isl_union_map *all = isl_union_map_union(isl_union_flow_get_may_dependence(values),
+                                             isl_union_flow_get_may_dependence(reuses));
+    all = isl_union_map_intersect_params(all, isl_set_copy(analysis->context));
+    analysis->dependences = keep_union_map(r, isl_union_map_coalesce(all));
+    analysis->live_in = keep_union_map(r, isl_union_flow_get_may_no_source(values));
+    isl_union_flow_free(values);
+    isl_union_flow_free(reuses);
+    return true;
+}

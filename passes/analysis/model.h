@@ -1,0 +1,28 @@
+/* model.h: questions about the polyhedral model of a region. */
+#ifndef C2CUDA_MODEL_H
+#define C2CUDA_MODEL_H
+
+#include "passes/analysis/analysis.h"
+
+/* From the counters of ACCESS to what it may reach, which is everything if that is unknown. */
+__isl_give isl_map *access_reach(const struct access *access);
+
+/* Is ARRAY seen by more than one execution of one statement of the model? */
+bool array_is_shared(const struct array *array);
+
+/* Is S inside an affine loop whose iterations do not conflict? */
+bool has_parallel_ancestor(const struct stmt *s);
+
+/* The statement whose instances are in INSTANCES. */
+struct statement *statement_of(__isl_keep isl_set *instances);
+
+/* The struct statements that have instances in INSTANCES, in source order. */
+struct list statements_in(struct region *r, __isl_keep isl_union_set *instances);
+
+/* The space of STATEMENT's instances. */
+__isl_give isl_space *statement_space(const struct statement *statement);
+
+/* The array that ELEMENTS belong to has this identifier. */
+__isl_give isl_id *array_id(struct region *r, struct array *array);
+
+#endif

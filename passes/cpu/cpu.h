@@ -1,0 +1,37 @@
+/* cpu.h: the mapping to threads, cache tiles and vectors. */
+#ifndef C2CUDA_CPU_H
+#define C2CUDA_CPU_H
+
+#include "passes/transform/plan.h"
+
+/* Set the region's CPU plan, unless it has no parallelism. */
+bool map_to_cpu(struct region *r);
+
+/* What the loops inside a tile look like for its heaviest statement. */
+struct nest_shape {
+    int inner; /* The dimensions with these parts to play, or -1. */
+    int lanes, rows, reduction;
+    bool is_diagonal;
+};
+
+/* Return an order for INSTANCES that respects DEPENDENCES and suits vectors, made from the
+   dimensions of TIMES, which is such an order but for its speed. */
+__isl_give isl_schedule *order_tile(struct region *r, __isl_take isl_union_set *instances,
+                                    __isl_keep isl_union_map *dependences,
+                                    __isl_keep isl_multi_union_pw_aff *times,
+                                    struct nest_shape *shape);
+
+/* Can the iterations of STATEMENT go side by side in the lanes of a vector? */
+bool fits_in_lanes(struct region *r, const struct statement *statement);
+
+/* Is STATEMENT "x = f(x)" for an element x that it reaches in no other way? */
+bool is_accumulation(const struct statement *statement);
+
+/* Return a copy of BODY in which loops of rows and lanes have become register tiles of vectors
+   for ISA, or null if there are none. */
+struct stmt *tile_registers(struct region *r, const struct stmt *body, enum c2cuda_isa isa);
+
+/* Let the selections in BODY evaluate both operands where that is safe, to avoid branches. */
+void speculate_loads(struct region *r, struct stmt *body);
+
+#endif

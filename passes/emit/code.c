@@ -1,0 +1,404 @@
+/* code.c: expressions and statements, with every type and conversion spelt out so that C and
+   CUDA's C++ give them one meaning. */
+#include "passes/emit/code.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "passes/analysis/footprint.h"
+#include "passes/analysis/model.h"
+#include "passes/ir/print.h"
+
+enum { CAST = 12, ARITHMETIC = 10 };
+
+static void emit_operand(struct emitter *e, const struct expr *expr, int context);
+
+static const char *real_suffix(enum type type)
+{
+    return type == TYPE_F32 ? "f" : type == TYPE_F64 ? "" : "l";
+}
+
+static void emit_integer(struct emitter *e, const struct expr *expr, bool is_bare)
+{
+    static const char *const suffixes[TYPE_POINTER + 1] = {
+        [TYPE_U32] = "u", [TYPE_I64] = "L", [TYPE_U64] = "uL", [TYPE_POINTER] = "uL"};
+    const char *suffix = suffixes[expr->type] ? suffixes[expr->type] : "";
+    if (is_bare && expr->type == TYPE_I64 && llabs(expr->integer / 2) < INT32_MAX / 2)
+        suffix = "";
+    if (!type_is_signed(expr->type))
+        fprintf(e->out, "%lu%s", (unsigned long)expr->integer, suffix);
+    else if (expr->integer == type_min(expr->type))
+        fprintf(e->out, "(%ld%s - 1)", (long)expr->integer + 1, suffix);
+    else
+        fprintf(e->out, expr->integer < 0 ? "(%ld%s)" : "%ld%s", (long)expr->integer, suffix);
+}
+
+/* The fewest decimal digits that give the value back. */
+static void format_real(char *digits, size_t size, const struct expr *expr)
+{
+    for (int precision = 6;; precision++) {
+        snprintf(digits, size, "%.*Lg", precision, fabsl(expr->real));
+        const long double parsed = expr->type == TYPE_F32   ? strtof(digits, NULL)
+                                   : expr->type == TYPE_F64 ? strtod(digits, NULL)
+                                                            : strtold(digits, NULL);
+        if (parsed == fabsl(expr->real) || precision == 40)
+            return;
+    }
+}
+
+static void emit_real(struct emitter *e, const struct expr *expr)
+{
+    const char *suffix = real_suffix(expr->type);
+    char digits[64];
+    text(e, signbit(expr->real) ? "(-" : "");
+    if (isnan(expr->real)) {
+        text(e, "__builtin_nan%s(\"\")", suffix);
+    } else if (isinf(expr->real)) {
+        text(e, "__builtin_huge_val%s()", suffix);
+    } else {
+        format_real(digits, sizeof digits, expr);
+        text(e, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", suffix);
+    }
+    text(e, signbit(expr->real) ? ")" : "");
+}
+
+static void emit_var(struct emitter *e, const struct var *var)
+{
+    if (var->kind == VAR_STORAGE)
+        text(e, "(unsigned long)%A", var->array);
+    else if (var->array && array_is_shared(var->array))
+        text(e, "%A[0]", var->array);
+    else
+        text(e, "%V", var);
+}
+
+static void emit_load(struct emitter *e, const struct expr *load)
+{
+    const struct array *array = load->access->array;
+    if (load->lanes && !expr_is_integer(load->args[1], 1)) {
+        text(e, "(%s){", vector_type(e->r, load->type, load->lanes));
+        for (int lane = 0; lane < load->lanes; lane++)
+            text(e, "%s%A[%E + %d * (%E)]", lane ? ", " : "", array, load->args[0], lane,
+                 load->args[1]);
+        text(e, "}");
+    } else if (load->lanes) {
+        text(e, "vector_at(%s, %d, &%A[%E])", type_name(load->type), load->lanes, array,
+             load->args[0]);
+    } else if (array->is_uniform) {
+        text(e, "%A[%E]", array, load->args[0]);
+    } else {
+        text(e, "(*(%s *)&%A[%E])", type_name(load->type), array, load->args[0]);
+    }
+}
+
+static void emit_arguments(struct emitter *e, const struct expr *call)
+{
+    for (int i = 0; i < call->arity; i++)
+        text(e, i ? ", %E" : "%E", call->args[i]);
+}
+
+static void emit_application(struct emitter *e, const char *name, const struct expr *call)
+{
+    text(e, "%s(", name);
+    emit_arguments(e, call);
+    text(e, ")");
+}
+
+static void emit_call(struct emitter *e, const struct expr *call)
+{
+    const struct math_function *function = call->function;
+    const char *name = arena_printf(e->r->arena, "%s%s", function->name, real_suffix(call->type));
+    const bool sets_errno = e->r->options.sets_errno && function->errors;
+    if (e->dialect == DIALECT_CUDA && sets_errno) {
+        text(e, "checked(errors, %s, %s, ", function->underflows ? "true" : "false", name);
+        emit_arguments(e, call);
+        text(e, ")");
+    } else if (e->dialect == DIALECT_CUDA) {
+        emit_application(e, name, call);
+    } else if (!sets_errno) {
+        emit_application(e, arena_printf(e->r->arena, "__builtin_%s", name), call);
+    } else if (e->dialect == DIALECT_C && errno_use(e->r) == ERRNO_BY_SQRT) {
+        text(e, "flagged_root(__builtin_%s, %E)", name, call->args[0]);
+    } else {
+        emit_application(e, arena_printf(e->r->arena, "C2CUDA_LOCAL(%s)", name), call);
+    }
+}
+
+static bool is_division(const struct expr *expr)
+{
+    return !type_is_float(expr->type) &&
+           (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER || expr->op == OP_FLOOR_DIVIDE);
+}
+
+/* The macro that stands for EXPR, or null. */
+static const char *macro_for(const struct emitter *e, const struct expr *expr)
+{
+    if (e->dialect == DIALECT_ENTRY && is_division(expr) &&
+        (expr->args[1]->op != OP_INTEGER || expr->args[1]->integer <= 0))
+        return expr->op == OP_DIVIDE      ? "safe_divide"
+               : expr->op == OP_REMAINDER ? "safe_remainder"
+                                          : "safe_floor_divide";
+    switch (expr->op) {
+    case OP_MIN:
+        return "least";
+    case OP_MAX:
+        return "greatest";
+    case OP_FLOOR_DIVIDE:
+        return "floor_divide";
+    case OP_ABS:
+        if (!type_is_float(expr->type))
+            return "magnitude";
+        return arena_printf(e->r->arena, "%sfabs%s", e->dialect == DIALECT_CUDA ? "" : "__builtin_",
+                            real_suffix(expr->type));
+    default:
+        return NULL;
+    }
+}
+
+static void emit_operation(struct emitter *e, const struct expr *expr)
+{
+    const int precedence = op_precedence(expr->op);
+    if (expr->arity == 1) {
+        text(e, "%s", op_symbol(expr->op));
+        emit_operand(e, expr->args[0], CAST + 1);
+        return;
+    }
+    /* Few people remember how the looser operators bind. */
+    const int inner = precedence >= ARITHMETIC                    ? precedence
+                      : expr->op == OP_AND || expr->op == OP_OR ? op_precedence(OP_EQUAL)
+                                                                  : ARITHMETIC;
+    const bool has_constant = expr->args[0]->op == OP_INTEGER || expr->args[1]->op == OP_INTEGER;
+    for (int i = 0; i < 2; i++) {
+        const struct expr *operand = expr->args[i];
+        text(e, i ? " %s " : "", op_symbol(expr->op));
+        if (has_constant && operand->op == OP_INTEGER && expr->args[!i]->op != OP_INTEGER)
+            emit_integer(e, operand, i == 1 || precedence >= ARITHMETIC);
+        else
+            emit_operand(e, operand, inner + (i == 1 && inner == precedence));
+    }
+}
+
+/* C would do these in int, or shift a negative number. */
+static bool needs_unsigned(const struct expr *expr)
+{
+    const bool is_arithmetic = op_symbol(expr->op) && expr->type != TYPE_BOOL;
+    return (is_arithmetic && type_size(expr->type) < 4) ||
+           (expr->op == OP_SHIFT_LEFT && type_is_signed(expr->type));
+}
+
+static void emit_through_unsigned(struct emitter *e, const struct expr *expr)
+{
+    text(e, "(%s)(", type_name(expr->type));
+    if (expr->op == OP_SHIFT_LEFT || expr->op == OP_MULTIPLY) {
+        text(e, type_size(expr->type) < 8 ? "(unsigned)" : "(unsigned long)");
+        emit_operand(e, expr->args[0], CAST);
+        text(e, " %s ", op_symbol(expr->op));
+        emit_operand(e, expr->args[1], CAST);
+    } else {
+        emit_operation(e, expr);
+    }
+    text(e, ")");
+}
+
+static int precedence_of(const struct emitter *e, const struct expr *expr)
+{
+    if (macro_for(e, expr))
+        return CAST + 1;
+    if (expr->op == OP_SELECT)
+        return 1;
+    if (expr->op == OP_CONVERT || needs_unsigned(expr) || (expr->var && expr->var->kind == VAR_STORAGE))
+        return CAST;
+    return op_symbol(expr->op) ? op_precedence(expr->op) : CAST + 1;
+}
+
+static void emit_operand(struct emitter *e, const struct expr *expr, int context)
+{
+    while (expr->op == OP_MEMBER)
+        expr = expr->args[0];
+    text(e, precedence_of(e, expr) < context ? "(%E)" : "%E", expr);
+}
+
+static void emit_selection(struct emitter *e, const struct expr *expr)
+{
+    emit_operand(e, expr->args[0], 2);
+    text(e, " ? ");
+    emit_operand(e, expr->args[1], 2);
+    text(e, " : %E", expr->args[2]);
+}
+
+void emit_expr(struct emitter *e, const struct expr *expr)
+{
+    if (macro_for(e, expr)) {
+        emit_application(e, macro_for(e, expr), expr);
+    } else if (needs_unsigned(expr)) {
+        emit_through_unsigned(e, expr);
+    } else if (op_symbol(expr->op)) {
+        emit_operation(e, expr);
+    } else if (expr->op == OP_INTEGER) {
+        emit_integer(e, expr, false);
+    } else if (expr->op == OP_REAL) {
+        emit_real(e, expr);
+    } else if (expr->op == OP_VAR) {
+        emit_var(e, expr->var);
+    } else if (expr->op == OP_LOAD) {
+        emit_load(e, expr);
+    } else if (expr->op == OP_MEMBER) {
+        emit_expr(e, expr->args[0]);
+    } else if (expr->op == OP_CONVERT) {
+        text(e, "(%s)", type_name(expr->type));
+        emit_operand(e, expr->args[0], CAST);
+    } else if (expr->op == OP_BITCAST) {
+        text(e, "same_bits(%s, %s, %E)", type_name(expr->type), type_name(expr->args[0]->type),
+             expr->args[0]);
+    } else if (expr->op == OP_SELECT) {
+        emit_selection(e, expr);
+    } else {
+        emit_call(e, expr);
+    }
+}
+
+static void emit_vector_assignment(struct emitter *e, const struct stmt *s)
+{
+    const struct expr *target = s->target;
+    const char *type = vector_type(e->r, target->type, target->lanes);
+    if (target->op == OP_LOAD && !expr_is_integer(target->args[1], 1)) {
+        line(e, "for (int lane = 0; lane < %d; lane++)", target->lanes);
+        line(e, s->value->lanes ? "    %A[%E + lane * (%E)] = (%E)[lane];" : "    %A[%E + lane * (%E)] = %E;",
+             target->access->array, target->args[0], target->args[1], s->value);
+    } else if (s->value->lanes) {
+        line(e, "%E = %E;", target, s->value);
+    } else {
+        indent(e);
+        text(e, "%E = (%s){", target, type);
+        for (int lane = 0; lane < target->lanes; lane++)
+            text(e, lane ? ", %E" : "%E", s->value);
+        text(e, "};\n");
+    }
+}
+
+/* The mask comes first, since the store may change what its own index is made of. */
+static void emit_mask(struct emitter *e, const struct expr *target)
+{
+    const struct array *array = target->op == OP_LOAD ? target->access->array : NULL;
+    if (!array || !array->footprint || !array->footprint->is_masked)
+        return;
+    for (int i = 0; i < type_size(target->type) / array->unit; i++)
+        line(e, i ? "%Amask[%E + %d] = 1;" : "%Amask[%E] = 1;", array, target->args[0], i);
+}
+
+static void emit_assignment(struct emitter *e, const struct stmt *s)
+{
+    emit_location(e, s->location);
+    if (s->target->lanes) {
+        emit_vector_assignment(e, s);
+        return;
+    }
+    if (e->dialect == DIALECT_CUDA)
+        emit_mask(e, s->target);
+    line(e, "%E = %E;", s->target, s->value);
+
+    if (e->dialect == DIALECT_C && s->times.count && errno_use(e->r) == ERRNO_BY_ANY) {
+        indent(e);
+        text(e, "pass_on_errno(%d", s->times.count);
+        FOR_EACH_ITEM (struct expr, time, s->times)
+            text(e, ", %E", time);
+        text(e, ");\n");
+    }
+}
+
+static void emit_branch(struct emitter *e, const struct stmt *s)
+{
+    line(e, "if (%E) {", s->value);
+    emit_stmts(e, s->body);
+    for (; s->otherwise && s->otherwise->kind == STMT_IF && !s->otherwise->next; s = s->otherwise) {
+        line(e, "} else if (%E) {", s->otherwise->value);
+        emit_stmts(e, s->otherwise->body);
+    }
+    if (s->otherwise) {
+        line(e, "} else {");
+        emit_stmts(e, s->otherwise);
+    }
+    line(e, "}");
+}
+
+static bool is_storage(const struct expr *expr, const void *data)
+{
+    (void)data;
+    return expr->access && expr->access->array->kind == ARRAY_STORAGE;
+}
+
+static bool is_changeable(const struct expr *expr, const void *data)
+{
+    (void)data;
+    return expr->op == OP_LOAD || expr->access;
+}
+
+static void emit_for(struct emitter *e, const struct stmt *s)
+{
+    /* The iterations would share their private storage in the compiler's eyes. */
+    if (s->role == ROLE_VECTOR && !stmt_any_expr(s, is_storage, NULL) &&
+        !(errno_use(e->r) == ERRNO_BY_ANY))
+        line(e, "#pragma GCC ivdep");
+    const char *test = s->step > 0 ? "<=" : ">=";
+    const char *step = s->step == 1    ? "++"
+                       : s->step == -1 ? "--"
+                                       : arena_printf(e->r->arena, " += %ld", (long)s->step);
+    if (expr_any(s->last, is_changeable, NULL) || s->last->op == OP_SELECT || s->last->op == OP_MIN ||
+        s->last->op == OP_MAX)
+        line(e, "for (long %V = %E, %Vlast = %E; %V %s %Vlast; %V%s) {", s->var, s->first, s->var,
+             s->last, s->var, test, s->var, s->var, step);
+    else
+        line(e, "for (long %V = %E; %V %s %E; %V%s) {", s->var, s->first, s->var, test, s->last,
+             s->var, step);
+}
+
+static int label_number(struct emitter *e, const struct stmt *label)
+{
+    list_add_once(e->r->arena, &e->labels, (void *)label);
+    return list_find(&e->labels, label);
+}
+
+static void emit_declarations(struct emitter *e, const struct stmt *block)
+{
+    FOR_EACH_ITEM (struct var, var, block->locals) {
+        if (var->kind == VAR_STORAGE)
+            line(e, "%s %A[%ld] __attribute__((aligned(16)));", element_type(var->array), var->array,
+                 (long)(var->object_size + var->array->unit - 1) / var->array->unit);
+        else
+            line(e, "%s %V;", vector_type(e->r, var->type, var->lanes), var);
+    }
+}
+
+static void emit_compound(struct emitter *e, const struct stmt *s)
+{
+    if (s->kind == STMT_FOR)
+        emit_for(e, s);
+    else
+        line(e, s->kind == STMT_LOOP ? "for (;;) {" : "{");
+    emit_declarations(e, s);
+    emit_stmts(e, s->body);
+
+    const int label = list_find(&e->labels, s);
+    if (label >= 0 && s->kind == STMT_LOOP)
+        line(e, "again%d:;", label);
+    line(e, "}");
+    if (label >= 0)
+        line(e, "done%d:;", label);
+}
+
+void emit_stmts(struct emitter *e, const struct stmt *first)
+{
+    for (const struct stmt *s = first; s; s = s->next) {
+        if (s->kind == STMT_ASSIGN)
+            emit_assignment(e, s);
+        else if (s->kind == STMT_IF)
+            emit_branch(e, s);
+        else if (stmt_is_jump(s))
+            line(e, s->kind == STMT_LEAVE ? "goto done%d;" : "goto again%d;", label_number(e, s->label));
+        else if (s->kind == STMT_LAUNCH)
+            e->emit_launch(e, s);
+        else if (s->kind != STMT_FORGET)
+            emit_compound(e, s);
+    }
+}

@@ -1,0 +1,66 @@
+/* code.h: expressions and statements as C or CUDA text. */
+#ifndef C2CUDA_CODE_H
+#define C2CUDA_CODE_H
+
+#include "passes/transform/plan.h"
+
+enum dialect {
+    DIALECT_ENTRY, /* C that must not trap, since the original might not evaluate it. */
+    DIALECT_C,
+    DIALECT_CUDA
+};
+
+struct emitter {
+    struct region *r;
+    FILE *out;
+    enum dialect dialect;
+    int depth;
+    const char *prefix;       /* Of the region's symbols. */
+    struct list named, names; /* The variables and arrays of this function, and their spellings. */
+    struct list labels;
+    void (*emit_launch)(struct emitter *e, const struct stmt *launch);
+};
+
+/* Write one indented line.  Beside %s, %d and %ld, FORMAT has %E for a struct expr, %V for a
+   struct var, %A for a struct array, %Q for a string to quote and %P, without an argument, for the
+   prefix.  A line that ends in '{' indents those after it, until one that starts with '}'. */
+void line(struct emitter *e, const char *format, ...);
+/* Likewise for part of a line, with no indentation or newline. */
+void text(struct emitter *e, const char *format, ...);
+void indent(struct emitter *e);
+
+void emit_expr(struct emitter *e, const struct expr *expr);
+void emit_stmts(struct emitter *e, const struct stmt *first);
+/* A #line directive, if LOCATION is known. */
+void emit_location(struct emitter *e, struct location location);
+
+/* The spelling of OWNER, a variable or array that the user calls NAME.  It is unlike any other
+   that E has given out, and any that the languages or the generated code use. */
+const char *spelling(struct emitter *e, const void *owner, const char *name);
+const char *element_type(const struct array *array);
+/* The C type of TYPE, or of a vector of LANES of it if that is not 0. */
+const char *vector_type(struct region *r, enum type type, int lanes);
+
+/* What some code needs from outside. */
+struct needs {
+    struct list vars;   /* Constants and counters that it does not set itself. */
+    struct list arrays; /* Shared ones. */
+    struct list stored; /* Those of them that it stores to. */
+    bool sets_errno;
+};
+
+void needs_add_expr(struct region *r, struct needs *needs, struct expr *e);
+void needs_add_stmts(struct region *r, struct needs *needs, struct stmt *first);
+/* The needs of KERNEL's body but for its own axes. */
+struct needs kernel_needs(struct region *r, const struct kernel *kernel);
+
+/* The library calls of the region's kernels that may set errno. */
+enum errno_use {
+    ERRNO_UNUSED,
+    ERRNO_BY_SQRT, /* Only sqrt, so a flag is enough. */
+    ERRNO_BY_ANY
+};
+
+enum errno_use errno_use(struct region *r);
+
+#endif

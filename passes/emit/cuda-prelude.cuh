@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* What generated kernels are written in terms of. */
+
+#define thread(axis) ((long)blockIdx.axis * blockDim.axis + threadIdx.axis)
+#define threads(axis) ((long)gridDim.axis * blockDim.axis)
+#define same_bits(to, from, a) copy_bits<to, from>(a)
+#define checked(errors, underflows, function, ...)                                                 \
+    note_errors(errors, underflows, function(__VA_ARGS__), __VA_ARGS__)
+
+template <class A, class B> static __device__ inline auto least(A a, B b) -> decltype(a + b)
+{
+    return a < b ? a : b;
+}
+
+template <class A, class B> static __device__ inline auto greatest(A a, B b) -> decltype(a + b)
+{
+    return a > b ? a : b;
+}
+
+template <class T> static __device__ inline T magnitude(T a)
+{
+    return a < 0 ? -a : a;
+}
+
+static __device__ inline long floor_divide(long a, long b)
+{
+    return a / b - (a % b < 0);
+}
+
+template <class To, class From> static __device__ inline To copy_bits(From given)
+{
+    To wanted;
+    memcpy(&wanted, &given, sizeof wanted);
+    return wanted;
+}
+
+/* A device's library sets no errno, so tell from RESULT what the host's would have set: 1 for a
+   domain error and 2 for a range error. */
+template <class T>
+static __device__ inline T note_errors(unsigned *errors, bool underflows, T result, T a, T b = 1)
+{
+    if (isnan(result) && !isnan(a) && !isnan(b))
+        atomicOr(errors, 1u);
+    else if ((isinf(result) || (underflows && result == 0 && a != 0)) && isfinite(a) && isfinite(b))
+        atomicOr(errors, 2u);
+    return result;
+}

@@ -1,0 +1,36 @@
+/* emit.h: the generated files of one source file; see struct passes. */
+#ifndef C2CUDA_EMIT_H
+#define C2CUDA_EMIT_H
+
+#include "passes/emit/code.h"
+#include "passes/passes.h"
+
+void name_unit(struct unit *unit);
+bool write_cuda(const struct unit *unit, FILE *out);
+void write_host(const struct unit *unit, const char *why_no_image, FILE *out);
+
+/* The parts of those.  Host code finds constants, arrays, shared scalars and the counters of its
+   own loops in one structure, PREFIX_environment. */
+
+/* The tile functions of the CPU plan, and PREFIX_on_cpu. */
+void emit_cpu_code(struct emitter *e);
+/* The kernels of the GPU plan. */
+void emit_cuda_kernels(struct emitter *e);
+/* PREFIX_kernel_names and PREFIX_on_device, which launches them. */
+void emit_device_driver(struct emitter *e);
+/* The environment's type. */
+void emit_environment(struct emitter *e, bool has_device);
+/* The region's descriptor and its entry.  IMAGE is null if there is no device code, because of
+   WHY_NO_IMAGE. */
+void emit_entry(struct emitter *e, const char *image, const char *why_no_image);
+
+/* Declare a local copy of each of VARS, from the environment. */
+void emit_unpacking(struct emitter *e, struct list vars);
+/* Start the function PREFIX_NAME that runs the host loops of PLAN, up to those loops. */
+void emit_driver_start(struct emitter *e, const char *name, const struct plan *plan);
+/* Store the outer counters of LAUNCH in the environment. */
+void emit_outer_counters(struct emitter *e, const struct stmt *launch);
+/* The position of ARRAY among those that the runtime is told of. */
+int array_number(const struct region *r, const struct array *array);
+
+#endif

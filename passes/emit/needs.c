@@ -1,0 +1,78 @@
+/* needs.c: what a generated function must be given. */
+#include <string.h>
+
+#include "passes/analysis/model.h"
+#include "passes/emit/code.h"
+
+struct collector {
+    struct region *r;
+    struct needs *needs;
+    struct list own; /* The counters that the code sets itself. */
+};
+
+static void collect(struct expr *e, void *data)
+{
+    struct collector *c = data;
+    struct arena *arena = c->r->arena;
+    if (e->access && array_is_shared(e->access->array)) {
+        list_add_once(arena, &c->needs->arrays, e->access->array);
+        if (e->access->is_store)
+            list_add_once(arena, &c->needs->stored, e->access->array);
+    }
+    if (e->var && e->var->kind != VAR_LOCAL && e->var->kind != VAR_STORAGE &&
+        list_find(&c->own, e->var) < 0)
+        list_add_once(arena, &c->needs->vars, e->var);
+    c->needs->sets_errno |= e->function && e->function->errors && c->r->options.sets_errno;
+}
+
+static void note_counter(struct stmt *s, void *data)
+{
+    struct collector *c = data;
+    if (s->kind == STMT_FOR)
+        list_add(c->r->arena, &c->own, s->var);
+}
+
+void needs_add_expr(struct region *r, struct needs *needs, struct expr *e)
+{
+    expr_visit(e, collect, &(struct collector){r, needs, {0}});
+}
+
+static void collect_stmts(struct collector *c, struct stmt *first)
+{
+    stmts_visit(first, note_counter, c);
+    stmts_visit_exprs(first, collect, c);
+}
+
+void needs_add_stmts(struct region *r, struct needs *needs, struct stmt *first)
+{
+    collect_stmts(&(struct collector){r, needs, {0}}, first);
+}
+
+struct needs kernel_needs(struct region *r, const struct kernel *kernel)
+{
+    struct needs needs = {0};
+    struct collector c = {r, &needs, {0}};
+    for (int d = 0; d < kernel->rank; d++) {
+        list_add(r->arena, &c.own, kernel->axes[d].low);
+        list_add(r->arena, &c.own, kernel->axes[d].high);
+    }
+    collect_stmts(&c, kernel->body);
+    return needs;
+}
+
+static void note_errno_use(struct expr *e, void *data)
+{
+    enum errno_use *use = data;
+    if (!e->function || !e->function->errors)
+        return;
+    const bool is_root = strcmp(e->function->name, "sqrt") == 0;
+    *use = is_root && *use != ERRNO_BY_ANY ? ERRNO_BY_SQRT : ERRNO_BY_ANY;
+}
+
+enum errno_use errno_use(struct region *r)
+{
+    enum errno_use use = ERRNO_UNUSED;
+    if (r->options.sets_errno)
+        stmts_visit_exprs(r->body, note_errno_use, &use);
+    return use;
+}

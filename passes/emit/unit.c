@@ -1,0 +1,129 @@
+/* unit.c: the two generated files of a source file. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "passes/emit/emit.h"
+
+/* The build makes these arrays of lines from the files that they are named after. */
+#include "passes/emit/preludes.inc"
+
+static void write_lines(FILE *out, const char *const *lines)
+{
+    for (; *lines; lines++)
+        fprintf(out, "%s\n", *lines);
+    fputc('\n', out);
+}
+
+static struct emitter emitter_for(struct region *r, FILE *out)
+{
+    return (struct emitter){.r = r, .out = out, .prefix = r->symbol};
+}
+
+bool write_cuda(const struct unit *unit, FILE *out)
+{
+    bool has_kernels = false;
+    for (int i = 0; i < unit->region_count; i++) {
+        struct emitter e = emitter_for(unit->regions[i], out);
+        if (!e.r->gpu_plan)
+            continue;
+        if (!has_kernels)
+            write_lines(out, cuda_prelude);
+        has_kernels = true;
+        emit_cuda_kernels(&e);
+    }
+    return has_kernels;
+}
+
+struct declarations {
+    struct emitter *e;
+    struct list done; /* struct expr: a call of each function and type. */
+};
+
+/* Under a name of our own the compiler does not know the function, and so lets it set errno. */
+static void declare_function(struct expr *call, void *data)
+{
+    struct declarations *declarations = data;
+    if (!call->function || !call->function->errors)
+        return;
+    FOR_EACH_ITEM (struct expr, done, declarations->done)
+        if (done->function == call->function && done->type == call->type)
+            return;
+    list_add(declarations->e->r->arena, &declarations->done, call);
+
+    const char *type = type_name(call->type), *name = call->function->name;
+    const char *suffix = call->type == TYPE_F32 ? "f" : call->type == TYPE_F64 ? "" : "l";
+    line(declarations->e, "%s C2CUDA_LOCAL(%s%s)(%s%s%s) __asm__(\"%s%s\");", type, name, suffix, type,
+         call->arity > 1 ? ", " : "", call->arity > 1 ? type : "", name, suffix);
+}
+
+static void write_region(const struct unit *unit, struct region *r, const char *why_no_image,
+                         FILE *out)
+{
+    struct emitter e = emitter_for(r, out);
+    struct declarations declarations = {&e, {0}};
+    if (r->options.sets_errno) {
+        stmts_visit_exprs(r->body, declare_function, &declarations);
+        FOR_EACH_ITEM (struct var, var, r->derived)
+            expr_visit(var->definition, declare_function, &declarations);
+    }
+
+    const bool has_device = r->gpu_plan && !why_no_image;
+    emit_environment(&e, has_device);
+    if (r->cpu_plan)
+        emit_cpu_code(&e);
+    if (has_device)
+        emit_device_driver(&e);
+    emit_entry(&e, has_device ? unit->image_symbol : NULL,
+               why_no_image && (r->gpu_plan || !r->options.wants_cuda) ? why_no_image : r->why_no_gpu);
+}
+
+void write_host(const struct unit *unit, const char *why_no_image, FILE *out)
+{
+    struct emitter e = emitter_for(unit->regions[0], out);
+    line(&e, "#define C2CUDA_LOCAL(name) c2cuda_%s_##name", unit->tag);
+    line(&e, "#define C2CUDA_RUNTIME_PATH %Q", unit->runtime_path);
+    line(&e, "#define C2CUDA_EDOM %d", EDOM);
+    write_lines(out, abi);
+    write_lines(out, bootstrap);
+    write_lines(out, host_prelude);
+    if (!why_no_image)
+        line(&e, "extern const unsigned char %s[] __attribute__((visibility(\"hidden\")));\n",
+             unit->image_symbol);
+    for (int i = 0; i < unit->region_count; i++)
+        write_region(unit, unit->regions[i], why_no_image, out);
+}
+
+static void name_regions(struct unit *unit)
+{
+    snprintf(unit->image_symbol, sizeof unit->image_symbol, "c2cuda_%s_image", unit->tag);
+    for (int i = 0; i < unit->region_count; i++) {
+        struct emitter e = emitter_for(unit->regions[i], NULL);
+        e.r->symbol = arena_printf(e.r->arena, "%sc2cuda%d_%s", spelling(&e, e.r, e.r->function), i,
+                                   unit->tag);
+    }
+}
+
+void name_unit(struct unit *unit)
+{
+    unit->tag[0] = '\0';
+    name_regions(unit);
+
+    char *code = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&code, &size);
+    if (!out)
+        abort();
+    write_host(unit, NULL, out);
+    write_cuda(unit, out);
+    for (int i = 0; i < unit->region_count; i++)
+        fprintf(out, "%d", unit->regions[i]->options.may_fuse);
+    fclose(out);
+
+    uint64_t hash = 0xcbf29ce484222325u; /* FNV-1a */
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ (unsigned char)code[i]) * 0x100000001b3u;
+    free(code);
+    snprintf(unit->tag, sizeof unit->tag, "%016" PRIx64, hash);
+    name_regions(unit);
+}

@@ -1,0 +1,27 @@
+/* loop.h: what is known about each loop of the source. */
+#ifndef C2CUDA_LOOP_H
+#define C2CUDA_LOOP_H
+
+#include "passes/ir/remark.h"
+
+/* How the plans spread a loop's iterations over threads, from least to most. */
+enum spread {
+    SPREAD_NONE,
+    SPREAD_WAVEFRONT,
+    SPREAD_PARALLEL
+};
+
+struct loop {
+    const char *name; /* Of its counter, or null. */
+    struct location location;
+    bool stays_uncounted;
+
+    /* Why the iterations may conflict: WHY_NONE if they do not. */
+    enum why why;
+    const char *cause;
+    const char *condition; /* What the entry checks must rule out, or null. */
+
+    enum spread spread;
+};
+
+#endif

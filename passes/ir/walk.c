@@ -1,0 +1,378 @@
+#include "passes/ir/walk.h"
+
+bool expr_any(const struct expr *e, expr_test *test, const void *data)
+{
+    if (test(e, data))
+        return true;
+    for (int i = 0; i < e->arity; i++)
+        if (expr_any(e->args[i], test, data))
+            return true;
+    return false;
+}
+
+void expr_visit(struct expr *e, expr_visitor *visit, void *data)
+{
+    for (int i = 0; i < e->arity; i++)
+        expr_visit(e->args[i], visit, data);
+    visit(e, data);
+}
+
+static struct expr *map_operands(struct region *r, struct expr *e, expr_rewriter *rewrite,
+                                 void *data)
+{
+    struct expr *args[COUNT(e->args)] = {NULL};
+    for (int i = 0; i < e->arity; i++)
+        args[i] = expr_map(r, e->args[i], rewrite, data);
+    return expr_rebuild(r, e, args);
+}
+
+struct expr *expr_map(struct region *r, struct expr *e, expr_rewriter *rewrite, void *data)
+{
+    struct expr *rebuilt = map_operands(r, e, rewrite, data);
+    /* Folding may have left an operand, which must not be rewritten twice. */
+    return rebuilt->op == e->op ? rewrite(r, rebuilt, data) : rebuilt;
+}
+
+struct replacement {
+    struct var *var;
+    struct expr *value;
+};
+
+static struct expr *replace_var(struct region *r, struct expr *e, void *data)
+{
+    (void)r;
+    const struct replacement *replacement = data;
+    return e->var == replacement->var ? replacement->value : e;
+}
+
+struct expr *expr_replace(struct region *r, struct expr *e, struct var *var, struct expr *value)
+{
+    return expr_map(r, e, replace_var, &(struct replacement){var, value});
+}
+
+static bool has_op(const struct expr *e, const void *op)
+{
+    return e->op == *(const enum op *)op;
+}
+
+bool expr_has_op(const struct expr *e, enum op op)
+{
+    return expr_any(e, has_op, &op);
+}
+
+static bool is_var(const struct expr *e, const void *var)
+{
+    return e->var == var;
+}
+
+bool expr_uses(const struct expr *e, const struct var *var)
+{
+    return expr_any(e, is_var, var);
+}
+
+int expr_size(const struct expr *e, int limit)
+{
+    int size = 1;
+    for (int i = 0; i < e->arity && size <= limit; i++)
+        size += expr_size(e->args[i], limit - size);
+    return size;
+}
+
+static bool can_fail(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->function && e->function->errors;
+}
+
+bool expr_sets_errno(const struct region *r, const struct expr *e)
+{
+    return r->options.sets_errno && expr_any(e, can_fail, NULL);
+}
+
+static bool changes(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->op == OP_LOAD || (e->var && e->var->kind == VAR_LOCAL);
+}
+
+bool expr_is_stable(const struct region *r, const struct expr *e)
+{
+    return !expr_any(e, changes, NULL) && !expr_sets_errno(r, e);
+}
+
+static bool is_unknown_on_entry(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->op == OP_LOAD || (e->var && e->var->kind != VAR_INPUT && e->var->kind != VAR_DERIVED);
+}
+
+bool expr_is_invariant(const struct region *r, const struct expr *e)
+{
+    return !expr_any(e, is_unknown_on_entry, NULL) && !expr_sets_errno(r, e);
+}
+
+struct var *var_derived(struct region *r, struct expr *e, const char *name)
+{
+    if (e->op == OP_VAR)
+        return e->var;
+    FOR_EACH_ITEM (struct var, var, r->derived)
+        if (expr_equal(var->definition, e))
+            return var;
+    struct var *var = var_new(r, VAR_DERIVED, e->type, name);
+    var->definition = e;
+    list_add(r->arena, &r->derived, var);
+    return var;
+}
+
+struct var *stmt_assigned(const struct stmt *s)
+{
+    return s->kind == STMT_ASSIGN ? s->target->var : NULL;
+}
+
+bool stmt_is_loop(const struct stmt *s)
+{
+    return s->kind == STMT_LOOP || s->kind == STMT_FOR;
+}
+
+bool stmt_is_jump(const struct stmt *s)
+{
+    return s->kind == STMT_LEAVE || s->kind == STMT_REPEAT;
+}
+
+bool stmt_any(const struct stmt *s, stmt_test *test, const void *data)
+{
+    return test(s, data) || stmts_any(s->body, test, data) || stmts_any(s->otherwise, test, data);
+}
+
+bool stmts_any(const struct stmt *first, stmt_test *test, const void *data)
+{
+    for (const struct stmt *s = first; s; s = s->next)
+        if (stmt_any(s, test, data))
+            return true;
+    return false;
+}
+
+void stmt_visit(struct stmt *s, stmt_visitor *visit, void *data)
+{
+    visit(s, data);
+    stmts_visit(s->body, visit, data);
+    stmts_visit(s->otherwise, visit, data);
+}
+
+void stmts_visit(struct stmt *first, stmt_visitor *visit, void *data)
+{
+    FOR_EACH_STMT (s, first)
+        stmt_visit(s, visit, data);
+}
+
+/* What to do to each expression; only one of the three functions is set. */
+struct expr_walk {
+    expr_test *test;
+    expr_visitor *visit;
+    expr_rewriter *rewrite;
+    struct region *r;
+    const void *test_data;
+    void *data;
+};
+
+static bool test_exprs(const struct stmt *s, const void *data)
+{
+    const struct expr_walk *walk = data;
+    const struct expr *const exprs[] = {s->value, s->target, s->first, s->last};
+    for (size_t i = 0; i < COUNT(exprs); i++)
+        if (exprs[i] && expr_any(exprs[i], walk->test, walk->test_data))
+            return true;
+    return false;
+}
+
+bool stmt_any_expr(const struct stmt *s, expr_test *test, const void *data)
+{
+    return stmt_any(s, test_exprs, &(struct expr_walk){.test = test, .test_data = data});
+}
+
+void stmt_visit_reads(struct stmt *s, expr_visitor *visit, void *data)
+{
+    struct expr *const exprs[] = {s->value, s->target ? s->target->args[0] : NULL, s->first,
+                                  s->last};
+    for (size_t i = 0; i < COUNT(exprs); i++)
+        if (exprs[i])
+            expr_visit(exprs[i], visit, data);
+    FOR_EACH_ITEM (struct expr, time, s->times)
+        expr_visit(time, visit, data);
+}
+
+void stmt_map_reads(struct region *r, struct stmt *s, expr_rewriter *rewrite, void *data)
+{
+    struct expr **const exprs[] = {&s->value, &s->first, &s->last, &s->requirement};
+    for (size_t i = 0; i < COUNT(exprs); i++)
+        if (*exprs[i])
+            *exprs[i] = expr_map(r, *exprs[i], rewrite, data);
+    if (s->target)
+        s->target = map_operands(r, s->target, rewrite, data);
+
+    const struct list times = s->times;
+    s->times = (struct list){0};
+    FOR_EACH_ITEM (struct expr, time, times)
+        list_add(r->arena, &s->times, expr_map(r, time, rewrite, data));
+}
+
+static void visit_exprs(struct stmt *s, void *data)
+{
+    const struct expr_walk *walk = data;
+    stmt_visit_reads(s, walk->visit, walk->data);
+    if (s->target)
+        walk->visit(s->target, walk->data);
+}
+
+void stmt_visit_exprs(struct stmt *s, expr_visitor *visit, void *data)
+{
+    stmt_visit(s, visit_exprs, &(struct expr_walk){.visit = visit, .data = data});
+}
+
+void stmts_visit_exprs(struct stmt *first, expr_visitor *visit, void *data)
+{
+    stmts_visit(first, visit_exprs, &(struct expr_walk){.visit = visit, .data = data});
+}
+
+static void map_exprs(struct stmt *s, void *data)
+{
+    const struct expr_walk *walk = data;
+    stmt_map_reads(walk->r, s, walk->rewrite, walk->data);
+    if (s->target)
+        s->target = walk->rewrite(walk->r, s->target, walk->data);
+}
+
+void stmts_map_exprs(struct region *r, struct stmt *first, expr_rewriter *rewrite, void *data)
+{
+    stmts_visit(first, map_exprs, &(struct expr_walk){.rewrite = rewrite, .r = r, .data = data});
+}
+
+static bool is_loop(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return stmt_is_loop(s);
+}
+
+bool stmt_has_loop(const struct stmt *s)
+{
+    return stmt_any(s, is_loop, NULL);
+}
+
+static bool has_label(const struct stmt *s, const void *label)
+{
+    return s->label == label;
+}
+
+bool stmts_jump_to(const struct stmt *first, const struct stmt *label)
+{
+    return stmts_any(first, has_label, label);
+}
+
+static bool is_same(const struct stmt *s, const void *other)
+{
+    return s == other;
+}
+
+static bool jumps_out_of(const struct stmt *s, const void *outer)
+{
+    return s->label && !stmt_any(outer, is_same, s->label);
+}
+
+bool stmt_jumps_out(const struct stmt *s)
+{
+    return stmt_any(s, jumps_out_of, s);
+}
+
+void stmts_retarget(struct stmt *first, const struct stmt *from, struct stmt *to)
+{
+    FOR_EACH_STMT (s, first) {
+        if (s->label == from)
+            s->label = to;
+        stmts_retarget(s->body, from, to);
+        stmts_retarget(s->otherwise, from, to);
+    }
+}
+
+void stmt_collect_assigned(struct region *r, struct stmt *s, struct list *vars)
+{
+    if (stmt_assigned(s))
+        list_add_once(r->arena, vars, stmt_assigned(s));
+    FOR_EACH_STMT (inner, s->body)
+        stmt_collect_assigned(r, inner, vars);
+    FOR_EACH_STMT (inner, s->otherwise)
+        stmt_collect_assigned(r, inner, vars);
+}
+
+struct stmt *stmt_copy(struct region *r, const struct stmt *s)
+{
+    struct stmt *copy = NEW(r->arena, struct stmt);
+    *copy = *s;
+    copy->next = NULL;
+    copy->locals.capacity = copy->locals.count; /* So that adding to one list spares the other. */
+    copy->body = stmts_copy(r, s->body);
+    copy->otherwise = stmts_copy(r, s->otherwise);
+    if (s->kind != STMT_IF)
+        stmts_retarget(copy->body, s, copy);
+    return copy;
+}
+
+struct stmt *stmts_copy(struct region *r, const struct stmt *first)
+{
+    struct stmt *copy = NULL, **end = &copy;
+    for (const struct stmt *s = first; s; s = s->next) {
+        *end = stmt_copy(r, s);
+        end = &(*end)->next;
+    }
+    return copy;
+}
+
+struct stmt *stmts_join(struct stmt *first, struct stmt *second)
+{
+    struct stmt **end = &first;
+    while (*end)
+        end = &(*end)->next;
+    *end = second;
+    return first;
+}
+
+struct stmt *stmt_set(struct region *r, struct location location, struct var *var,
+                      struct expr *value)
+{
+    return stmt_assign(r, location, expr_var(r, var), value);
+}
+
+struct stmt *stmt_if(struct region *r, struct location location, struct expr *condition,
+                     struct stmt *body, struct stmt *otherwise)
+{
+    struct stmt *s = stmt_new(r, STMT_IF, location);
+    s->value = condition;
+    s->body = body;
+    s->otherwise = otherwise;
+    return s;
+}
+
+struct stmt *stmt_jump(struct region *r, enum stmt_kind kind, struct stmt *label)
+{
+    struct stmt *s = stmt_new(r, kind, (struct location){0});
+    s->label = label;
+    return s;
+}
+
+struct stmt *stmt_for(struct region *r, struct var *counter, struct expr *first, struct expr *last,
+                      struct stmt *body)
+{
+    struct stmt *s = stmt_new(r, STMT_FOR, (struct location){0});
+    s->var = counter;
+    s->first = first;
+    s->last = last;
+    s->step = 1;
+    s->body = body;
+    return s;
+}
+
+struct stmt *stmt_block(struct region *r, struct stmt *body)
+{
+    struct stmt *s = stmt_new(r, STMT_BLOCK, body ? body->location : (struct location){0});
+    s->body = body;
+    return s;
+}

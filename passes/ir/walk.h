@@ -1,0 +1,79 @@
+/* walk.h: searching, rewriting and copying expressions and statements.
+
+   A function named stmt_ covers one statement and what it contains; one named stmts_ covers the
+   statements after it too. */
+#ifndef C2CUDA_WALK_H
+#define C2CUDA_WALK_H
+
+#include "passes/ir/region.h"
+
+typedef bool expr_test(const struct expr *e, const void *data);
+typedef void expr_visitor(struct expr *e, void *data);
+/* Return what replaces E, whose operands have been rewritten already. */
+typedef struct expr *expr_rewriter(struct region *r, struct expr *e, void *data);
+typedef bool stmt_test(const struct stmt *s, const void *data);
+typedef void stmt_visitor(struct stmt *s, void *data);
+
+bool expr_any(const struct expr *e, expr_test *test, const void *data);
+void expr_visit(struct expr *e, expr_visitor *visit, void *data);
+struct expr *expr_map(struct region *r, struct expr *e, expr_rewriter *rewrite, void *data);
+struct expr *expr_replace(struct region *r, struct expr *e, struct var *var, struct expr *value);
+
+bool expr_has_op(const struct expr *e, enum op op);
+bool expr_uses(const struct expr *e, const struct var *var);
+/* The number of nodes, or something above LIMIT if there are more than that. */
+int expr_size(const struct expr *e, int limit);
+/* Does E call a function that sets errno in R? */
+bool expr_sets_errno(const struct region *r, const struct expr *e);
+/* Has E one value for the whole region, which can be computed on entry? */
+bool expr_is_invariant(const struct region *r, const struct expr *e);
+/* Does E depend on nothing but constants and counters? */
+bool expr_is_stable(const struct region *r, const struct expr *e);
+
+/* Return a constant variable for the invariant E.  NAME, if not null, names a new one. */
+struct var *var_derived(struct region *r, struct expr *e, const char *name);
+
+/* The variable that S assigns directly, or null. */
+struct var *stmt_assigned(const struct stmt *s);
+bool stmt_is_loop(const struct stmt *s);
+bool stmt_is_jump(const struct stmt *s);
+
+bool stmt_any(const struct stmt *s, stmt_test *test, const void *data);
+bool stmts_any(const struct stmt *first, stmt_test *test, const void *data);
+void stmt_visit(struct stmt *s, stmt_visitor *visit, void *data);
+void stmts_visit(struct stmt *first, stmt_visitor *visit, void *data);
+
+/* These see every node of every expression, the targets of assignments included. */
+bool stmt_any_expr(const struct stmt *s, expr_test *test, const void *data);
+void stmt_visit_exprs(struct stmt *s, expr_visitor *visit, void *data);
+void stmts_visit_exprs(struct stmt *first, expr_visitor *visit, void *data);
+void stmts_map_exprs(struct region *r, struct stmt *first, expr_rewriter *rewrite, void *data);
+
+/* These leave out the statements inside S, and the target itself but not its address. */
+void stmt_visit_reads(struct stmt *s, expr_visitor *visit, void *data);
+void stmt_map_reads(struct region *r, struct stmt *s, expr_rewriter *rewrite, void *data);
+
+bool stmt_has_loop(const struct stmt *s);
+bool stmts_jump_to(const struct stmt *first, const struct stmt *label);
+/* Does a jump in S leave it? */
+bool stmt_jumps_out(const struct stmt *s);
+void stmts_retarget(struct stmt *first, const struct stmt *from, struct stmt *to);
+/* Add the variables that S assigns to VARS, once each. */
+void stmt_collect_assigned(struct region *r, struct stmt *s, struct list *vars);
+
+/* The copies share their variables with the originals. */
+struct stmt *stmt_copy(struct region *r, const struct stmt *s);
+struct stmt *stmts_copy(struct region *r, const struct stmt *first);
+/* Put SECOND after the last of FIRST, either of which may be null, and return the whole. */
+struct stmt *stmts_join(struct stmt *first, struct stmt *second);
+
+struct stmt *stmt_set(struct region *r, struct location location, struct var *var,
+                      struct expr *value);
+struct stmt *stmt_if(struct region *r, struct location location, struct expr *condition,
+                     struct stmt *body, struct stmt *otherwise);
+struct stmt *stmt_jump(struct region *r, enum stmt_kind kind, struct stmt *label);
+struct stmt *stmt_for(struct region *r, struct var *counter, struct expr *first, struct expr *last,
+                      struct stmt *body);
+struct stmt *stmt_block(struct region *r, struct stmt *body);
+
+#endif

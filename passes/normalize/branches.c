@@ -1,0 +1,93 @@
+/* branches.c: "if (c) x = a; else x = b;" as "x = c ? a : b;".
+
+   The assignment is then certain, so it hides earlier values and needs no mask. */
+#include "passes/ir/walk.h"
+#include "passes/normalize/normalize.h"
+
+enum { LARGEST_SELECTION = 400 };
+
+struct conversion {
+    struct region *r;
+    int *uses; /* By variable. */
+};
+
+static void count_use(struct expr *e, void *data)
+{
+    if (e->var)
+        ((int *)data)[e->var->id]++;
+}
+
+static void count_uses(struct stmt *s, void *data)
+{
+    stmt_visit_reads(s, count_use, data);
+}
+
+static bool is_plain_assignment(const struct region *r, const struct stmt *s)
+{
+    return s && s->kind == STMT_ASSIGN && !expr_sets_errno(r, s->value) &&
+           expr_size(s->value, LARGEST_SELECTION) <= LARGEST_SELECTION;
+}
+
+static bool is_lone_assignment(const struct region *r, const struct stmt *s)
+{
+    return is_plain_assignment(r, s) && !s->next;
+}
+
+/* Return the assignment that does what the branch S does, or null. */
+static struct stmt *as_selection(struct region *r, const struct stmt *s)
+{
+    const struct stmt *yes = s->body, *no = s->otherwise;
+    if (!is_lone_assignment(r, yes))
+        return NULL;
+    if (no ? !is_lone_assignment(r, no) || !expr_equal(yes->target, no->target)
+           : !stmt_assigned(yes))
+        return NULL;
+    /* A test of the counters is better left for the loops to be split on. */
+    if (expr_is_stable(r, s->value) && (!no || !stmt_assigned(yes)))
+        return NULL;
+    /* A variable that only some iterations assign must not seem to be read by the others. */
+    if (!no && !expr_uses(s->value, stmt_assigned(yes)))
+        return NULL;
+    return stmt_assign(r, yes->location, yes->target,
+                       expr_select(r, s->value, yes->value, no ? no->value : yes->target));
+}
+
+/* Fold S into the next statement, if it sets a temporary that only that one reads. */
+static bool fold_temporary(const struct conversion *c, const struct stmt *s)
+{
+    struct var *var = stmt_assigned(s);
+    struct stmt *user = s->next;
+    if (!var || var->name || var->slot >= 0 || c->uses[var->id] != 1 ||
+        !is_plain_assignment(c->r, s) || !user ||
+        (user->kind != STMT_ASSIGN && user->kind != STMT_IF) || !expr_uses(user->value, var))
+        return false;
+    user->value = expr_replace(c->r, user->value, var, s->value);
+    return true;
+}
+
+static void convert_list(const struct conversion *c, struct stmt **list)
+{
+    for (struct stmt **at = list; *at; at = &(*at)->next) {
+        struct stmt *s = *at;
+        convert_list(c, &s->body);
+        convert_list(c, &s->otherwise);
+        struct stmt *selection = s->kind == STMT_IF ? as_selection(c->r, s) : NULL;
+        if (selection) {
+            selection->next = s->next;
+            *at = selection;
+        }
+    }
+    for (struct stmt **at = list; *at;) {
+        if (fold_temporary(c, *at))
+            *at = (*at)->next;
+        else
+            at = &(*at)->next;
+    }
+}
+
+void convert_branches(struct region *r)
+{
+    const struct conversion c = {r, NEW_ARRAY(r->arena, int, r->vars.count)};
+    stmts_visit(r->body, count_uses, c.uses);
+    convert_list(&c, &r->body);
+}

@@ -1,0 +1,36 @@
+/* normalize.h: from the lifted flow graph to a tree of counted loops with simple subscripts. */
+#ifndef C2CUDA_NORMALIZE_H
+#define C2CUDA_NORMALIZE_H
+
+#include "passes/ir/region.h"
+
+/* Fold temporaries into expression trees, and chains of tests into && and ||. */
+bool build_expressions(struct region *r);
+
+/* Build the tree from the flow graph, which is left as it is. */
+bool build_structure(struct region *r);
+
+/* Remove the jumps and blocks that the order of the statements makes needless. */
+bool remove_jumps(struct region *r);
+
+/* Turn scalars at fixed addresses into variables: bounds and pointers in structures, global
+   counters, and locals whose address is taken. */
+bool promote_memory(struct region *r);
+
+/* Turn loops into STMT_FORs, with every induction variable a function of the counter. */
+bool count_loops(struct region *r);
+
+/* Replace variables by their values where those depend only on constants and counters, turn
+   branches between two assignments into selections, and remove what has no effect. */
+bool simplify(struct region *r);
+
+/* Move loads from memory that the region does not store to, and cheap arithmetic on them, to
+   where they are used.  Loops that only such a statement kept apart can then be reordered. */
+bool sink_loads(struct region *r);
+
+/* The parts of simplify. */
+void propagate_values(struct region *r, bool with_loads);
+void convert_branches(struct region *r);
+void remove_dead_code(struct region *r);
+
+#endif

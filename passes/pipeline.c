@@ -1,0 +1,99 @@
+/* pipeline.c: the passes, in order. */
+#include <string.h>
+
+#include "passes/analysis/context.h"
+#include "passes/cpu/cpu.h"
+#include "passes/dump.h"
+#include "passes/emit/emit.h"
+#include "passes/gpu/gpu.h"
+#include "passes/normalize/normalize.h"
+#include "passes/transform/work.h"
+#include "passes/verdicts.h"
+
+struct pass {
+    const char *name;
+    bool (*run)(struct region *r); /* False, with a refusal, leaves the original loops. */
+    void (*dump)(FILE *out, const struct region *r);
+};
+
+// clang-format off
+static const struct pass pipeline[] = {
+    {"expressions", build_expressions,   dump_graph},
+    {"structure",   build_structure,     dump_tree},
+    {"jumps",       remove_jumps,        dump_tree},
+    {"promote",     promote_memory,      dump_tree},
+    {"count",       count_loops,         dump_tree},
+    {"simplify",    simplify,            dump_tree},
+    {"sink",        sink_loads,          dump_tree},
+    {"scopes",      find_scopes,         dump_assumptions},
+    {"last-values", keep_last_values,    dump_tree},
+    {"accesses",    find_accesses,       dump_tree},
+    {"subscripts",  recover_subscripts,  dump_arrays},
+    {"private",     find_private,        dump_arrays},
+    {"loops",       test_loops,          dump_loops},
+    {"model",       build_model,         dump_model},
+    {"dependences", compute_dependences, dump_dependences},
+    {"footprints",  compute_footprints,  dump_assumptions},
+    {"work",        estimate_work,       dump_work},
+    {"cpu",         map_to_cpu,          dump_cpu_plan},
+    {"gpu",         map_to_gpu,          dump_gpu_plan},
+    {"verdicts",    give_verdicts,       dump_verdicts},
+};
+// clang-format on
+
+/* Where to go back to when a loop must be left uncounted after all. */
+enum { RESTART = 1 };
+
+static void dump(const struct region *r, const struct pass *pass)
+{
+    const struct options *options = &r->options;
+    if (!options->dump || (options->dump_pass && strcmp(options->dump_pass, pass->name) != 0))
+        return;
+    fprintf(options->dump, "%s, line %d, after %s:\n", r->function, r->location.line, pass->name);
+    pass->dump(options->dump, r);
+}
+
+static bool run_from(struct region *r, size_t first)
+{
+    r->must_restart = false;
+    analysis_close(r);
+    analysis_open(r);
+    for (size_t i = first; i < COUNT(pipeline); i++) {
+        budget_renew(r);
+        const bool has_run = pipeline[i].run(r);
+        if (!budget_held(r)) {
+            r->refusal = NULL;
+            r->must_restart = false;
+            return refuse(r, WHY_TOO_COMPLEX, r->location, "its analysis needs too much work (%s)",
+                          pipeline[i].name);
+        }
+        if (!has_run)
+            return false;
+        dump(r, &pipeline[i]);
+    }
+    return true;
+}
+
+static enum outcome run(struct region *r)
+{
+    bool has_run = run_from(r, 0);
+    while (!has_run && r->must_restart && !r->refusal)
+        has_run = run_from(r, RESTART);
+    if (!has_run)
+        return OUTCOME_REFUSED;
+    return r->cpu_plan || r->gpu_plan ? OUTCOME_IMPROVED : OUTCOME_UNCHANGED;
+}
+
+static void release(struct region *r)
+{
+    analysis_close(r);
+    arena_free(r->arena);
+}
+
+static const char *pass_name(int index)
+{
+    return (size_t)index < COUNT(pipeline) ? pipeline[index].name : NULL;
+}
+
+__attribute__((visibility("default")))
+const struct passes c2cuda_passes = {run, name_unit, write_cuda, write_host, release, pass_name};

@@ -1,0 +1,314 @@
+#include "passes/transform/plan.h"
+
+#include <stdlib.h>
+
+#include "passes/analysis/affine.h"
+#include "passes/analysis/context.h"
+#include "passes/analysis/from_isl.h"
+#include "passes/analysis/model.h"
+#include "passes/ir/print.h"
+#include "passes/transform/generate.h"
+#include "passes/transform/times.h"
+#include "passes/transform/work.h"
+
+struct planner {
+    struct region *r;
+    const struct mapping *mapping;
+    struct plan *plan;
+};
+
+static isl_union_pw_aff *parameter_on(struct region *r, isl_union_set *instances, struct var *var)
+{
+    return isl_union_pw_aff_param_on_domain_id(
+        isl_union_set_universe(isl_union_set_copy(instances)), var_id(r, var));
+}
+
+/* Where A is not less than B. */
+static isl_union_set *not_below(isl_union_pw_aff *a, isl_union_pw_aff *b)
+{
+    isl_union_map *gaps = isl_union_map_from_union_pw_aff(isl_union_pw_aff_sub(a, b));
+    isl_set *natural = isl_set_nat_universe(isl_space_set_alloc(isl_union_map_get_ctx(gaps), 0, 1));
+    return isl_union_map_domain(isl_union_map_intersect_range(gaps, isl_union_set_from_set(natural)));
+}
+
+isl_union_set *instances_between(struct region *r, isl_union_set *instances, isl_union_pw_aff *time,
+                                 struct var *low, struct var *high)
+{
+    if (!instances || !time) {
+        isl_union_pw_aff_free(time);
+        return isl_union_set_free(instances);
+    }
+    isl_union_set *above = not_below(isl_union_pw_aff_copy(time), parameter_on(r, instances, low));
+    isl_union_set *below = not_below(parameter_on(r, instances, high), time);
+    return isl_union_set_intersect(instances, isl_union_set_intersect(above, below));
+}
+
+/* One statement at a time, since the bounds of a union can have very many cases. */
+void axis_set_bounds(struct region *r, struct axis *axis, isl_union_set *instances,
+                     isl_union_pw_aff *time)
+{
+    const int64_t far = (int64_t)1 << 60;
+    isl_map_list *maps = times_by_statement(instances, isl_multi_union_pw_aff_from_union_pw_aff(time));
+    struct list seen = {0};
+    axis->first = expr_index(r, far);
+    axis->last = expr_index(r, -far);
+    for (int i = 0; i < isl_map_list_size(maps); i++) {
+        isl_set *values = isl_map_range(isl_map_list_get_at(maps, i));
+        values = keep_set(r, isl_set_coalesce(isl_set_remove_divs(values)));
+        bool is_covered = false;
+        FOR_EACH_ITEM (isl_set, other, seen)
+            is_covered = is_covered || isl_set_is_subset(values, other) == isl_bool_true;
+        if (is_covered || isl_set_is_empty(values) != isl_bool_false)
+            continue;
+
+        struct expr *runs = expr_from_set(r, isl_set_params(isl_set_copy(values)), NULL);
+        struct expr *first = expr_from_function(r, isl_set_dim_min(isl_set_copy(values), 0));
+        struct expr *last = expr_from_function(r, isl_set_dim_max(isl_set_copy(values), 0));
+        first = expr_select(r, runs, first, expr_index(r, far));
+        last = expr_select(r, runs, last, expr_index(r, -far));
+        axis->first = seen.count ? expr_binary(r, OP_MIN, axis->first, first) : first;
+        axis->last = seen.count ? expr_binary(r, OP_MAX, axis->last, last) : last;
+        list_add(r->arena, &seen, values);
+    }
+    isl_map_list_free(maps);
+}
+
+/* Call VISIT for each source loop whose counter TIME depends on, outermost first. */
+static void visit_loops_in(const struct kernel *kernel, isl_union_pw_aff *time,
+                           void (*visit)(const struct stmt *, void *), void *data)
+{
+    FOR_EACH_ITEM (struct statement, statement, kernel->statements) {
+        const struct scope *scope = statement->stmt->scope;
+        isl_space *space =
+            isl_space_add_dims(isl_space_from_domain(statement_space(statement)), isl_dim_out, 1);
+        isl_pw_aff *own = isl_union_pw_aff_extract_pw_aff(time, space);
+        own = isl_pw_aff_gist(own, isl_pw_aff_domain(isl_pw_aff_copy(own)));
+        for (int k = 0; k < scope->depth; k++)
+            if (isl_pw_aff_involves_dims(own, isl_dim_in, (unsigned)k, 1) == isl_bool_true)
+                visit(scope->loops[k], data);
+        isl_pw_aff_free(own);
+    }
+}
+
+static void raise_spread(const struct stmt *s, void *how)
+{
+    if (s->loop->spread < *(enum spread *)how)
+        s->loop->spread = *(enum spread *)how;
+}
+
+void note_spread(const struct kernel *kernel, isl_union_pw_aff *time, enum spread how)
+{
+    visit_loops_in(kernel, time, raise_spread, &how);
+}
+
+static void take_name(const struct stmt *s, void *name)
+{
+    *(const char **)name = s->var->name;
+}
+
+const char *time_name(const struct kernel *kernel, isl_union_pw_aff *time)
+{
+    const char *name = NULL;
+    visit_loops_in(kernel, time, take_name, &name);
+    return name;
+}
+
+/* The instances at NODE for one value of the counters that become KERNEL's outer ones. */
+static isl_union_set *bind_outer(struct region *r, isl_schedule_node *node, struct kernel *kernel)
+{
+    isl_union_set *instances = isl_schedule_node_get_domain(node);
+    isl_multi_union_pw_aff *prefix = isl_schedule_node_get_prefix_schedule_multi_union_pw_aff(node);
+    for (int d = 0; d < isl_multi_union_pw_aff_size(prefix); d++) {
+        isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(prefix, d);
+        struct var *counter = var_new(r, VAR_COUNTER, TYPE_I64, time_name(kernel, time));
+        list_add(r->arena, &kernel->outer, counter);
+        instances = instances_between(r, instances, time, counter, counter);
+    }
+    isl_multi_union_pw_aff_free(prefix);
+    return instances;
+}
+
+/* The values of the host loops for which NODE has instances, or somewhat more. */
+static isl_set *launch_points(isl_schedule_node *node)
+{
+    isl_union_set *points = isl_union_map_range(isl_schedule_node_get_prefix_schedule_relation(node));
+    isl_space *space = isl_space_add_dims(isl_space_set_from_params(isl_union_set_get_space(points)),
+                                          isl_dim_set,
+                                          (unsigned)isl_schedule_node_get_schedule_depth(node));
+    isl_set *exact = isl_union_set_extract_set(points, space);
+    isl_union_set_free(points);
+    isl_set *simple = isl_set_coalesce(isl_set_remove_divs(isl_set_copy(exact)));
+    const bool is_bounded = isl_set_is_bounded(simple) == isl_bool_true;
+    isl_set_free(is_bounded ? exact : simple);
+    return is_bounded ? simple : exact;
+}
+
+/* Make a kernel of the subtree at SITE, and return the host's schedule for its launches. */
+static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_map *dependences)
+{
+    struct region *r = p->r;
+    struct kernel *kernel = NEW(r->arena, struct kernel);
+    kernel->statements = statements_in(r, keep_union_set(r, isl_schedule_node_get_domain(site.node)));
+    if (!kernel->statements.count)
+        return NULL;
+    kernel->number = p->plan->kernels.count;
+    list_add(r->arena, &p->plan->kernels, kernel);
+
+    isl_set *points = launch_points(site.node);
+    site.instances = keep_union_set(r, bind_outer(r, site.node, kernel));
+    site.dependences = dependences;
+    site.context = keep_set(r, isl_set_params(set_bind_dimensions(r, isl_set_copy(points),
+                                                                  (struct var **)kernel->outer.items,
+                                                                  kernel->outer.count)));
+    if (budget_held(r))
+        p->mapping->map(r, &site, kernel);
+    points = isl_set_set_tuple_id(points, isl_id_alloc(r->analysis->ctx, LAUNCH_NAME, kernel));
+    return isl_schedule_from_domain(isl_union_set_from_set(points));
+}
+
+static bool takes_several_values(isl_schedule_node *node, isl_union_pw_aff *time)
+{
+    isl_union_map *outer = isl_union_map_reverse(isl_schedule_node_get_prefix_schedule_relation(node));
+    outer = isl_union_map_apply_range(outer, isl_union_map_from_union_pw_aff(isl_union_pw_aff_copy(time)));
+    const bool varies = isl_union_map_is_single_valued(outer) == isl_bool_false;
+    isl_union_map_free(outer);
+    return varies;
+}
+
+/* Fill in the members of SITE, and return whether they make a kernel. */
+static bool find_members(const struct planner *p, struct site *site, isl_union_map *dependences)
+{
+    isl_multi_union_pw_aff *band = isl_schedule_node_band_get_partial_schedule(site->node);
+    const bool is_permutable = isl_schedule_node_band_get_permutable(site->node) == isl_bool_true;
+    const int size = is_permutable ? isl_multi_union_pw_aff_size(band) : 1;
+    for (int m = 0; m < size && site->count < MAX_KERNEL_RANK; m++) {
+        isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(band, m);
+        if (takes_several_values(site->node, time)) {
+            int at = site->count++;
+            if (!time_carries(time, dependences))
+                for (site->independent++; at >= site->independent; at--)
+                    site->members[at] = site->members[at - 1];
+            site->members[at] = m;
+        }
+        isl_union_pw_aff_free(time);
+    }
+    isl_multi_union_pw_aff_free(band);
+    return site->independent > 0 || (p->mapping->has_wavefronts && site->count > 1);
+}
+
+static isl_schedule *plan_subtree(struct planner *p, isl_schedule_node *node,
+                                  isl_union_map *dependences);
+
+/* Put a host loop over dimension DEPTH of the launch points around BODY. */
+static isl_schedule *in_host_loop(isl_schedule *body, int depth)
+{
+    isl_union_set *points = isl_schedule_get_domain(body);
+    isl_union_pw_aff *time = isl_union_pw_aff_empty(isl_union_set_get_space(points));
+    isl_set_list *sets = isl_union_set_get_set_list(points);
+    for (int i = 0; i < isl_set_list_size(sets); i++) {
+        isl_set *set = isl_set_list_get_at(sets, i);
+        time = isl_union_pw_aff_add_pw_aff(
+            time, isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(set)),
+                                           isl_dim_set, (unsigned)depth));
+        isl_set_free(set);
+    }
+    isl_set_list_free(sets);
+    isl_union_set_free(points);
+    return isl_schedule_insert_partial_schedule(body, isl_multi_union_pw_aff_from_union_pw_aff(time));
+}
+
+static isl_schedule *plan_band(struct planner *p, isl_schedule_node *node,
+                               isl_union_map *dependences)
+{
+    struct site site = {.node = node};
+    if (find_members(p, &site, dependences))
+        return add_kernel(p, site, dependences);
+
+    isl_schedule_node *first = isl_schedule_node_copy(node);
+    if (isl_schedule_node_band_n_member(first) > 1)
+        first = isl_schedule_node_band_split(first, 1);
+    isl_union_map *uncarried = isl_union_map_eq_at_multi_union_pw_aff(
+        isl_union_map_copy(dependences), isl_schedule_node_band_get_partial_schedule(first));
+    isl_schedule_node *rest = isl_schedule_node_child(first, 0);
+    isl_schedule *body = plan_subtree(p, rest, keep_union_map(p->r, uncarried));
+    isl_schedule_node_free(rest);
+    return body ? in_host_loop(body, isl_schedule_node_get_schedule_depth(node)) : NULL;
+}
+
+/* If some children have parallelism, each of the others is a kernel for one thread. */
+static isl_schedule *plan_children(struct planner *p, isl_schedule_node *node,
+                                   isl_union_map *dependences)
+{
+    struct region *r = p->r;
+    const int count = isl_schedule_node_n_children(node);
+    struct child {
+        isl_schedule_node *node;
+        isl_union_map *dependences;
+        isl_schedule *host;
+    } *children = NEW_ARRAY(r->arena, struct child, count > 0 ? count : 0);
+
+    bool has_parallelism = false;
+    for (struct child *c = children; c < children + count; c++) {
+        c->node = isl_schedule_node_child(isl_schedule_node_get_child(node, (int)(c - children)), 0);
+        c->dependences = keep_union_map(
+            r, dependences_among(dependences, isl_schedule_node_get_domain(c->node)));
+        c->host = plan_subtree(p, c->node, c->dependences);
+        has_parallelism |= c->host != NULL;
+    }
+
+    isl_schedule *whole = NULL;
+    for (struct child *c = children; c < children + count; c++) {
+        if (has_parallelism && !c->host)
+            c->host = add_kernel(p, (struct site){.node = c->node}, c->dependences);
+        if (c->host)
+            whole = whole ? isl_schedule_sequence(whole, c->host) : c->host;
+        isl_schedule_node_free(c->node);
+    }
+    return whole;
+}
+
+/* Return the host's schedule for NODE, or null if it has no parallelism. */
+static isl_schedule *plan_subtree(struct planner *p, isl_schedule_node *node,
+                                  isl_union_map *dependences)
+{
+    /* Each outermost nest has a budget of its own. */
+    if (isl_schedule_node_get_schedule_depth(node) == 0 && budget_held(p->r))
+        budget_renew(p->r);
+    switch (isl_schedule_node_get_type(node)) {
+    case isl_schedule_node_band:
+        return plan_band(p, node, dependences);
+    case isl_schedule_node_sequence:
+    case isl_schedule_node_set:
+        return plan_children(p, node, dependences);
+    default:
+        return NULL;
+    }
+}
+
+struct plan *plan_new(struct region *r, isl_schedule *schedule, const struct mapping *mapping)
+{
+    struct planner p = {r, mapping, NEW(r->arena, struct plan)};
+    isl_schedule_node *top = isl_schedule_node_child(isl_schedule_get_root(schedule), 0);
+    isl_schedule *host = plan_subtree(&p, top, r->analysis->dependences);
+    isl_schedule_node_free(top);
+    if (!host)
+        return NULL;
+    p.plan->host = generate_code(r, host, NULL);
+    estimate_launches(r, p.plan);
+    return p.plan;
+}
+
+void plan_print(FILE *out, const struct plan *plan)
+{
+    if (!plan)
+        return;
+    stmts_print(out, plan->host, 1);
+    FOR_EACH_ITEM (struct kernel, kernel, plan->kernels) {
+        fprintf(out, "  kernel %d, %d of %d axes independent, sizes", kernel->number,
+                kernel->independent, kernel->rank);
+        for (int d = 0; d < kernel->rank; d++)
+            fprintf(out, " %ld", (long)kernel->axes[d].size);
+        fputc('\n', out);
+        stmts_print(out, kernel->body, 2);
+    }
+}

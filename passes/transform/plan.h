@@ -1,0 +1,82 @@
+/* plan.h: a region as sequential host loops that launch kernels. */
+#ifndef C2CUDA_PLAN_H
+#define C2CUDA_PLAN_H
+
+#include <isl/schedule_node.h>
+
+#include "passes/analysis/analysis.h"
+
+enum { MAX_KERNEL_RANK = C2CUDA_MAX_TILE_RANK };
+
+/* One dimension of the space that a kernel's work is spread over. */
+struct axis {
+    /* The points that one tile or thread covers.  For a thread they are one variable. */
+    struct var *low, *high;
+    /* Bounds on all the points.  On the CPU they depend on the tile's earlier axes. */
+    struct expr *first, *last;
+    int64_t size, multiple; /* Of a tile or a thread block. */
+};
+
+struct kernel {
+    int number;
+    struct list statements; /* struct statement */
+    struct list outer;      /* struct var: the counters of the host loops around it. */
+    int rank;               /* 0 if it runs on one thread. */
+    struct axis axes[MAX_KERNEL_RANK];
+    int independent; /* As in struct c2cuda_tiling. */
+    bool is_uneven;
+    struct stmt *body;
+    struct stmt *variants[C2CUDA_ISA_COUNT]; /* Bodies tuned to an instruction set, or null. */
+    struct expr *work;                       /* Of an average launch. */
+};
+
+struct plan {
+    struct stmt *host;
+    struct list kernels;
+    struct expr *launches;
+};
+
+/* A subtree of a schedule that could be a kernel.  Everything is lent. */
+struct site {
+    isl_schedule_node *node;
+    isl_union_set *instances;   /* For one value of the outer counters, which are parameters. */
+    isl_set *context;           /* The values that those take. */
+    isl_union_map *dependences; /* Among the instances. */
+    /* The members of the band at NODE that take several values, those that no dependence crosses
+       first.  Both counts are 0 if the subtree is to run on one thread. */
+    int members[MAX_KERNEL_RANK];
+    int count, independent;
+};
+
+struct mapping {
+    bool has_wavefronts; /* It can run a band whose members are all crossed by dependences. */
+    /* Fill in the axes and the body of KERNEL. */
+    void (*map)(struct region *r, const struct site *site, struct kernel *kernel);
+};
+
+/* Return a plan that has a kernel at each outermost band of SCHEDULE that has parallelism, or null
+   if there is no such band. */
+struct plan *plan_new(struct region *r, __isl_keep isl_schedule *schedule,
+                      const struct mapping *mapping);
+
+/* Return a plan for the best schedule that can be found within the budget. */
+struct plan *plan_best(struct region *r, const struct mapping *mapping);
+
+/* Restrict INSTANCES to those for which TIME is between the parameters LOW and HIGH. */
+__isl_give isl_union_set *instances_between(struct region *r, __isl_take isl_union_set *instances,
+                                            __isl_take isl_union_pw_aff *time, struct var *low,
+                                            struct var *high);
+
+/* Set the bounds of AXIS to those of TIME on INSTANCES. */
+void axis_set_bounds(struct region *r, struct axis *axis, __isl_keep isl_union_set *instances,
+                     __isl_take isl_union_pw_aff *time);
+
+/* Record in the source loops that TIME depends on that they are spread over threads as HOW. */
+void note_spread(const struct kernel *kernel, __isl_keep isl_union_pw_aff *time, enum spread how);
+
+/* The source counter that TIME is mostly made of, for naming; null if there is none. */
+const char *time_name(const struct kernel *kernel, __isl_keep isl_union_pw_aff *time);
+
+void plan_print(FILE *out, const struct plan *plan);
+
+#endif

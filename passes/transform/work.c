@@ -1,0 +1,119 @@
+#include "passes/transform/work.h"
+
+enum { UNKNOWN_ITERATIONS = 32, DIVISION_COST = 6, CALL_COST = 40 };
+
+struct estimate {
+    struct region *r;
+    struct list counters, middles; /* The enclosing loops' variables, and a typical value each. */
+    /* What to count: the statements or the launches of KERNEL, or of the region if it is null. */
+    const struct kernel *kernel;
+    bool counts_launches;
+};
+
+static struct expr *at_middle(struct region *r, struct expr *e, void *data)
+{
+    (void)r;
+    const struct estimate *estimate = data;
+    const int position = e->var ? list_find(&estimate->counters, e->var) : -1;
+    return position >= 0 && estimate->middles.items[position] ? estimate->middles.items[position] : e;
+}
+
+static int cost_of(const struct expr *e)
+{
+    if (e->op == OP_LOAD)
+        return 1;
+    int cost = e->op == OP_CALL ? CALL_COST : e->op == OP_DIVIDE ? DIVISION_COST : e->arity > 1;
+    for (int i = 0; i < e->arity; i++)
+        cost += cost_of(e->args[i]);
+    return cost;
+}
+
+static struct expr *add(struct region *r, struct expr *a, struct expr *b)
+{
+    if (!a || !b)
+        return a ? a : b;
+    if (a->op == OP_REAL && b->op == OP_REAL)
+        return expr_real(r, TYPE_F64, a->real + b->real);
+    return expr_binary(r, OP_ADD, a, b);
+}
+
+static struct expr *count_list(struct estimate estimate, const struct stmt *first, bool is_counted);
+
+static struct expr *count_loop(struct estimate estimate, const struct stmt *s, bool is_counted)
+{
+    struct region *r = estimate.r;
+    struct expr *iterations = expr_real(r, TYPE_F64, UNKNOWN_ITERATIONS);
+    if (s->kind == STMT_FOR) {
+        struct expr *first = expr_map(r, s->first, at_middle, &estimate);
+        struct expr *last = expr_map(r, s->last, at_middle, &estimate);
+        if (expr_is_invariant(r, first) && expr_is_invariant(r, last)) {
+            struct expr *span = expr_binary(r, OP_SUBTRACT, s->step > 0 ? last : first,
+                                            s->step > 0 ? first : last);
+            span = expr_binary(r, OP_MAX, expr_binary(r, OP_ADD, span, expr_index(r, 1)),
+                               expr_index(r, 0));
+            iterations = expr_convert(r, TYPE_F64, span);
+            struct expr *middle =
+                expr_binary(r, OP_SHIFT_RIGHT, expr_binary(r, OP_ADD, first, last), expr_index(r, 1));
+            list_add(r->arena, &estimate.counters, s->var);
+            list_add(r->arena, &estimate.middles,
+                     middle->arity ? expr_var(r, var_derived(r, middle, NULL)) : middle);
+        }
+    }
+    struct expr *each = count_list(estimate, s->body, is_counted);
+    return each ? expr_binary(r, OP_MULTIPLY, iterations, each) : NULL;
+}
+
+static bool is_in_kernel(const struct kernel *kernel, const struct stmt *s)
+{
+    FOR_EACH_ITEM (struct statement, statement, kernel->statements)
+        if (statement->stmt == s)
+            return true;
+    return false;
+}
+
+/* Return null for none. */
+static struct expr *count_list(struct estimate estimate, const struct stmt *first, bool is_counted)
+{
+    struct region *r = estimate.r;
+    struct expr *total = NULL;
+    for (const struct stmt *s = first; s; s = s->next) {
+        const bool counts =
+            !estimate.counts_launches && (is_counted || is_in_kernel(estimate.kernel, s));
+        if (s->kind == STMT_LAUNCH && (!estimate.kernel || estimate.kernel == s->kernel))
+            total = add(r, total, expr_real(r, TYPE_F64, 1));
+        if (s->value && counts)
+            total = add(r, total, expr_real(r, TYPE_F64, cost_of(s->value) + 1));
+        if (stmt_is_loop(s))
+            total = add(r, total, count_loop(estimate, s, counts));
+        else
+            total = add(r, total, add(r, count_list(estimate, s->body, counts),
+                                      count_list(estimate, s->otherwise, counts)));
+    }
+    return total;
+}
+
+static struct expr *count(struct estimate estimate, const struct stmt *first)
+{
+    struct expr *total = count_list(estimate, first, !estimate.kernel);
+    return total ? total : expr_real(estimate.r, TYPE_F64, 0);
+}
+
+bool estimate_work(struct region *r)
+{
+    r->work = count((struct estimate){.r = r}, r->body);
+    return true;
+}
+
+void estimate_launches(struct region *r, struct plan *plan)
+{
+    plan->launches = count((struct estimate){.r = r, .counts_launches = true}, plan->host);
+    FOR_EACH_ITEM (struct kernel, kernel, plan->kernels) {
+        struct expr *work = count((struct estimate){.r = r, .kernel = kernel}, r->body);
+        struct expr *launches =
+            count((struct estimate){.r = r, .kernel = kernel, .counts_launches = true}, plan->host);
+        if (kernel->outer.count)
+            work = expr_binary(r, OP_DIVIDE, work,
+                               expr_binary(r, OP_MAX, launches, expr_real(r, TYPE_F64, 1)));
+        kernel->work = expr_var(r, var_derived(r, work, "work"));
+    }
+}

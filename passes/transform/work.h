@@ -1,0 +1,15 @@
+/* work.h: rough counts of operations, as expressions for the region's entry.
+
+   A loop counts as its number of iterations times its middle one. */
+#ifndef C2CUDA_WORK_H
+#define C2CUDA_WORK_H
+
+#include "passes/transform/plan.h"
+
+/* Set the region's work. */
+bool estimate_work(struct region *r);
+
+/* Set PLAN's number of launches, and the work of each kernel. */
+void estimate_launches(struct region *r, struct plan *plan);
+
+#endif

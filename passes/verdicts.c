@@ -1,0 +1,103 @@
+#include "passes/verdicts.h"
+
+#include <string.h>
+
+#include "passes/analysis/analysis.h"
+
+/* A verdict names at most this many possible overlaps. */
+enum { MAX_NAMED = 2 };
+
+static bool may_be_anywhere(const struct array *array)
+{
+    return !array->var || !array->var->is_object;
+}
+
+static bool is_used_in(const struct array *array, const struct stmt *loop, bool by_store)
+{
+    FOR_EACH_ITEM (struct access, access, array->accesses)
+        if (array->kind == ARRAY_MEMORY && (access->is_store || !by_store) &&
+            stmt_encloses(loop, access->stmt))
+            return true;
+    return false;
+}
+
+/* Return " unless ..." for the entry checks that matter most to LOOP, or "". */
+static const char *conditions(struct region *r, const struct stmt *loop)
+{
+    const char *text = "";
+    int count = 0;
+    if (loop->loop->condition) {
+        text = arena_printf(r->arena, " unless %s", loop->loop->condition);
+        count++;
+    }
+    struct list done = {0};
+    FOR_EACH_ITEM (struct array, stored, r->analysis->arrays) {
+        if (!is_used_in(stored, loop, true))
+            continue;
+        list_add(r->arena, &done, stored);
+        FOR_EACH_ITEM (struct array, other, r->analysis->arrays) {
+            if (list_find(&done, other) >= 0 || !is_used_in(other, loop, false) ||
+                !(may_be_anywhere(stored) || may_be_anywhere(other)))
+                continue;
+            if (count == MAX_NAMED)
+                return arena_printf(r->arena, "%s or other arrays overlap", text);
+            text = arena_printf(r->arena, "%s %s '%s' overlaps '%s'", text,
+                                count++ ? "or" : "unless", stored->name, other->name);
+        }
+    }
+    return text;
+}
+
+static bool is_tree_of(const struct stmt *s, const void *data)
+{
+    const struct stmt **found = (const struct stmt **)data;
+    if (!stmt_is_loop(s) || s->loop != found[0]->loop)
+        return false;
+    found[0] = s;
+    return true;
+}
+
+static const struct stmt *tree_of(const struct region *r, struct loop *loop)
+{
+    const struct stmt key = {.loop = loop}, *found = &key;
+    return stmts_any(r->body, is_tree_of, &found) ? found : NULL;
+}
+
+static bool is_inside_spread_loop(const struct stmt *s)
+{
+    for (s = s->parent; s; s = s->parent)
+        if (stmt_is_loop(s) && s->loop->spread != SPREAD_NONE)
+            return true;
+    return false;
+}
+
+static void give_verdict(struct region *r, struct loop *loop)
+{
+    const struct stmt *s = tree_of(r, loop);
+    const bool has_plan = r->cpu_plan || r->gpu_plan;
+    const char *subject = loop->name ? arena_printf(r->arena, "loop over '%s'", loop->name) : "loop";
+    enum why why = WHY_NONE;
+    const char *verdict;
+    if (s && has_plan && loop->spread != SPREAD_NONE) {
+        const char *manner = loop->why == WHY_NONE             ? ""
+                             : loop->spread == SPREAD_WAVEFRONT ? " as a wavefront"
+                                                                : " once reordered";
+        verdict = arena_printf(r->arena, "runs in parallel%s%s", manner, conditions(r, s));
+    } else if (s && loop->why != WHY_NONE) {
+        why = loop->why;
+        verdict = arena_printf(r->arena, "stays sequential: %s", loop->cause);
+    } else if (s && has_plan && is_inside_spread_loop(s)) {
+        verdict = "is independent, and runs within each thread of the loop around it";
+    } else {
+        why = WHY_NO_GAIN;
+        verdict = "stays sequential: it has no work to share among threads";
+    }
+    remark_add(r, why, loop->location, arena_printf(r->arena, "%s %s", subject, verdict));
+}
+
+bool give_verdicts(struct region *r)
+{
+    FOR_EACH_ITEM (struct loop, loop, r->loops)
+        give_verdict(r, loop);
+    return true;
+}
