@@ -2,6 +2,7 @@
 #ifndef C2CUDA_PLAN_H
 #define C2CUDA_PLAN_H
 
+#include <isl/ctx.h>
 #include <isl/schedule_node.h>
 
 #include "passes/analysis/analysis.h"
