@@ -10,8 +10,9 @@
 #include "passes/analysis/context.h"
 #include "passes/ir/print.h"
 
-/* A smaller constant is a stride only if another counter moves within it. */
-enum { LONG_ROW = 64 };
+/* A constant below LONG_ROW is a stride only if another counter moves within it.  A step that
+   is within SLANT of a multiple of a stride, as in a[i][i], moves in both dimensions. */
+enum { LONG_ROW = 64, SLANT = 3 };
 
 static bool varies(const struct expr *atom, const void *r)
 {
@@ -37,6 +38,19 @@ static bool same_atoms(const struct term *a, const struct term *b)
     return a->degree == b->degree && term_remove_atoms(a, b, &quotient);
 }
 
+/* The multiple of DIVISOR that is nearest to VALUE, over DIVISOR. */
+static int64_t nearest_quotient(int64_t value, int64_t divisor)
+{
+    const int64_t rest = value % divisor;
+    return value / divisor + (rest > divisor / 2) - (-rest > divisor / 2);
+}
+
+static bool is_slanted(int64_t step, int64_t stride)
+{
+    const int64_t rows = nearest_quotient(step, stride), rest = llabs(step - rows * stride);
+    return rows != 0 && rest != 0 && rest <= SLANT && stride > 2 * SLANT;
+}
+
 /* Record STRIDE, or what it has in common with a like one. */
 static void add_stride(struct region *r, struct array *array, struct poly stride)
 {
@@ -46,6 +60,9 @@ static void add_stride(struct region *r, struct array *array, struct poly stride
     for (int d = 0; d < array->rank; d++) {
         struct poly *known = &array->strides[d];
         if (poly_equal(*known, stride))
+            return;
+        if (poly_degree(stride) + poly_degree(*known) == 0 &&
+            is_slanted(content, poly_content(*known)))
             return;
         if (poly_degree(stride) == 0 || !same_atoms(known->terms, stride.terms))
             continue;
@@ -68,7 +85,9 @@ static bool has_smaller_step(const struct region *r, struct poly offset, int64_t
     return false;
 }
 
-static void add_strides(struct region *r, const struct access *access, bool with_constants)
+/* Constants count from LEAST_ALONE if no other counter moves within them. */
+static void add_strides(struct region *r, const struct access *access, bool with_constants,
+                        int64_t least_alone)
 {
     for (int i = 0; i < access->offset.count; i++) {
         struct expr *atom;
@@ -79,7 +98,7 @@ static void add_strides(struct region *r, const struct access *access, bool with
         if (poly_any_atom(stride, varies, r))
             continue;
         if (poly_degree(stride) > 0 ||
-            (with_constants && (step >= LONG_ROW || has_smaller_step(r, access->offset, step))))
+            (with_constants && (step >= least_alone || has_smaller_step(r, access->offset, step))))
             add_stride(r, access->array, stride);
     }
 }
@@ -96,7 +115,9 @@ static void choose_strides(struct region *r, struct array *array, bool with_cons
 {
     array->rank = 0;
     FOR_EACH_ITEM (struct access, access, array->accesses)
-        add_strides(r, access, with_constants);
+        add_strides(r, access, with_constants, INT64_MAX);
+    FOR_EACH_ITEM (struct access, access, array->accesses)
+        add_strides(r, access, with_constants, LONG_ROW);
     for (int i = 1; i < array->rank; i++) {
         for (int j = i; j > 0 && is_coarser(array->strides[j], array->strides[j - 1]); j--) {
             const struct poly swapped = array->strides[j];
@@ -114,10 +135,10 @@ static struct poly times_in(struct region *r, const struct term *term, struct po
     struct term quotient;
     if (!term_remove_atoms(term, stride.terms, &quotient))
         return (struct poly){0};
-    if (quotient.degree > 0 && term->coefficient % divisor != 0)
+    if (quotient.degree > 0 && term->coefficient % divisor != 0 &&
+        !is_slanted(term->coefficient, divisor))
         return (struct poly){0};
-    const int64_t rest = term->coefficient % divisor;
-    quotient.coefficient = term->coefficient / divisor + (rest > divisor / 2) - (-rest > divisor / 2);
+    quotient.coefficient = nearest_quotient(term->coefficient, divisor);
     return poly_term(r, &quotient);
 }
 
