@@ -3,6 +3,15 @@ EXTRA_DIST += testsuite/run-suites.sh testsuite/bundle testsuite/config testsuit
 	testsuite/c2cuda.passes testsuite/c2cuda.workloads
 CLEANFILES += testsuite/site.exp testsuite/c2cuda.sum testsuite/c2cuda.log
 
+check_PROGRAMS += testsuite/c2cuda.random/generate
+testsuite_c2cuda_random_generate_SOURCES = testsuite/c2cuda.random/generate.h \
+	testsuite/c2cuda.random/accesses.c testsuite/c2cuda.random/expressions.c \
+	testsuite/c2cuda.random/function.c testsuite/c2cuda.random/loops.c \
+	testsuite/c2cuda.random/main.c testsuite/c2cuda.random/nests.c \
+	testsuite/c2cuda.random/statements.c testsuite/c2cuda.random/support.c \
+	testsuite/c2cuda.random/types.c
+EXTRA_DIST += testsuite/c2cuda.random/compare.sh testsuite/c2cuda.random/random.exp
+
 testsuite/site.exp: Makefile
 	$(AM_V_GEN)$(MKDIR_P) testsuite && printf 'set %s {%s}\n' \
 		host_triplet '$(host)' build_triplet '$(build)' target_triplet '$(host)' \

@@ -1,0 +1,151 @@
+/* loops.c: counters, bounds and the syntax of loops.  */
+#include "testsuite/c2cuda.random/generate.h"
+
+#include <string.h>
+
+/* The counter stays in [low, high), which may be empty or reversed.  Both bounds are signed.  */
+struct range {
+    const char *low, *high;
+    bool high_may_be_negative;
+};
+
+static void choose_low(struct range *range, struct loop *loop, const struct loop *outer)
+{
+    int roll = below(outer ? 100 : 84);
+
+    loop->skips_zero = roll >= 56 && roll < 80;
+    if (roll < 56)
+        range->low = "0";
+    else if (roll < 80)
+        range->low = roll < 75 ? "1" : "2";
+    else if (roll < 84 || !outer)
+        range->low = text("%s / 3", loop->size);
+    else if (roll < 95)
+        range->low = roll < 90 ? outer->value : text("%s + 1", outer->value);
+    else
+        range->low = text("MAX(%s - 3, 0)", outer->value);
+}
+
+static void choose_high(struct range *range, struct loop *loop, const struct loop *outer,
+                        bool may_be_negative)
+{
+    int roll = below(outer ? 100 : 84);
+
+    range->high = loop->size;
+    if (roll < 58)
+        return;
+    if (roll < 72) {
+        range->high_may_be_negative = may_be_negative;
+        if (may_be_negative)
+            range->high = text("%s - 1", loop->size);
+    } else if (roll < 78) {
+        range->high = text("(%s + 1) / 2", loop->size);
+    } else if (roll < 84 || !outer) {
+        range->high = text("MIN(%s, m)", loop->size);
+    } else if (roll < 95) {
+        loop->size = outer->size;
+        range->high = roll < 90 ? outer->value : text("%s + 1", outer->value);
+    } else {
+        range->high = text("MIN(%s + 4, %s)", outer->value, loop->size);
+    }
+}
+
+static const char *random_step(const char *counter, char sign, bool unit)
+{
+    if (unit)
+        return text("%s%c%c", counter, sign, sign);
+    return chance(30) ? text("%s %c= step", counter, sign)
+                      : text("%s %c= %d", counter, sign, 2 + below(3));
+}
+
+/* These two set the test and the step, and return the first value.  */
+static const char *count_up(struct loop *loop, const struct range *range, bool signed_test,
+                            bool unit)
+{
+    const char *i = loop->counter;
+
+    loop->step = random_step(i, '+', unit);
+    if (unit && strcmp(range->low, "0") == 0 && !range->high_may_be_negative && chance(15))
+        loop->test = text("%s != %s", i, range->high);
+    else if (signed_test && chance(15))
+        loop->test = text("%s <= %s - 1", i, range->high);
+    else if (chance(6))
+        loop->test = text("%s > %s", range->high, i);
+    else
+        loop->test = text("%s < %s", i, range->high);
+    return range->low;
+}
+
+static const char *count_down(struct loop *loop, const struct range *range, bool is_signed,
+                              bool unit)
+{
+    const char *i = loop->counter;
+
+    if (!is_signed) {
+        loop->test = text("%s-- > %s", i, range->low);
+        loop->step = "";
+        return range->high;
+    }
+    loop->step = random_step(i, '-', unit);
+    loop->test = chance(60) ? text("%s >= %s", i, range->low) : text("%s > %s - 1", i, range->low);
+    return text("%s - 1", range->high);
+}
+
+static void emit_header(const struct loop *loop, const char *start)
+{
+    if (loop->syntax == LOOP_FOR)
+        emit("for (%s; %s; %s) {\n", start, loop->test, loop->step);
+    else if (loop->syntax == LOOP_WHILE)
+        emit("{\n%s;\nwhile (%s) {\n", start, loop->test);
+    else
+        emit("{\n%s;\nif (%s) do {\n", start, loop->test);
+}
+
+/* The deepest loop is short, to bound the time that a program takes.  */
+static const char *random_size(const struct function *f)
+{
+    if (f->depth == MAX_DEPTH - 1)
+        return text("%d", 2 + below(2));
+    if (chance(6))
+        return text("%d", 2 + below(7));
+    return chance(75) ? f->sizes[f->depth] : PICK(f->sizes);
+}
+
+const struct loop *open_loop(struct function *f, bool plain)
+{
+    static const char *const names[MAX_DEPTH] = {"i", "j", "l", "q"};
+    static const int syntax_weights[] = {84, 10, 6};
+    struct loop *loop = &f->loops[f->depth];
+    const struct loop *outer = f->depth ? &f->loops[below(f->depth)] : NULL;
+    bool kept = chance(15);
+    const struct type *type = kept ? f->kept_counters[f->depth].type : random_counter_type();
+    bool signed_test = type->is_signed || type->is_narrow;
+    bool unit = plain || chance(82);
+    struct range range = {0};
+
+    loop->counter = kept ? f->kept_counters[f->depth].name : names[f->depth];
+    loop->value = signed_test ? loop->counter : text("(int)%s", loop->counter);
+    loop->size = random_size(f);
+    loop->written = random_subscript(true);
+    loop->syntax = plain ? LOOP_FOR : weighted(syntax_weights, COUNT(syntax_weights));
+    choose_low(&range, loop, outer);
+    choose_high(&range, loop, f->depth < MAX_DEPTH - 1 ? outer : NULL, type->is_signed);
+
+    const char *first = plain || chance(84) ? count_up(loop, &range, signed_test, unit)
+                                            : count_down(loop, &range, type->is_signed, unit);
+    emit_header(loop, text("%s%s = %s", kept ? "" : text("%s ", type->name), loop->counter, first));
+    f->depth++;
+    return loop;
+}
+
+void close_loop(struct function *f)
+{
+    const struct loop *loop = &f->loops[--f->depth];
+
+    if (loop->syntax == LOOP_FOR)
+        emit("}\n");
+    else if (loop->syntax == LOOP_WHILE)
+        emit("%s;\n}\n}\n", loop->step);
+    else
+        emit("%s;\n} while (%s);\n}\n", loop->step, loop->test);
+}
