@@ -56,7 +56,8 @@ void dump_loops(FILE *out, const struct region *r)
 {
     const struct analysis *analysis = r->analysis;
     FOR_EACH_ITEM (struct loop, loop, r->loops)
-        fprintf(out, "  line %d: %s\n", loop->location.line, loop->cause ? loop->cause : "independent");
+        fprintf(out, "  line %d: %s\n", loop->location.line,
+                loop->cause ? loop->cause : "independent");
     fprintf(out, "  pairs decided by gcd %d, banerjee %d, isl %d\n", analysis->decided_by_gcd,
             analysis->decided_by_banerjee, analysis->decided_by_isl);
 }

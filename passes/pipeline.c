@@ -42,7 +42,9 @@ static const struct pass pipeline[] = {
 // clang-format on
 
 /* Where to go back to when a loop must be left uncounted after all. */
-enum { RESTART = 1 };
+enum {
+    RESTART = 1
+};
 
 static void dump(const struct region *r, const struct pass *pass)
 {

@@ -5,7 +5,9 @@
 #include "passes/analysis/analysis.h"
 
 /* A verdict names at most this many possible overlaps. */
-enum { MAX_NAMED = 2 };
+enum {
+    MAX_NAMED = 2
+};
 
 static bool may_be_anywhere(const struct array *array)
 {
@@ -75,11 +77,12 @@ static void give_verdict(struct region *r, struct loop *loop)
 {
     const struct stmt *s = tree_of(r, loop);
     const bool has_plan = r->cpu_plan || r->gpu_plan;
-    const char *subject = loop->name ? arena_printf(r->arena, "loop over '%s'", loop->name) : "loop";
+    const char *subject =
+        loop->name ? arena_printf(r->arena, "loop over '%s'", loop->name) : "loop";
     enum why why = WHY_NONE;
     const char *verdict;
     if (s && has_plan && loop->spread != SPREAD_NONE) {
-        const char *manner = loop->why == WHY_NONE             ? ""
+        const char *manner = loop->why == WHY_NONE              ? ""
                              : loop->spread == SPREAD_WAVEFRONT ? " as a wavefront"
                                                                 : " once reordered";
         verdict = arena_printf(r->arena, "runs in parallel%s%s", manner, conditions(r, s));

@@ -47,7 +47,8 @@ enum c2cuda_array_flag {
     /* NEEDED may include bytes that are not mapped; kernels do not read those. */
     C2CUDA_ARRAY_UNSURE = 1,
     /* Device kernels mark what they store in a mask, one byte for each GRAIN bytes, and STORED
-       means nothing.  WRITTEN.BEGIN is a multiple of GRAIN, and WRITTEN may cover unmapped bytes. */
+       means nothing.  WRITTEN.BEGIN is a multiple of GRAIN, and WRITTEN may cover unmapped bytes.
+     */
     C2CUDA_ARRAY_MASKED = 2,
     /* Storage that no other array can overlap. */
     C2CUDA_ARRAY_APART = 4,

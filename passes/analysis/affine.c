@@ -7,7 +7,9 @@
 #include "passes/analysis/context.h"
 
 /* Each selection can double the pieces of a function. */
-enum { MAX_PIECES = 8 };
+enum {
+    MAX_PIECES = 8
+};
 
 isl_id *var_id(struct region *r, struct var *var)
 {
@@ -88,9 +90,9 @@ static isl_set *truth_of(struct region *r, const struct scope *scope, struct exp
     if (e->op == OP_INTEGER)
         return e->integer ? everywhere(scope) : isl_set_empty(isl_set_get_space(scope->domain));
     if (e->op == OP_AND || e->op == OP_OR)
-        return (e->op == OP_AND ? isl_set_intersect : isl_set_union)(
-            truth_of(r, scope, e->args[0], obligations),
-            truth_of(r, scope, e->args[1], obligations));
+        return (e->op == OP_AND ? isl_set_intersect
+                                : isl_set_union)(truth_of(r, scope, e->args[0], obligations),
+                                                 truth_of(r, scope, e->args[1], obligations));
 
     /* A wide constant might be a hash or a limit, too large to be a parameter. */
     const bool is_invariant = expr_is_invariant(r, e);
@@ -316,17 +318,18 @@ static struct interval operation_bounds(struct region *r, struct scope *scope, s
         return remainder_bounds(r, scope, e->type, a, b);
     if (e->op == OP_BIT_AND)
         return mask_bounds(r, scope, a, b);
-    return (struct interval){
-        e->op == OP_MAX ? either(isl_pw_aff_max, a.low, b.low) : both(isl_pw_aff_min, a.low, b.low),
-        e->op == OP_MIN ? either(isl_pw_aff_min, a.high, b.high)
-                        : both(isl_pw_aff_max, a.high, b.high)};
+    return (struct interval){e->op == OP_MAX ? either(isl_pw_aff_max, a.low, b.low)
+                                             : both(isl_pw_aff_min, a.low, b.low),
+                             e->op == OP_MIN ? either(isl_pw_aff_min, a.high, b.high)
+                                             : both(isl_pw_aff_max, a.high, b.high)};
 }
 
 /* Fill in what the type of E says about the missing ends of BOUNDS. */
 static struct interval within_type(struct region *r, const struct scope *scope,
                                    const struct expr *e, struct interval bounds)
 {
-    const enum type type = e->op == OP_CONVERT && e->args[0]->type == TYPE_BOOL ? TYPE_BOOL : e->type;
+    const enum type type =
+        e->op == OP_CONVERT && e->args[0]->type == TYPE_BOOL ? TYPE_BOOL : e->type;
     const bool is_narrow = type_size(type) <= 2;
     if (!bounds.low && (is_narrow || type == TYPE_U32))
         bounds.low = constant(r, scope, type_min(type));

@@ -15,14 +15,16 @@
 #include "passes/ir/access.h"
 #include "passes/ir/loop.h"
 
-enum { MAX_DEPTH = 12 };
+enum {
+    MAX_DEPTH = 12
+};
 
 /* The values of the enclosing counters for which some code may run. */
 struct scope {
     int depth;
     struct stmt *loops[MAX_DEPTH]; /* The STMT_FORs around it, outermost first. */
     isl_set *domain;
-    bool is_certain; /* It runs for all of them. */
+    bool is_certain;        /* It runs for all of them. */
     struct list discharged; /* struct obligation */
 };
 

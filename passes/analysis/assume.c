@@ -13,7 +13,9 @@ static const int64_t LARGEST_PARAMETER = (int64_t)1 << 42;
 static const int64_t LARGEST_COEFFICIENT = (int64_t)1 << 17;
 
 /* How many of the latest assumptions a new one is compared with. */
-enum { RECENT = 12 };
+enum {
+    RECENT = 12
+};
 
 static struct assumption *add_assumption(struct region *r, struct expr *holds, const char *reason)
 {
@@ -131,8 +133,8 @@ static isl_set *outside_type(const struct scope *scope, isl_pw_aff *value, enum 
     if (type_size(type) < 8)
         inside = isl_set_upper_bound_val(inside, isl_dim_set, 0,
                                          isl_val_int_from_si(ctx, type_max(type)));
-    isl_map *values = isl_map_from_pw_aff(
-        isl_pw_aff_intersect_domain(value, isl_set_copy(scope->domain)));
+    isl_map *values =
+        isl_map_from_pw_aff(isl_pw_aff_intersect_domain(value, isl_set_copy(scope->domain)));
     return isl_map_domain(isl_map_subtract_range(values, inside));
 }
 

@@ -4,7 +4,9 @@
 #include <isl/options.h>
 
 /* For one pass: several times what the largest real regions need, and a few seconds of work. */
-enum { OPERATION_BUDGET = 12 * 1000 * 1000 };
+enum {
+    OPERATION_BUDGET = 12 * 1000 * 1000
+};
 
 enum kept_kind {
     KEPT_SET,

@@ -62,7 +62,8 @@ static struct extent *extent_of(struct region *r, const struct array *array, isl
         extent->high[d] = or_else(r, is_present, high, -FAR);
 
         struct expr *stride = stride_of(r, array, d);
-        struct expr *a = product(r, extent->low[d], stride), *b = product(r, extent->high[d], stride);
+        struct expr *a = product(r, extent->low[d], stride),
+                    *b = product(r, extent->high[d], stride);
         first = sum(r, first, stride->op == OP_INTEGER ? a : expr_binary(r, OP_MIN, a, b));
         last = sum(r, last, stride->op == OP_INTEGER ? b : expr_binary(r, OP_MAX, a, b));
     }
@@ -159,15 +160,17 @@ static void assume_no_overflow(struct region *r, const struct array *array,
 {
     struct expr *reach = NULL;
     for (int d = 0; d < array->rank - 1; d++) {
-        struct expr *part = product(r, sum(r, magnitude(r, extent->low[d]), magnitude(r, extent->high[d])),
-                                    magnitude(r, stride_of(r, array, d)));
+        struct expr *part =
+            product(r, sum(r, magnitude(r, extent->low[d]), magnitude(r, extent->high[d])),
+                    magnitude(r, stride_of(r, array, d)));
         reach = reach ? sum(r, reach, part) : part;
     }
     if (reach)
-        assume(r,
-               expr_binary(r, OP_OR, is_empty(r, extent),
-                           expr_binary(r, OP_LESS, reach, expr_real(r, TYPE_F64, (long double)FAR))),
-               arena_printf(r->arena, "the subscripts of '%s' overflow", array->name));
+        assume(
+            r,
+            expr_binary(r, OP_OR, is_empty(r, extent),
+                        expr_binary(r, OP_LESS, reach, expr_real(r, TYPE_F64, (long double)FAR))),
+            arena_printf(r->arena, "the subscripts of '%s' overflow", array->name));
 }
 
 /* Different subscripts name different elements if each stride exceeds all that the later
@@ -246,15 +249,18 @@ static void describe_box(struct region *r, const struct array *array, const stru
 /* Narrow what a device needs to the loads that no store of the region comes before. */
 static void narrow_needed(struct region *r, struct array *array)
 {
-    enum { MAX_PIECES = 24 };
+    enum {
+        MAX_PIECES = 24
+    };
     isl_space *space = isl_space_set_alloc(r->analysis->ctx, 0, (unsigned)array->rank);
     space = isl_space_set_tuple_id(space, isl_dim_set, array_id(r, array));
     isl_union_set *all = isl_union_map_range(isl_union_map_copy(r->analysis->live_in));
-    isl_set *needed = isl_set_coalesce(isl_set_reset_tuple_id(isl_union_set_extract_set(all, space)));
+    isl_set *needed =
+        isl_set_coalesce(isl_set_reset_tuple_id(isl_union_set_extract_set(all, space)));
     isl_union_set_free(all);
 
-    const bool is_everything = set_was_empty(
-        isl_set_subtract(elements_of(r, array, false, NULL), isl_set_copy(needed)));
+    const bool is_everything =
+        set_was_empty(isl_set_subtract(elements_of(r, array, false, NULL), isl_set_copy(needed)));
     if (is_everything || isl_set_n_basic_set(needed) > MAX_PIECES) {
         isl_set_free(needed);
         return;

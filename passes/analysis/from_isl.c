@@ -143,6 +143,7 @@ isl_set *set_bind_dimensions(struct region *r, isl_set *set, struct var *const *
     set = isl_set_move_dims(set, isl_dim_param, (unsigned)parameters, isl_dim_set, 0,
                             (unsigned)count);
     for (int i = 0; i < count; i++)
-        set = isl_set_set_dim_id(set, isl_dim_param, (unsigned)(parameters + i), var_id(r, vars[i]));
+        set =
+            isl_set_set_dim_id(set, isl_dim_param, (unsigned)(parameters + i), var_id(r, vars[i]));
     return set;
 }

@@ -52,8 +52,8 @@ static struct expr *is_last_time(struct region *r, const struct scope *scope, in
         if (scope->loops[i]->step < 0)
             forwards = isl_multi_aff_set_at(forwards, i - depth,
                                             isl_aff_neg(isl_multi_aff_get_at(forwards, i - depth)));
-    isl_set *last =
-        isl_set_lexmax(isl_set_preimage_multi_aff(isl_set_copy(times), isl_multi_aff_copy(forwards)));
+    isl_set *last = isl_set_lexmax(
+        isl_set_preimage_multi_aff(isl_set_copy(times), isl_multi_aff_copy(forwards)));
     last = isl_set_preimage_multi_aff(last, forwards);
 
     const int inner = scope->depth - depth;

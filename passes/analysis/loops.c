@@ -5,7 +5,9 @@
 #include "passes/analysis/quick_tests.h"
 
 /* A dependence is assumed away only if that leaves loops at least this long. */
-enum { USEFUL_LENGTH = 16 };
+enum {
+    USEFUL_LENGTH = 16
+};
 
 /* FIRST, in one iteration, reaches what SECOND reaches in a later one. */
 struct conflict {
@@ -17,7 +19,8 @@ static isl_map *conflicting_iterations(const struct access *first, const struct 
                                        const struct stmt *loop)
 {
     const int depth = loop->scope->depth;
-    isl_map *pairs = isl_map_apply_range(access_reach(first), isl_map_reverse(access_reach(second)));
+    isl_map *pairs =
+        isl_map_apply_range(access_reach(first), isl_map_reverse(access_reach(second)));
     for (int k = 0; k < depth; k++)
         pairs = isl_map_equate(pairs, isl_dim_in, k, isl_dim_out, k);
     return (loop->step > 0 ? isl_map_order_lt : isl_map_order_gt)(pairs, isl_dim_in, depth,
@@ -69,7 +72,9 @@ static int weight(struct region *r, const struct access *first, const struct acc
     return second->is_store ? 2 : 3;
 }
 
-enum { GREATEST_WEIGHT = 3 };
+enum {
+    GREATEST_WEIGHT = 3
+};
 
 struct search {
     struct region *r;
@@ -139,9 +144,9 @@ static bool assume_away(struct search *s)
     s->loop->loop->condition =
         arena_printf(r->arena, "'%s' meets '%s'", conflict->first->text, conflict->second->text);
     assume_outside(r, isl_set_copy(s->avoidable), s->loop->loop->condition);
-    r->analysis->context = keep_set(
-        r, isl_set_coalesce(
-               isl_set_subtract(isl_set_copy(r->analysis->context), isl_set_copy(s->avoidable))));
+    r->analysis->context =
+        keep_set(r, isl_set_coalesce(isl_set_subtract(isl_set_copy(r->analysis->context),
+                                                      isl_set_copy(s->avoidable))));
     return true;
 }
 
@@ -201,10 +206,10 @@ static void explain(struct region *r, struct loop *loop, const struct conflict *
         const bool is_sure = first->is_exact && second->is_exact;
         const char *verb = second->is_store ? "overwrite" : "read";
         loop->why = WHY_DEPENDENCE;
-        loop->cause = arena_printf(r->arena, "'%s' %s%s%s what '%s' %s, direction (%s)",
-                                   second->text, is_sure ? "" : "may ", verb, is_sure ? "s" : "",
-                                   first->text, first->is_store ? "wrote" : "read",
-                                   direction_vector(r, conflict));
+        loop->cause =
+            arena_printf(r->arena, "'%s' %s%s%s what '%s' %s, direction (%s)", second->text,
+                         is_sure ? "" : "may ", verb, is_sure ? "s" : "", first->text,
+                         first->is_store ? "wrote" : "read", direction_vector(r, conflict));
     }
 }
 

@@ -13,7 +13,9 @@
 #include "passes/analysis/context.h"
 
 /* Larger objects do not belong on a worker's stack. */
-enum { LARGEST_STORAGE = 1 << 18 };
+enum {
+    LARGEST_STORAGE = 1 << 18
+};
 
 isl_map *access_reach(const struct access *access)
 {
@@ -140,8 +142,9 @@ static struct stmt *end_of_group(struct region *r, struct stmt *first, struct li
 
 static bool hides_loop(const struct stmt *s, const void *data)
 {
-    return !s->is_affine && (is_independent_loop(s, data) || stmts_any(s->body, is_counted_loop, data) ||
-                             stmts_any(s->otherwise, is_counted_loop, data));
+    return !s->is_affine &&
+           (is_independent_loop(s, data) || stmts_any(s->body, is_counted_loop, data) ||
+            stmts_any(s->otherwise, is_counted_loop, data));
 }
 
 static void add_access(struct expr *e, void *data)
@@ -200,12 +203,14 @@ static isl_schedule *in_loop(struct region *r, const struct stmt *loop, isl_sche
     FOR_EACH_ITEM (struct statement, statement, r->analysis->statements) {
         if (!stmt_encloses(loop, statement->stmt))
             continue;
-        isl_aff *counter = isl_aff_var_on_domain(isl_local_space_from_space(statement_space(statement)),
-                                                 isl_dim_set, (unsigned)loop->scope->depth);
+        isl_aff *counter =
+            isl_aff_var_on_domain(isl_local_space_from_space(statement_space(statement)),
+                                  isl_dim_set, (unsigned)loop->scope->depth);
         time = isl_union_pw_aff_add_pw_aff(
             time, isl_pw_aff_from_aff(loop->step > 0 ? counter : isl_aff_neg(counter)));
     }
-    return isl_schedule_insert_partial_schedule(body, isl_multi_union_pw_aff_from_union_pw_aff(time));
+    return isl_schedule_insert_partial_schedule(body,
+                                                isl_multi_union_pw_aff_from_union_pw_aff(time));
 }
 
 /* Return null if there are no statements. */

@@ -3,7 +3,9 @@
 #include <math.h>
 
 /* Below this, products of coefficients and bounds are exact in a double. */
-enum { LARGEST_EXACT = 1 << 24 };
+enum {
+    LARGEST_EXACT = 1 << 24
+};
 
 /* sum (first[k] * x[k]) - sum (second[k] * y[k]) = constant, over the two accesses' counters. */
 struct equation {

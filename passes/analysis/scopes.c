@@ -5,7 +5,9 @@
 #include "passes/analysis/context.h"
 
 /* A domain in more pieces than this costs more than it tells. */
-enum { MAX_DISJUNCTS = 8 };
+enum {
+    MAX_DISJUNCTS = 8
+};
 
 static struct scope *scope_new(struct region *r, const struct scope *outer, isl_set *domain,
                                bool is_exact)
@@ -95,7 +97,8 @@ static bool scope_branch(struct region *r, struct stmt *s)
 {
     s->is_affine = true;
     struct scope *yes = scope_where(r, s->scope, s->value, true, &s->is_affine);
-    struct scope *no = s->otherwise ? scope_where(r, s->scope, s->value, false, &s->is_affine) : yes;
+    struct scope *no =
+        s->otherwise ? scope_where(r, s->scope, s->value, false, &s->is_affine) : yes;
     if (!s->is_affine) {
         yes = uncertain(r, yes);
         no = uncertain(r, no);

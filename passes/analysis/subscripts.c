@@ -12,7 +12,10 @@
 
 /* A constant below LONG_ROW is a stride only if another counter moves within it.  A step that
    is within SLANT of a multiple of a stride, as in a[i][i], moves in both dimensions. */
-enum { LONG_ROW = 64, SLANT = 3 };
+enum {
+    LONG_ROW = 64,
+    SLANT = 3
+};
 
 static bool varies(const struct expr *atom, const void *r)
 {
@@ -192,7 +195,8 @@ static void split_offset(struct region *r, struct access *access)
     for (int d = array->rank - 1; d > 0 && array->is_stored && access->scope->is_certain; d--) {
         struct poly remainder = array->strides[d - 1];
         const struct poly row = divide(r, &remainder, array->strides[d]);
-        if (remainder.count || !is_always_negative_somewhere(r, access->scope, access->subscripts[d]))
+        if (remainder.count ||
+            !is_always_negative_somewhere(r, access->scope, access->subscripts[d]))
             continue;
         access->subscripts[d] = poly_add(r, access->subscripts[d], row);
         access->subscripts[d - 1] = poly_add(r, access->subscripts[d - 1], poly_constant(r, -1));
@@ -211,7 +215,8 @@ static isl_map *values_within(struct interval bounds, int width)
         return isl_map_from_pw_aff(bounds.low);
     }
     isl_ctx *ctx = isl_pw_aff_get_ctx(bounds.low);
-    isl_pw_aff *high = isl_pw_aff_add_constant_val(bounds.high, isl_val_int_from_si(ctx, width - 1));
+    isl_pw_aff *high =
+        isl_pw_aff_add_constant_val(bounds.high, isl_val_int_from_si(ctx, width - 1));
     isl_map *from = isl_map_apply_range(isl_map_from_pw_aff(bounds.low),
                                         isl_map_lex_le(isl_space_set_alloc(ctx, 0, 1)));
     isl_map *to = isl_map_apply_range(isl_map_from_pw_aff(high),
@@ -297,8 +302,8 @@ static bool shares_parameter(isl_set *a, isl_set *b)
     for (int i = 0; i < isl_set_dim(used, isl_dim_param); i++) {
         isl_id *id = isl_set_get_dim_id(used, isl_dim_param, (unsigned)i);
         const int position = isl_set_find_dim_by_id(b, isl_dim_param, id);
-        is_shared &= position >= 0 &&
-                     isl_set_involves_dims(b, isl_dim_param, (unsigned)position, 1) == isl_bool_true;
+        is_shared &= position >= 0 && isl_set_involves_dims(b, isl_dim_param, (unsigned)position,
+                                                            1) == isl_bool_true;
         isl_id_free(id);
     }
     isl_set_free(used);
@@ -336,7 +341,8 @@ static bool overruns_constant_row(struct region *r, const struct array *array, i
             continue;
         values = isl_set_union(values, values_of(access, d));
         if (access->scope->is_certain && isl_set_is_empty(access->scope->domain) == isl_bool_false)
-            all_run = isl_set_intersect(all_run, isl_set_params(isl_set_copy(access->scope->domain)));
+            all_run =
+                isl_set_intersect(all_run, isl_set_params(isl_set_copy(access->scope->domain)));
     }
     values = isl_set_coalesce(values);
     const int64_t outer = array->strides[d - 1].terms->coefficient;

@@ -11,7 +11,9 @@
 /* An axis of this size is cut only to share it among threads. */
 static const int64_t UNCUT = (int64_t)1 << 40;
 
-enum { CACHE_LINE = 64 };
+enum {
+    CACHE_LINE = 64
+};
 
 /* What the tile sizes of a kernel depend on. */
 struct traits {
@@ -113,7 +115,8 @@ static bool is_uneven(const struct kernel *kernel)
 
 static struct var *corner(struct region *r, const char *name, const char *end)
 {
-    return var_new(r, VAR_COUNTER, TYPE_I64, arena_printf(r->arena, "%s_%s", name ? name : "c", end));
+    return var_new(r, VAR_COUNTER, TYPE_I64,
+                   arena_printf(r->arena, "%s_%s", name ? name : "c", end));
 }
 
 static void map_kernel(struct region *r, const struct site *site, struct kernel *kernel)

@@ -10,7 +10,10 @@
 #include "passes/transform/generate.h"
 #include "passes/transform/times.h"
 
-enum { MAX_TIMES = 3 * MAX_DEPTH, PARALLEL_BONUS = 10 };
+enum {
+    MAX_TIMES = 3 * MAX_DEPTH,
+    PARALLEL_BONUS = 10
+};
 
 struct orderer {
     struct region *r;
@@ -51,8 +54,8 @@ static isl_union_map *uncarried(const struct orderer *o, const struct nest *nest
 {
     dependences = isl_union_map_copy(dependences);
     for (int i = 0; i < count; i++)
-        dependences =
-            isl_union_map_eq_at_multi_union_pw_aff(dependences, single_time(o, nest->dimensions[i]));
+        dependences = isl_union_map_eq_at_multi_union_pw_aff(dependences,
+                                                             single_time(o, nest->dimensions[i]));
     return dependences;
 }
 
@@ -207,12 +210,13 @@ static bool wants_diagonals(const struct orderer *o, const struct nest *nest,
 }
 
 /* Leave out the dimensions that the others decide, such as positions in sequences. */
-static void drop_fixed(const struct orderer *o, struct nest *nest, const struct statement *statement)
+static void drop_fixed(const struct orderer *o, struct nest *nest,
+                       const struct statement *statement)
 {
     isl_map *when = isl_map_from_multi_pw_aff(
         isl_multi_union_pw_aff_extract_multi_pw_aff(o->times, statement_space(statement)));
-    isl_set *points = isl_set_apply(
-        isl_union_set_extract_set(nest->instances, statement_space(statement)), when);
+    isl_set *points =
+        isl_set_apply(isl_union_set_extract_set(nest->instances, statement_space(statement)), when);
     points = isl_set_from_basic_set(isl_set_affine_hull(points));
     isl_map *pairs = isl_map_from_domain_and_range(isl_set_copy(points), points);
 
@@ -308,8 +312,8 @@ static isl_schedule *order_cycle(const struct orderer *o, struct nest nest, stru
         return NULL;
     }
     struct subject subject = {.statement = heaviest(statements)};
-    subject.own_dependences =
-        keep_union_map(r, dependences_among(nest.dependences, instances_of(&nest, subject.statement)));
+    subject.own_dependences = keep_union_map(
+        r, dependences_among(nest.dependences, instances_of(&nest, subject.statement)));
     find_movements(o, &nest, &nest, &subject);
     place_best(o, &nest, &subject, nest.count - 1, false);
 
@@ -326,7 +330,7 @@ static isl_schedule *order_cycle(const struct orderer *o, struct nest nest, stru
 static bool *find_paths(struct region *r, struct list statements, isl_union_map *dependences)
 {
     const int n = statements.count;
-    bool *reaches = NEW_ARRAY(r->arena, bool, n * n);
+    bool *reaches = NEW_ARRAY(r->arena, bool, n *n);
     isl_map_list *maps = isl_union_map_get_map_list(dependences);
     for (int i = 0; i < isl_map_list_size(maps); i++) {
         isl_map *map = isl_map_list_get_at(maps, i);

@@ -51,7 +51,8 @@ static bool expr_fits(const struct check *check, const struct expr *e)
     if (e->op == OP_VAR)
         return e->var->kind == VAR_LOCAL;
     const bool is_arithmetic = e->op == OP_NEGATE || e->op == OP_ADD || e->op == OP_SUBTRACT ||
-                               e->op == OP_MULTIPLY || (e->op == OP_DIVIDE && type_is_float(e->type));
+                               e->op == OP_MULTIPLY ||
+                               (e->op == OP_DIVIDE && type_is_float(e->type));
     return is_arithmetic && expr_fits(check, e->args[0]) && expr_fits(check, e->args[e->arity - 1]);
 }
 
@@ -104,7 +105,7 @@ struct tiler {
     struct region *r;
     struct var *row, *lane; /* The counters; ROW may be null. */
     const struct stmt *original;
-    struct stmt *body; /* The original, with its accumulator in a variable. */
+    struct stmt *body;     /* The original, with its accumulator in a variable. */
     struct expr *has_work; /* False where BODY would touch what the original does not. */
     int lanes, vectors;
 };
@@ -160,7 +161,8 @@ static struct expr *vector_of(struct copy *copy, struct expr *e)
     struct region *r = copy->tiler->r;
     struct expr *vector = NEW(r->arena, struct expr);
     *vector = *e;
-    if (e->var && e->var->kind == VAR_LOCAL && (!e->var->array || !array_is_shared(e->var->array))) {
+    if (e->var && e->var->kind == VAR_LOCAL &&
+        (!e->var->array || !array_is_shared(e->var->array))) {
         vector = expr_var(r, private_copy(copy, e->var));
         vector->lanes = vector->var->lanes;
     } else if (e->op == OP_LOAD) {
@@ -188,9 +190,9 @@ static struct stmt *side_by_side(struct region *r, struct copy *copies, int coun
         if (s->kind == STMT_BLOCK) {
             result = stmts_join(result, side_by_side(r, copies, count, s->body));
         } else if (s->kind == STMT_FOR) {
-            struct stmt *loop = stmt_for(r, s->var, scalar_of(copies, s->first),
-                                         scalar_of(copies, s->last),
-                                         side_by_side(r, copies, count, s->body));
+            struct stmt *loop =
+                stmt_for(r, s->var, scalar_of(copies, s->first), scalar_of(copies, s->last),
+                         side_by_side(r, copies, count, s->body));
             loop->step = s->step;
             result = stmts_join(result, loop);
         } else {
@@ -339,7 +341,10 @@ static struct stmt *group_of_rows(const struct tiler *t, const struct stmt *lane
     return block;
 }
 
-enum { RISES = 1, FALLS = 2 };
+enum {
+    RISES = 1,
+    FALLS = 2
+};
 
 /* How E changes as VAR grows; both ways if that is not known. */
 static int trend(const struct expr *e, const struct var *var)
@@ -429,7 +434,8 @@ static bool hoist_accumulator(struct tiler *t)
         return false;
     struct expr *element = s->target;
     element = expr_rebuild(
-        r, element, (struct expr *[]){poly_to_expr(r, poly_modular(r, element->args[0], NULL, NULL))});
+        r, element,
+        (struct expr *[]){poly_to_expr(r, poly_modular(r, element->args[0], NULL, NULL))});
     if (expr_uses(element, loop->var))
         return false;
 
@@ -473,7 +479,8 @@ static bool is_not_plain(const struct stmt *s, const void *data)
     return s->kind == STMT_IF;
 }
 
-/* Prepare to tile the loop LANES, inside ROWS if that is not null.  Return false if it cannot be. */
+/* Prepare to tile the loop LANES, inside ROWS if that is not null.  Return false if it cannot be.
+ */
 static bool start_tiler(struct tiler *t, const struct stmt *rows, const struct stmt *lanes)
 {
     t->row = rows ? rows->var : NULL;

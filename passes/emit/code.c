@@ -10,7 +10,10 @@
 #include "passes/analysis/model.h"
 #include "passes/ir/print.h"
 
-enum { CAST = 12, ARITHMETIC = 10 };
+enum {
+    CAST = 12,
+    ARITHMETIC = 10
+};
 
 static void emit_operand(struct emitter *e, const struct expr *expr, int context);
 
@@ -165,9 +168,9 @@ static void emit_operation(struct emitter *e, const struct expr *expr)
         return;
     }
     /* Few people remember how the looser operators bind. */
-    const int inner = precedence >= ARITHMETIC                    ? precedence
+    const int inner = precedence >= ARITHMETIC                  ? precedence
                       : expr->op == OP_AND || expr->op == OP_OR ? op_precedence(OP_EQUAL)
-                                                                  : ARITHMETIC;
+                                                                : ARITHMETIC;
     const bool has_constant = expr->args[0]->op == OP_INTEGER || expr->args[1]->op == OP_INTEGER;
     for (int i = 0; i < 2; i++) {
         const struct expr *operand = expr->args[i];
@@ -207,7 +210,8 @@ static int precedence_of(const struct emitter *e, const struct expr *expr)
         return CAST + 1;
     if (expr->op == OP_SELECT)
         return 1;
-    if (expr->op == OP_CONVERT || needs_unsigned(expr) || (expr->var && expr->var->kind == VAR_STORAGE))
+    if (expr->op == OP_CONVERT || needs_unsigned(expr) ||
+        (expr->var && expr->var->kind == VAR_STORAGE))
         return CAST;
     return op_symbol(expr->op) ? op_precedence(expr->op) : CAST + 1;
 }
@@ -264,7 +268,9 @@ static void emit_vector_assignment(struct emitter *e, const struct stmt *s)
     const char *type = vector_type(e->r, target->type, target->lanes);
     if (target->op == OP_LOAD && !expr_is_integer(target->args[1], 1)) {
         line(e, "for (int lane = 0; lane < %d; lane++)", target->lanes);
-        line(e, s->value->lanes ? "    %A[%E + lane * (%E)] = (%E)[lane];" : "    %A[%E + lane * (%E)] = %E;",
+        line(e,
+             s->value->lanes ? "    %A[%E + lane * (%E)] = (%E)[lane];"
+                             : "    %A[%E + lane * (%E)] = %E;",
              target->access->array, target->args[0], target->args[1], s->value);
     } else if (s->value->lanes) {
         line(e, "%E = %E;", target, s->value);
@@ -344,8 +350,8 @@ static void emit_for(struct emitter *e, const struct stmt *s)
     const char *step = s->step == 1    ? "++"
                        : s->step == -1 ? "--"
                                        : arena_printf(e->r->arena, " += %ld", (long)s->step);
-    if (expr_any(s->last, is_changeable, NULL) || s->last->op == OP_SELECT || s->last->op == OP_MIN ||
-        s->last->op == OP_MAX)
+    if (expr_any(s->last, is_changeable, NULL) || s->last->op == OP_SELECT ||
+        s->last->op == OP_MIN || s->last->op == OP_MAX)
         line(e, "for (long %V = %E, %Vlast = %E; %V %s %Vlast; %V%s) {", s->var, s->first, s->var,
              s->last, s->var, test, s->var, s->var, step);
     else
@@ -363,8 +369,8 @@ static void emit_declarations(struct emitter *e, const struct stmt *block)
 {
     FOR_EACH_ITEM (struct var, var, block->locals) {
         if (var->kind == VAR_STORAGE)
-            line(e, "%s %A[%ld] __attribute__((aligned(16)));", element_type(var->array), var->array,
-                 (long)(var->object_size + var->array->unit - 1) / var->array->unit);
+            line(e, "%s %A[%ld] __attribute__((aligned(16)));", element_type(var->array),
+                 var->array, (long)(var->object_size + var->array->unit - 1) / var->array->unit);
         else
             line(e, "%s %V;", vector_type(e->r, var->type, var->lanes), var);
     }
@@ -395,7 +401,8 @@ void emit_stmts(struct emitter *e, const struct stmt *first)
         else if (s->kind == STMT_IF)
             emit_branch(e, s);
         else if (stmt_is_jump(s))
-            line(e, s->kind == STMT_LEAVE ? "goto done%d;" : "goto again%d;", label_number(e, s->label));
+            line(e, s->kind == STMT_LEAVE ? "goto done%d;" : "goto again%d;",
+                 label_number(e, s->label));
         else if (s->kind == STMT_LAUNCH)
             e->emit_launch(e, s);
         else if (s->kind != STMT_FORGET)

@@ -28,7 +28,8 @@ static void emit_loops(struct emitter *e, const struct kernel *kernel, const str
     emit_unpacking(e, needs->vars);
     emit_corners(e, kernel, kernel->rank, "tile");
     if (use != ERRNO_UNUSED)
-        line(e, use == ERRNO_BY_SQRT ? "int is_negative = 0;" : "int *const error = cleared_errno();");
+        line(e,
+             use == ERRNO_BY_SQRT ? "int is_negative = 0;" : "int *const error = cleared_errno();");
     e->labels = (struct list){0};
     emit_stmts(e, kernel->variants[isa] ? kernel->variants[isa] : kernel->body);
     if (use == ERRNO_BY_SQRT)

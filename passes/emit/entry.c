@@ -7,7 +7,9 @@
 #include "passes/emit/emit.h"
 
 /* A launch costs about as much as this many operations, even on one thread. */
-enum { LAUNCH_WORK = 400 };
+enum {
+    LAUNCH_WORK = 400
+};
 
 static bool is_given_to_runtime(const struct array *array)
 {
@@ -86,7 +88,8 @@ void emit_environment(struct emitter *e, bool has_device)
     line(e, "struct c2cuda_call *call;");
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         if (is_given_to_runtime(array))
-            line(e, array->kind == ARRAY_SCALAR ? "%s %A[1];" : "%s *%A;", element_type(array), array);
+            line(e, array->kind == ARRAY_SCALAR ? "%s %A[1];" : "%s *%A;", element_type(array),
+                 array);
     const struct list constants = environment_constants(r, has_device);
     FOR_EACH_ITEM (struct var, var, constants)
         line(e, "%s %V;", type_name(var->type), var);
@@ -186,7 +189,8 @@ static void define(struct expr *use, void *data)
     if (!cell)
         line(entry->e, "const %s %V = %E;", type, var, var->definition);
     else
-        line(entry->e, cell->is_mapped ? "const %s %V = *(%s *)(%E);" : "const %s %V = if_readable(%s, %E);",
+        line(entry->e,
+             cell->is_mapped ? "const %s %V = *(%s *)(%E);" : "const %s %V = if_readable(%s, %E);",
              type, var, type, cell->address);
 }
 
@@ -206,9 +210,9 @@ static void define_array_operands(struct entry *entry, const struct array *array
     const struct footprint *f = array->footprint;
     if (!f)
         return;
-    struct expr *const exprs[] = {array->base,    f->touched.begin, f->touched.end,
+    struct expr *const exprs[] = {array->base,      f->touched.begin, f->touched.end,
                                   f->written.begin, f->written.end,   f->needed.begin,
-                                  f->needed.end,  f->start,         f->run};
+                                  f->needed.end,    f->start,         f->run};
     for (size_t i = 0; i < COUNT(exprs); i++)
         define_operands(entry, exprs[i]);
     for (int d = 0; d < array->rank; d++) {
@@ -221,8 +225,9 @@ static void emit_memory_array(struct emitter *e, const struct array *array)
 {
     const struct footprint *f = array->footprint;
     line(e, ".name = %Q, .base = (char *)environment.%A,", array->name, array);
-    line(e, ".flags = %s%s, .alignment = %d, .grain = %d,", f->is_unsure ? "C2CUDA_ARRAY_UNSURE" : "0",
-         f->is_masked ? " | C2CUDA_ARRAY_MASKED" : "", f->alignment, array->unit);
+    line(e, ".flags = %s%s, .alignment = %d, .grain = %d,",
+         f->is_unsure ? "C2CUDA_ARRAY_UNSURE" : "0", f->is_masked ? " | C2CUDA_ARRAY_MASKED" : "",
+         f->alignment, array->unit);
     line(e, ".touched = {%E, %E},", f->touched.begin, f->touched.end);
     line(e, ".written = {%E, %E},", f->written.begin, f->written.end);
     line(e, ".needed = {%E, %E},", f->needed.begin, f->needed.end);
@@ -231,7 +236,8 @@ static void emit_memory_array(struct emitter *e, const struct array *array)
     line(e, ".stored.start = %E, .stored.run = %E, .stored.rank = %d,", f->start, f->run,
          array->rank - 1);
     for (int d = 0; d < array->rank - 1; d++)
-        line(e, ".stored.count[%d] = %E, .stored.stride[%d] = %E,", d, f->count[d], d, f->stride[d]);
+        line(e, ".stored.count[%d] = %E, .stored.stride[%d] = %E,", d, f->count[d], d,
+             f->stride[d]);
 }
 
 static void emit_scalar_array(struct emitter *e, const struct array *array)
@@ -292,11 +298,13 @@ static void emit_results(struct emitter *e)
 {
     FOR_EACH_VAR (var, e->r)
         if (var->kind == VAR_LOCAL && var->slot >= 0 && var->array)
-            line(e, "slot(%s, %d) = environment.%A[0];", type_name(var->type), var->slot, var->array);
+            line(e, "slot(%s, %d) = environment.%A[0];", type_name(var->type), var->slot,
+                 var->array);
     FOR_EACH_ITEM (struct cell, cell, e->r->cells)
         if (cell->current && cell->current->array)
-            line(e, "store_if_changed(%s, %E, %V, environment.%A[0]);", type_name(cell->initial->type),
-                 cell->address, cell->initial, cell->current->array);
+            line(e, "store_if_changed(%s, %E, %V, environment.%A[0]);",
+                 type_name(cell->initial->type), cell->address, cell->initial,
+                 cell->current->array);
 }
 
 static void emit_checks(struct entry *entry)

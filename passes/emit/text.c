@@ -5,7 +5,10 @@
 
 #include "passes/emit/code.h"
 
-enum { LONGEST_NAME = 40, INDENT = 4 };
+enum {
+    LONGEST_NAME = 40,
+    INDENT = 4
+};
 
 static bool is_plain(unsigned char c)
 {
@@ -56,7 +59,8 @@ const char *element_type(const struct array *array)
 
 const char *vector_type(struct region *r, enum type type, int lanes)
 {
-    return lanes ? arena_printf(r->arena, "vector(%s, %d)", type_name(type), lanes) : type_name(type);
+    return lanes ? arena_printf(r->arena, "vector(%s, %d)", type_name(type), lanes)
+                 : type_name(type);
 }
 
 static void quote(FILE *out, const char *string)

@@ -53,8 +53,8 @@ static void declare_function(struct expr *call, void *data)
 
     const char *type = type_name(call->type), *name = call->function->name;
     const char *suffix = call->type == TYPE_F32 ? "f" : call->type == TYPE_F64 ? "" : "l";
-    line(declarations->e, "%s C2CUDA_LOCAL(%s%s)(%s%s%s) __asm__(\"%s%s\");", type, name, suffix, type,
-         call->arity > 1 ? ", " : "", call->arity > 1 ? type : "", name, suffix);
+    line(declarations->e, "%s C2CUDA_LOCAL(%s%s)(%s%s%s) __asm__(\"%s%s\");", type, name, suffix,
+         type, call->arity > 1 ? ", " : "", call->arity > 1 ? type : "", name, suffix);
 }
 
 static void write_region(const struct unit *unit, struct region *r, const char *why_no_image,
@@ -75,7 +75,8 @@ static void write_region(const struct unit *unit, struct region *r, const char *
     if (has_device)
         emit_device_driver(&e);
     emit_entry(&e, has_device ? unit->image_symbol : NULL,
-               why_no_image && (r->gpu_plan || !r->options.wants_cuda) ? why_no_image : r->why_no_gpu);
+               why_no_image && (r->gpu_plan || !r->options.wants_cuda) ? why_no_image
+                                                                       : r->why_no_gpu);
 }
 
 void write_host(const struct unit *unit, const char *why_no_image, FILE *out)

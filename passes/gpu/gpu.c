@@ -9,7 +9,10 @@
 #include "passes/transform/plan.h"
 #include "passes/transform/times.h"
 
-enum { GRID_RANK = 3, LARGEST_LOCAL_BYTES = 1 << 14 };
+enum {
+    GRID_RANK = 3,
+    LARGEST_LOCAL_BYTES = 1 << 14
+};
 
 /* Store SITE's independent members in MEMBERS, from the most contiguous to the least. */
 static void sort_members(struct region *r, const struct site *site, const struct kernel *kernel,

@@ -4,7 +4,9 @@
 
 #include "passes/ir/poly.h"
 
-enum { MAX_RANK = C2CUDA_MAX_BOX_RANK };
+enum {
+    MAX_RANK = C2CUDA_MAX_BOX_RANK
+};
 
 /* A scalar in memory that the region treats as a variable. */
 struct cell {

@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 16, ALIGNMENT = _Alignof(max_align_t) };
+enum {
+    CHUNK_BYTES = 1 << 16,
+    ALIGNMENT = _Alignof(max_align_t)
+};
 
 struct chunk {
     struct chunk *previous;

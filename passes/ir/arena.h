@@ -33,8 +33,8 @@ int list_find(const struct list *list, const void *item);
 
 /* Run the next statement with NAME, a pointer to TYPE, set to each item.  No item may be null. */
 #define FOR_EACH_ITEM(type, name, list)                                                            \
-    for (type *name, **name##_at = (type **)(list).items,                                          \
-                     **name##_end = name##_at ? name##_at + (list).count : name##_at;              \
+    for (type * name, **name##_at = (type **)(list).items,                                         \
+                      **name##_end = name##_at ? name##_at + (list).count : name##_at;             \
          name##_at != name##_end && (name = *name##_at, 1); name##_at++)
 
 #endif

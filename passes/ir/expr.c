@@ -5,7 +5,10 @@
 
 #include "passes/ir/region.h"
 
-enum { DOMAIN = C2CUDA_ERROR_DOMAIN, RANGE = C2CUDA_ERROR_RANGE };
+enum {
+    DOMAIN = C2CUDA_ERROR_DOMAIN,
+    RANGE = C2CUDA_ERROR_RANGE
+};
 
 static const struct math_function math_functions[] = {
 #define FUNCTION(name, arity, errors, exact, underflows) {#name, arity, errors, exact, underflows},

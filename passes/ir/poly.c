@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 /* A product with more terms than this stays an atom. */
-enum { MAX_TERMS = 64 };
+enum {
+    MAX_TERMS = 64
+};
 
 int64_t gcd(int64_t a, int64_t b)
 {

@@ -4,7 +4,9 @@
 
 #include "passes/ir/walk.h"
 
-enum { MAX_DEGREE = 6 };
+enum {
+    MAX_DEGREE = 6
+};
 
 /* An atom is an integer or pointer expression that is not taken apart: a variable, a load, a
    quotient.  Equal atoms of one region are one pointer. */

@@ -4,7 +4,9 @@
 
 #include "passes/ir/region.h"
 
-enum { LONGEST_CAUSE = 1024 };
+enum {
+    LONGEST_CAUSE = 1024
+};
 
 static const struct {
     const char *identifier, *remedy;

@@ -4,7 +4,9 @@
 #include "passes/ir/walk.h"
 #include "passes/normalize/normalize.h"
 
-enum { LARGEST_SELECTION = 400 };
+enum {
+    LARGEST_SELECTION = 400
+};
 
 struct conversion {
     struct region *r;

@@ -12,7 +12,9 @@
 #include "passes/normalize/bases.h"
 #include "passes/normalize/normalize.h"
 
-enum { LARGEST_VALUE = 200 };
+enum {
+    LARGEST_VALUE = 200
+};
 
 /* A variable that the loop assigns. */
 struct variable {
@@ -29,8 +31,8 @@ struct counting {
     const struct bases *bases;
     struct stmt *loop;
     struct list variables;
-    struct stmt *test;      /* "if (...) leave", directly in the body. */
-    bool is_test_certain;   /* No jump comes before it. */
+    struct stmt *test;    /* "if (...) leave", directly in the body. */
+    bool is_test_certain; /* No jump comes before it. */
 
     struct variable *counter; /* The induction variable that the test is about. */
     struct expr *last_index;  /* Of the last iteration that passes the test, counting from 0. */
@@ -164,8 +166,8 @@ static bool line_of(struct counting *c, struct poly p, struct line *line)
         const struct poly now = poly_multiply(r, factor, poly_atom(r, atom));
         const struct poly initial = poly_atom(r, expr_var(r, variable->initial));
         fixed = poly_subtract(r, fixed, now);
-        line->start = poly_add(r, poly_subtract(r, line->start, now),
-                               poly_multiply(r, factor, initial));
+        line->start =
+            poly_add(r, poly_subtract(r, line->start, now), poly_multiply(r, factor, initial));
         line->slope = poly_add(r, line->slope, poly_multiply(r, factor, variable->gain));
     }
     return !poly_any_atom(fixed, changes_in_loop, c);
@@ -234,8 +236,9 @@ static bool add_bound(struct counting *c, struct expr *test)
     struct variable *counter = c->counter;
     const bool is_linear = margin_of(c, test, &obligations, &margin);
     const bool is_steady = is_linear && poly_degree(margin.slope) == 0;
-    if (!is_linear || (test->op == OP_NOT_EQUAL ? !is_steady
-                                                : is_steady && margin.slope.terms->coefficient > 0)) {
+    if (!is_linear ||
+        (test->op == OP_NOT_EQUAL ? !is_steady
+                                  : is_steady && margin.slope.terms->coefficient > 0)) {
         c->counter = counter;
         return false;
     }

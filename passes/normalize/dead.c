@@ -5,7 +5,9 @@
 #include "passes/normalize/normalize.h"
 
 typedef uint64_t word;
-enum { WORD_BITS = 64 };
+enum {
+    WORD_BITS = 64
+};
 
 /* The variables that are live where the jumps to LABEL go. */
 struct target {

@@ -3,7 +3,10 @@
 #include "passes/normalize/normalize.h"
 
 /* Bounds on the depth of recursion over one expression, and on the search for a use. */
-enum { LARGEST_TREE = 400, FARTHEST_USE = 1000 };
+enum {
+    LARGEST_TREE = 400,
+    FARTHEST_USE = 1000
+};
 
 struct tally {
     int *uses, *definitions;

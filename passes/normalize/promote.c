@@ -9,7 +9,9 @@
 #include "passes/normalize/normalize.h"
 
 /* Each round follows one more pointer of a chain such as a->b->c. */
-enum { MAX_ROUNDS = 8 };
+enum {
+    MAX_ROUNDS = 8
+};
 
 /* All the loads and stores of one type at one address. */
 struct place {

@@ -3,7 +3,10 @@
 #include "passes/normalize/normalize.h"
 
 /* Larger values stay in their variables. */
-enum { LARGEST_INTEGER = 160, LARGEST_REAL = 24 };
+enum {
+    LARGEST_INTEGER = 160,
+    LARGEST_REAL = 24
+};
 
 struct known {
     struct expr *value;
@@ -136,7 +139,9 @@ void propagate_values(struct region *r, bool with_loads)
 
 bool simplify(struct region *r)
 {
-    enum { ROUNDS = 3 }; /* Each can expose a selection or a value to the next. */
+    enum {
+        ROUNDS = 3
+    }; /* Each can expose a selection or a value to the next. */
     for (int round = 0; round < ROUNDS; round++) {
         propagate_values(r, false);
         remove_dead_code(r);

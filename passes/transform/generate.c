@@ -8,7 +8,9 @@
 #include "passes/transform/plan.h"
 
 /* Sequences take up dimensions too. */
-enum { MAX_ITERATORS = 3 * MAX_DEPTH };
+enum {
+    MAX_ITERATORS = 3 * MAX_DEPTH
+};
 
 struct mark {
     int depth;
@@ -26,7 +28,8 @@ struct generator {
 isl_schedule *schedule_in_loop(struct region *r, isl_schedule *body, isl_union_pw_aff *time,
                                int depth, enum role role)
 {
-    body = isl_schedule_insert_partial_schedule(body, isl_multi_union_pw_aff_from_union_pw_aff(time));
+    body =
+        isl_schedule_insert_partial_schedule(body, isl_multi_union_pw_aff_from_union_pw_aff(time));
     if (role == ROLE_PLAIN || !body)
         return body;
 
@@ -199,10 +202,12 @@ static struct stmt *from_mark(struct generator *g, isl_ast_node *node)
 
 static struct stmt *from_node(struct generator *g, isl_ast_node *node)
 {
-    static struct stmt *(*const convert[])(struct generator *, isl_ast_node *) = {
-        [isl_ast_node_for] = from_for,   [isl_ast_node_if] = from_if,
-        [isl_ast_node_block] = from_block, [isl_ast_node_mark] = from_mark,
-        [isl_ast_node_user] = from_user};
+    static struct stmt *(*const convert[])(struct generator *,
+                                           isl_ast_node *) = {[isl_ast_node_for] = from_for,
+                                                              [isl_ast_node_if] = from_if,
+                                                              [isl_ast_node_block] = from_block,
+                                                              [isl_ast_node_mark] = from_mark,
+                                                              [isl_ast_node_user] = from_user};
     struct stmt *s = node ? convert[isl_ast_node_get_type(node)](g, node) : NULL;
     isl_ast_node_free(node);
     return s;

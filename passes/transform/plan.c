@@ -28,7 +28,8 @@ static isl_union_set *not_below(isl_union_pw_aff *a, isl_union_pw_aff *b)
 {
     isl_union_map *gaps = isl_union_map_from_union_pw_aff(isl_union_pw_aff_sub(a, b));
     isl_set *natural = isl_set_nat_universe(isl_space_set_alloc(isl_union_map_get_ctx(gaps), 0, 1));
-    return isl_union_map_domain(isl_union_map_intersect_range(gaps, isl_union_set_from_set(natural)));
+    return isl_union_map_domain(
+        isl_union_map_intersect_range(gaps, isl_union_set_from_set(natural)));
 }
 
 isl_union_set *instances_between(struct region *r, isl_union_set *instances, isl_union_pw_aff *time,
@@ -48,7 +49,8 @@ void axis_set_bounds(struct region *r, struct axis *axis, isl_union_set *instanc
                      isl_union_pw_aff *time)
 {
     const int64_t far = (int64_t)1 << 60;
-    isl_map_list *maps = times_by_statement(instances, isl_multi_union_pw_aff_from_union_pw_aff(time));
+    isl_map_list *maps =
+        times_by_statement(instances, isl_multi_union_pw_aff_from_union_pw_aff(time));
     struct list seen = {0};
     axis->first = expr_index(r, far);
     axis->last = expr_index(r, -far);
@@ -131,10 +133,11 @@ static isl_union_set *bind_outer(struct region *r, isl_schedule_node *node, stru
 /* The values of the host loops for which NODE has instances, or somewhat more. */
 static isl_set *launch_points(isl_schedule_node *node)
 {
-    isl_union_set *points = isl_union_map_range(isl_schedule_node_get_prefix_schedule_relation(node));
-    isl_space *space = isl_space_add_dims(isl_space_set_from_params(isl_union_set_get_space(points)),
-                                          isl_dim_set,
-                                          (unsigned)isl_schedule_node_get_schedule_depth(node));
+    isl_union_set *points =
+        isl_union_map_range(isl_schedule_node_get_prefix_schedule_relation(node));
+    isl_space *space =
+        isl_space_add_dims(isl_space_set_from_params(isl_union_set_get_space(points)), isl_dim_set,
+                           (unsigned)isl_schedule_node_get_schedule_depth(node));
     isl_set *exact = isl_union_set_extract_set(points, space);
     isl_union_set_free(points);
     isl_set *simple = isl_set_coalesce(isl_set_remove_divs(isl_set_copy(exact)));
@@ -148,7 +151,8 @@ static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_m
 {
     struct region *r = p->r;
     struct kernel *kernel = NEW(r->arena, struct kernel);
-    kernel->statements = statements_in(r, keep_union_set(r, isl_schedule_node_get_domain(site.node)));
+    kernel->statements =
+        statements_in(r, keep_union_set(r, isl_schedule_node_get_domain(site.node)));
     if (!kernel->statements.count)
         return NULL;
     kernel->number = p->plan->kernels.count;
@@ -157,9 +161,9 @@ static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_m
     isl_set *points = launch_points(site.node);
     site.instances = keep_union_set(r, bind_outer(r, site.node, kernel));
     site.dependences = dependences;
-    site.context = keep_set(r, isl_set_params(set_bind_dimensions(r, isl_set_copy(points),
-                                                                  (struct var **)kernel->outer.items,
-                                                                  kernel->outer.count)));
+    site.context = keep_set(
+        r, isl_set_params(set_bind_dimensions(
+               r, isl_set_copy(points), (struct var **)kernel->outer.items, kernel->outer.count)));
     if (budget_held(r))
         p->mapping->map(r, &site, kernel);
     points = isl_set_set_tuple_id(points, isl_id_alloc(r->analysis->ctx, LAUNCH_NAME, kernel));
@@ -168,8 +172,10 @@ static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_m
 
 static bool takes_several_values(isl_schedule_node *node, isl_union_pw_aff *time)
 {
-    isl_union_map *outer = isl_union_map_reverse(isl_schedule_node_get_prefix_schedule_relation(node));
-    outer = isl_union_map_apply_range(outer, isl_union_map_from_union_pw_aff(isl_union_pw_aff_copy(time)));
+    isl_union_map *outer =
+        isl_union_map_reverse(isl_schedule_node_get_prefix_schedule_relation(node));
+    outer = isl_union_map_apply_range(outer,
+                                      isl_union_map_from_union_pw_aff(isl_union_pw_aff_copy(time)));
     const bool varies = isl_union_map_is_single_valued(outer) == isl_bool_false;
     isl_union_map_free(outer);
     return varies;
@@ -214,7 +220,8 @@ static isl_schedule *in_host_loop(isl_schedule *body, int depth)
     }
     isl_set_list_free(sets);
     isl_union_set_free(points);
-    return isl_schedule_insert_partial_schedule(body, isl_multi_union_pw_aff_from_union_pw_aff(time));
+    return isl_schedule_insert_partial_schedule(body,
+                                                isl_multi_union_pw_aff_from_union_pw_aff(time));
 }
 
 static isl_schedule *plan_band(struct planner *p, isl_schedule_node *node,
@@ -249,7 +256,8 @@ static isl_schedule *plan_children(struct planner *p, isl_schedule_node *node,
 
     bool has_parallelism = false;
     for (struct child *c = children; c < children + count; c++) {
-        c->node = isl_schedule_node_child(isl_schedule_node_get_child(node, (int)(c - children)), 0);
+        c->node =
+            isl_schedule_node_child(isl_schedule_node_get_child(node, (int)(c - children)), 0);
         c->dependences = keep_union_map(
             r, dependences_among(dependences, isl_schedule_node_get_domain(c->node)));
         c->host = plan_subtree(p, c->node, c->dependences);

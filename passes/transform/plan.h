@@ -7,7 +7,9 @@
 
 #include "passes/analysis/analysis.h"
 
-enum { MAX_KERNEL_RANK = C2CUDA_MAX_TILE_RANK };
+enum {
+    MAX_KERNEL_RANK = C2CUDA_MAX_TILE_RANK
+};
 
 /* One dimension of the space that a kernel's work is spread over. */
 struct axis {

@@ -5,7 +5,11 @@
 
 /* The scheduler's work grows faster than the number of statements, so it sees a long region a few
    nests at a time.  Larger skews and shifts than these give loops that do not pay. */
-enum { STATEMENTS_AT_ONCE = 24, LARGEST_COEFFICIENT = 4, LARGEST_SHIFT = 20 };
+enum {
+    STATEMENTS_AT_ONCE = 24,
+    LARGEST_COEFFICIENT = 4,
+    LARGEST_SHIFT = 20
+};
 
 static void set_options(isl_ctx *ctx, const struct mapping *mapping)
 {

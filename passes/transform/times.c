@@ -6,7 +6,10 @@
 #include "passes/analysis/model.h"
 
 /* The compiler unrolls loops this short by itself. */
-enum { FEW_ITERATIONS = 16, NEAR_BYTES = 32 };
+enum {
+    FEW_ITERATIONS = 16,
+    NEAR_BYTES = 32
+};
 
 isl_multi_union_pw_aff *subtree_times(isl_schedule_node *node)
 {
@@ -18,8 +21,8 @@ isl_multi_union_pw_aff *subtree_times(isl_schedule_node *node)
 
 isl_map_list *times_by_statement(isl_union_set *instances, isl_multi_union_pw_aff *times)
 {
-    isl_union_map *all = isl_union_map_intersect_domain(isl_union_map_from_multi_union_pw_aff(times),
-                                                        isl_union_set_copy(instances));
+    isl_union_map *all = isl_union_map_intersect_domain(
+        isl_union_map_from_multi_union_pw_aff(times), isl_union_set_copy(instances));
     isl_map_list *maps = isl_union_map_get_map_list(all);
     isl_union_map_free(all);
     return maps;
@@ -29,13 +32,15 @@ isl_union_map *dependences_among(isl_union_map *dependences, isl_union_set *inst
 {
     instances = isl_union_set_universe(instances);
     return isl_union_map_intersect_range(
-        isl_union_map_intersect_domain(isl_union_map_copy(dependences), isl_union_set_copy(instances)),
+        isl_union_map_intersect_domain(isl_union_map_copy(dependences),
+                                       isl_union_set_copy(instances)),
         instances);
 }
 
 bool time_carries(isl_union_pw_aff *time, isl_union_map *dependences)
 {
-    isl_multi_union_pw_aff *at = isl_multi_union_pw_aff_from_union_pw_aff(isl_union_pw_aff_copy(time));
+    isl_multi_union_pw_aff *at =
+        isl_multi_union_pw_aff_from_union_pw_aff(isl_union_pw_aff_copy(time));
     isl_union_map *forwards = isl_union_map_lex_lt_at_multi_union_pw_aff(
         isl_union_map_copy(dependences), isl_multi_union_pw_aff_copy(at));
     isl_union_map *crossing = isl_union_map_union(
@@ -127,7 +132,9 @@ int contiguity(struct region *r, const struct statement *statement, const struct
 {
     static const int ratings[] = {
         [STRIDE_NONE] = 0, [STRIDE_UNIT] = 2, [STRIDE_NEAR] = 1, [STRIDE_FAR] = -6};
-    enum { INNERMOST_WEIGHT = 4 };
+    enum {
+        INNERMOST_WEIGHT = 4
+    };
     const int depth = statement_depth(statement);
     int rating = 0;
     FOR_EACH_ITEM (struct access, access, statement->accesses)

@@ -1,6 +1,10 @@
 #include "passes/transform/work.h"
 
-enum { UNKNOWN_ITERATIONS = 32, DIVISION_COST = 6, CALL_COST = 40 };
+enum {
+    UNKNOWN_ITERATIONS = 32,
+    DIVISION_COST = 6,
+    CALL_COST = 40
+};
 
 struct estimate {
     struct region *r;
@@ -15,7 +19,8 @@ static struct expr *at_middle(struct region *r, struct expr *e, void *data)
     (void)r;
     const struct estimate *estimate = data;
     const int position = e->var ? list_find(&estimate->counters, e->var) : -1;
-    return position >= 0 && estimate->middles.items[position] ? estimate->middles.items[position] : e;
+    return position >= 0 && estimate->middles.items[position] ? estimate->middles.items[position]
+                                                              : e;
 }
 
 static int cost_of(const struct expr *e)
@@ -47,13 +52,13 @@ static struct expr *count_loop(struct estimate estimate, const struct stmt *s, b
         struct expr *first = expr_map(r, s->first, at_middle, &estimate);
         struct expr *last = expr_map(r, s->last, at_middle, &estimate);
         if (expr_is_invariant(r, first) && expr_is_invariant(r, last)) {
-            struct expr *span = expr_binary(r, OP_SUBTRACT, s->step > 0 ? last : first,
-                                            s->step > 0 ? first : last);
+            struct expr *span =
+                expr_binary(r, OP_SUBTRACT, s->step > 0 ? last : first, s->step > 0 ? first : last);
             span = expr_binary(r, OP_MAX, expr_binary(r, OP_ADD, span, expr_index(r, 1)),
                                expr_index(r, 0));
             iterations = expr_convert(r, TYPE_F64, span);
-            struct expr *middle =
-                expr_binary(r, OP_SHIFT_RIGHT, expr_binary(r, OP_ADD, first, last), expr_index(r, 1));
+            struct expr *middle = expr_binary(
+                r, OP_SHIFT_RIGHT, expr_binary(r, OP_ADD, first, last), expr_index(r, 1));
             list_add(r->arena, &estimate.counters, s->var);
             list_add(r->arena, &estimate.middles,
                      middle->arity ? expr_var(r, var_derived(r, middle, NULL)) : middle);
@@ -86,8 +91,9 @@ static struct expr *count_list(struct estimate estimate, const struct stmt *firs
         if (stmt_is_loop(s))
             total = add(r, total, count_loop(estimate, s, counts));
         else
-            total = add(r, total, add(r, count_list(estimate, s->body, counts),
-                                      count_list(estimate, s->otherwise, counts)));
+            total = add(r, total,
+                        add(r, count_list(estimate, s->body, counts),
+                            count_list(estimate, s->otherwise, counts)));
     }
     return total;
 }
