@@ -26,6 +26,8 @@ testsuite_gpusim_libcuda_so_1_SOURCES = \
 	testsuite/gpusim/machine/operation.h \
 	testsuite/gpusim/machine/race.c \
 	testsuite/gpusim/machine/race.h \
+	testsuite/gpusim/machine/undefined.c \
+	testsuite/gpusim/machine/undefined.h \
 	testsuite/gpusim/machine/warp.h \
 	testsuite/gpusim/ptx/decode.c \
 	testsuite/gpusim/ptx/module.c \

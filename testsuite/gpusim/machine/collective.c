@@ -1,5 +1,6 @@
 /* collective.c: instructions that involve several threads, and control flow. */
 #include "testsuite/gpusim/machine/operation.h"
+#include "testsuite/gpusim/machine/undefined.h"
 
 enum shuffle {
     SHUFFLE_UP,
@@ -38,11 +39,12 @@ static int shuffle_source(enum shuffle kind, int lane, int distance, uint64_t co
     return source <= bound ? source : -1;
 }
 
-/* Reading a lane that takes no part is legal, and gives an undefined value. */
+/* Reading a lane that takes no part is legal, and gives an arbitrary value. */
 static void shuffle(struct warp *warp, const struct instruction *in, uint32_t lanes,
                     enum shuffle kind)
 {
     uint64_t results[WARP_SIZE] = {0};
+    int sources[WARP_SIZE] = {0};
 
     FOR_EACH_LANE (lane, lanes) {
         int source = shuffle_source(kind, (int)lane, (int)(operand(warp, in, 2)[lane] & 31),
@@ -50,9 +52,12 @@ static void shuffle(struct warp *warp, const struct instruction *in, uint32_t la
         unsigned from = source < 0 ? lane : (unsigned)source;
         bool present = partners(warp, in, lanes, lane) >> from & 1;
         results[lane] = present ? operand(warp, in, 1)[from] : POISON_BYTE * 0x01010101U;
+        sources[lane] = present ? (int)from : -1;
         if (in->second_result != NO_ROW)
             warp->rows[in->second_result][lane] = source >= 0;
     }
+    if (warp->marked_rows)
+        shuffle_marks(warp, in, lanes, sources);
     set_results(warp, in, lanes, results);
 }
 

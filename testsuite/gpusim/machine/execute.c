@@ -2,7 +2,7 @@
 
    Each warp runs until it ends or reaches a barrier.  Within it, the lanes that are furthest behind
    run together, which brings them back together after a divergent branch. */
-#include "testsuite/gpusim/machine/warp.h"
+#include "testsuite/gpusim/machine/undefined.h"
 
 #include <fenv.h>
 #include <stdarg.h>
@@ -45,6 +45,7 @@ static struct warp *warp_new(const struct kernel *kernel)
 void kernel_free(struct kernel *kernel)
 {
     for (size_t i = 0; i < MAX_WARPS && kernel->warps[i]; i++) {
+        marks_free(kernel->warps[i]);
         free(kernel->warps[i]->rows);
         free(kernel->warps[i]->frames);
         free(kernel->warps[i]->frames_defined);
@@ -123,6 +124,7 @@ static struct warp *start_warp(struct launch *launch, unsigned number)
     warp->launch = launch;
     warp->first_thread = number * WARP_SIZE;
     warp->live = threads < WARP_SIZE ? (1U << threads) - 1 : UINT32_MAX;
+    marks_clear(warp);
     memset(warp->pc, 0, sizeof warp->pc);
     memset(warp->frames_defined, 0,
            kernel->frame_size * (threads < WARP_SIZE ? threads : WARP_SIZE));
@@ -166,6 +168,8 @@ static inline void run_instruction(struct warp *warp, const struct instruction *
 {
     static const int host_modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
 
+    if (warp->marked_rows)
+        in->track(warp, in, lanes);
     if (in->mode.rounding == ROUND_NEAREST || in->mode.to_integral) {
         in->run(warp, in, lanes);
         return;
@@ -180,6 +184,9 @@ static inline uint32_t enabled_lanes(const struct warp *warp, const struct instr
 {
     if (in->guard == NO_ROW)
         return lanes;
+    if (warp->marked_rows)
+        require_defined(warp, in, in->guard, lanes,
+                        in->flow == FLOW_BRANCH ? "decides a branch" : "guards an instruction");
     uint32_t holds = lanes_where(warp->rows[in->guard], lanes);
     return in->guard_negated ? lanes & ~holds : holds;
 }
@@ -191,6 +198,8 @@ static void divert(struct warp *warp, const struct instruction *in, uint32_t lan
         warp->live &= ~lanes;
         return;
     }
+    if (warp->marked_rows)
+        check_arrival(warp, in, lanes);
     set_pc(warp, lanes, in->flow == FLOW_BRANCH ? in->target : pc);
     if (in->flow == FLOW_BARRIER)
         warp->at_barrier |= lanes;
@@ -326,7 +335,7 @@ static bool open_barrier(struct launch *launch, unsigned warp_count)
     for (unsigned i = 0; i < warp_count; i++) {
         const struct instruction *in = instruction_of(warps[i], 0);
         if (in->run)
-            in->run(warps[i], in, warps[i]->live);
+            run_instruction(warps[i], in, warps[i]->live);
         set_pc(warps[i], warps[i]->live, warps[i]->pc[0] + 1);
         warps[i]->at_barrier = 0;
     }

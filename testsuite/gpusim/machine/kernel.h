@@ -92,6 +92,7 @@ typedef void handler(struct warp *warp, const struct instruction *in, uint32_t l
 
 struct instruction {
     handler *run;
+    handler *track; /* See tracker_for in undefined.h. */
     enum flow flow;
     uint32_t guard; /* A predicate's row, or NO_ROW. */
     bool guard_negated;
@@ -130,7 +131,7 @@ struct constant {
 /* A kernel's parameter within their buffer, or a local variable within a thread's frame. */
 struct field {
     uint64_t offset, size;
-    bool may_be_undefined; /* An argument of a call, whose padding is copied. */
+    bool is_argument; /* Or the result, of a call. */
 };
 
 struct kernel {

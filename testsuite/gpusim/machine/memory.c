@@ -1,8 +1,8 @@
 /* memory.c: loads, stores and atomics, with their checks.  The host is little-endian. */
 #include "testsuite/gpusim/machine/operation.h"
-#include "testsuite/gpusim/machine/race.h"
+#include "testsuite/gpusim/machine/undefined.h"
 
-#define ALL_DEFINED 0x0101010101010101ULL
+#define ALL_DEFINED (BYTE_DEFINED * 0x0101010101010101ULL)
 
 /* One instruction's accesses for a warp. */
 struct request {
@@ -103,8 +103,7 @@ static struct place locate_local(const struct access *access)
         access_fault(access, "out of bounds");
     const struct field *local = &kernel->locals.items[slot];
     offset += access->lane * kernel->frame_size + local->offset;
-    return (struct place){warp->frames + offset,
-                          local->may_be_undefined ? NULL : warp->frames_defined + offset};
+    return (struct place){warp->frames + offset, warp->frames_defined + offset};
 }
 
 static ALWAYS_INLINE struct place locate_parameter(const struct access *access)
@@ -165,14 +164,20 @@ static inline struct request request_of(struct warp *warp, const struct instruct
         .addresses = operand(warp, in, address)};
 }
 
+static ALWAYS_INLINE bool is_defined(const struct type *type, struct place place, size_t element)
+{
+    unsigned size = type->bits / 8;
+
+    return !place.defined ||
+           get(place.defined + element * size, size) == (ALL_DEFINED & type->mask);
+}
+
 static ALWAYS_INLINE uint64_t read_element(const struct access *access, struct place place,
                                            size_t element)
 {
     const struct type *type = &access->in->mode.type;
     unsigned size = type->bits / 8;
 
-    if (place.defined && get(place.defined + element * size, size) != (ALL_DEFINED & type->mask))
-        access_fault(access, "uninitialised memory");
     return extend(type, get(place.bytes + element * size, size));
 }
 
@@ -190,22 +195,31 @@ static ALWAYS_INLINE void write_element(const struct access *access, struct plac
 static void load(struct warp *warp, const struct instruction *in, uint32_t lanes)
 {
     struct request request = request_of(warp, in, in->mode.elements, true, false);
+    size_t size = in->mode.type.bits / 8;
 
     FOR_EACH_LANE (lane, lanes) {
         struct place place = locate(&request, lane);
-        for (unsigned i = 0; i < in->mode.elements; i++)
+        for (unsigned i = 0; i < in->mode.elements; i++) {
             operand(warp, in, i)[lane] = read_element(&request.access, place, i);
+            if (!is_defined(&in->mode.type, place, i))
+                mark_loaded(warp, &request.access, in->operands[i], place.defined + i * size, size);
+        }
     }
 }
 
 static void store(struct warp *warp, const struct instruction *in, uint32_t lanes)
 {
     struct request request = request_of(warp, in, 0, false, true);
+    size_t size = in->mode.type.bits / 8;
 
     FOR_EACH_LANE (lane, lanes) {
         struct place place = locate(&request, lane);
-        for (unsigned i = 0; i < in->mode.elements; i++)
+        for (unsigned i = 0; i < in->mode.elements; i++) {
+            const struct origin *mark = mark_of(warp, in->operands[i + 1], lane);
             write_element(&request.access, place, i, operand(warp, in, i + 1)[lane]);
+            if (mark)
+                mark_stored(warp, &request.access, mark, place.defined, i * size, size);
+        }
     }
 }
 
@@ -218,6 +232,8 @@ static void update(struct warp *warp, const struct instruction *in, uint32_t lan
 
     FOR_EACH_LANE (lane, lanes) {
         struct place place = locate(&request, lane);
+        if (!is_defined(&mode.type, place, 0))
+            access_fault(&request.access, "uninitialised memory");
         uint64_t old = read_element(&request.access, place, 0);
         mode.flush = request.access.space == SPACE_GLOBAL; /* As atomic sums of floats do. */
         write_element(&request.access, place, 0,

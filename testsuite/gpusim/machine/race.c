@@ -18,15 +18,21 @@ struct cell {
     struct stamp write, read;
 };
 
-void access_fault(const struct access *access, const char *problem)
+const char *space_name(enum space space)
 {
     static const char *const spaces[] = {"generic", "global", "constant",
                                          "shared",  "local",  "parameter"};
+
+    return spaces[space];
+}
+
+void access_fault(const struct access *access, const char *problem)
+{
     const char *verb = access->reads ? "update" : "write";
 
     lane_fault(access->warp, access->in, access->lane,
                "%s: %s of %u bytes at %s address 0x%" PRIx64, problem,
-               access->writes ? verb : "read", access->size, spaces[access->space],
+               access->writes ? verb : "read", access->size, space_name(access->space),
                access->address);
 }
 

@@ -14,6 +14,8 @@ struct access {
     bool reads, writes;
 };
 
+const char *space_name(enum space space);
+
 /* Report that ACCESS has the given PROBLEM, and end the process. */
 _Noreturn void access_fault(const struct access *access, const char *problem);
 

@@ -9,6 +9,15 @@
          rest_##lane && ((lane) = (uint32_t)__builtin_ctz(rest_##lane), true);                     \
          rest_##lane &= rest_##lane - 1)
 
+/* The load that an undefined value comes from. */
+struct origin {
+    const struct instruction *load;
+    uint64_t address;
+    uint64_t serial; /* Earlier loads of a warp have lower ones. */
+    enum space space;
+    unsigned lane;
+};
+
 /* Block number BLOCK started at TIME, and those up to the next mark at one tick each. */
 struct block_mark {
     uint64_t time, block;
@@ -27,6 +36,13 @@ struct launch {
     unsigned barrier_arrivals, barrier_votes; /* At the barrier that is opening. */
 };
 
+/* What is known of a byte of memory.  Only local ones can be marked. */
+enum byte_state {
+    BYTE_UNWRITTEN,
+    BYTE_DEFINED,
+    BYTE_MARKED /* An undefined value was stored in it. */
+};
+
 struct warp {
     struct launch *launch;
     unsigned first_thread;
@@ -37,6 +53,13 @@ struct warp {
     uint64_t met[WARP_SIZE][WARP_SIZE]; /* When two lanes last synchronised. */
     unsigned char *frames, *frames_defined;
     uint64_t (*rows)[WARP_SIZE];
+
+    /* Undefined values; see undefined.h.  Each array is null until it is needed. */
+    uint32_t marked_rows; /* While there are none, nothing is tracked. */
+    uint32_t *marked;     /* For each row, the lanes in which it is undefined. */
+    struct origin (*origins)[WARP_SIZE];
+    struct origin *frame_origins; /* For each byte of FRAMES. */
+    uint64_t last_serial;
 };
 
 /* Report a fault of LANE in IN, and end the process. */

@@ -271,6 +271,17 @@ static void decode_set(struct decoder *decoder, struct instruction in)
     emit(decoder, choice, "selp");
 }
 
+/* 'slct' is a test of its last operand's sign, and 'selp'. */
+static void decode_sign_choice(struct decoder *decoder, struct instruction in)
+{
+    const char *test = in.mode.flush ? "setp.ge.ftz.f32" : "setp.ge.f32";
+
+    take_operands(decoder, &in);
+    in.operands[3] = emit_step(decoder, in.mode.source.kind == TYPE_FLOAT ? test : "setp.ge.s32",
+                               in.operands[3], scope_constant_row(&decoder->scope, 0));
+    emit(decoder, in, "selp");
+}
+
 static void decode_operation(struct decoder *decoder, struct instruction in, const char *name)
 {
     bool unpacks = same(name, "mov") && same(decoder->at->text, "{");
@@ -300,6 +311,8 @@ static void decode_instruction(struct decoder *decoder)
         decode_call(decoder, in);
     else if (same(name, "set"))
         decode_set(decoder, in);
+    else if (same(name, "slct"))
+        decode_sign_choice(decoder, in);
     else if (strncmp(name, "red.", 4) == 0)
         decode_reduction(decoder, in, name + 3);
     else

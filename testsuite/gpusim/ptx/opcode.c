@@ -2,6 +2,7 @@
 #include "testsuite/gpusim/ptx/opcode.h"
 
 #include "testsuite/gpusim/machine/operation.h"
+#include "testsuite/gpusim/machine/undefined.h"
 #include "testsuite/gpusim/ptx/token.h"
 
 #include <stdio.h>
@@ -115,6 +116,7 @@ bool opcode_bind(struct instruction *in, const char *name)
         for (const struct operation *operation = tables[i]; operation->name; operation++)
             if (fits(operation, in, name)) {
                 in->run = operation->run;
+                in->track = tracker_for(name);
                 in->flow = operation->flow;
                 return in->second_result == NO_ROW || in->flow == FLOW_COLLECTIVE;
             }
