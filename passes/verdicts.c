@@ -1,8 +1,6 @@
 #include "passes/verdicts.h"
 
-#include <string.h>
-
-#include "passes/analysis/analysis.h"
+#include "passes/analysis/reductions.h"
 
 /* A verdict names at most this many possible overlaps. */
 enum {
@@ -73,6 +71,18 @@ static bool is_inside_spread_loop(const struct stmt *s)
     return false;
 }
 
+static const char *manner(struct region *r, const struct loop *loop)
+{
+    if (loop->why != WHY_NONE)
+        return loop->spread == SPREAD_WAVEFRONT ? " as a wavefront" : " once reordered";
+    const char *text = "";
+    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions)
+        FOR_EACH_ITEM (struct var, var, reduction->vars)
+            text = arena_printf(r->arena, "%s%s'%s'", text, *text ? ", " : " as a reduction into ",
+                                var->array->name);
+    return text;
+}
+
 static void give_verdict(struct region *r, struct loop *loop)
 {
     const struct stmt *s = tree_of(r, loop);
@@ -82,14 +92,11 @@ static void give_verdict(struct region *r, struct loop *loop)
     enum why why = WHY_NONE;
     const char *verdict;
     if (s && has_plan && loop->spread != SPREAD_NONE) {
-        const char *manner = loop->why == WHY_NONE              ? ""
-                             : loop->spread == SPREAD_WAVEFRONT ? " as a wavefront"
-                                                                : " once reordered";
-        verdict = arena_printf(r->arena, "runs in parallel%s%s", manner, conditions(r, s));
+        verdict = arena_printf(r->arena, "runs in parallel%s%s", manner(r, loop), conditions(r, s));
     } else if (s && loop->why != WHY_NONE) {
         why = loop->why;
         verdict = arena_printf(r->arena, "stays sequential: %s", loop->cause);
-    } else if (s && has_plan && is_inside_spread_loop(s)) {
+    } else if (s && has_plan && is_inside_spread_loop(s) && !loop->reductions.count) {
         verdict = "is independent, and runs within each thread of the loop around it";
     } else {
         why = WHY_NO_GAIN;

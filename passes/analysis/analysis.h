@@ -40,6 +40,7 @@ struct statement {
     struct stmt *stmt;
     isl_id *id; /* Its user pointer is this structure. */
     struct list accesses;
+    struct loop *reduces; /* If it is a loop with reductions, and its private variables. */
 };
 
 struct analysis {

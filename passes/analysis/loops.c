@@ -3,6 +3,7 @@
 #include "passes/analysis/context.h"
 #include "passes/analysis/model.h"
 #include "passes/analysis/quick_tests.h"
+#include "passes/analysis/reductions.h"
 
 /* A dependence is assumed away only if that leaves loops at least this long. */
 enum {
@@ -194,7 +195,7 @@ static bool is_floating_sum(const struct conflict *conflict)
 static void explain(struct region *r, struct loop *loop, const struct conflict *conflict)
 {
     const struct access *first = conflict->first, *second = conflict->second;
-    if (is_floating_sum(conflict) && !r->options.may_reassociate && !r->regrouped.count) {
+    if (is_floating_sum(conflict) && !may_regroup(r, first->array->var)) {
         loop->why = WHY_FLOAT_ORDER;
         loop->cause = arena_printf(
             r->arena, "reordering the sum into '%s' would change its rounding", first->text);
@@ -213,13 +214,52 @@ static void explain(struct region *r, struct loop *loop, const struct conflict *
     }
 }
 
+static bool is_reduced(struct list reductions, const struct var *var)
+{
+    FOR_EACH_ITEM (struct reduction, reduction, reductions)
+        if (list_find(&reduction->vars, var) >= 0)
+            return true;
+    return false;
+}
+
+/* A reduction takes launches of its own, which a short or deeply nested loop would not repay. */
+static bool may_be_reduction(const struct stmt *s)
+{
+    bool is_visible =
+        s->is_affine && !loop_is_short(s) && s->scope->depth <= 1 && !has_parallel_ancestor(s);
+    for (const struct stmt *outer = s->parent; outer; outer = outer->parent)
+        is_visible &= outer->is_affine;
+    return is_visible;
+}
+
+/* Record the reductions of S and return true, if its iterations conflict in nothing else. */
+static bool find_reductions(struct region *r, const struct stmt *s)
+{
+    struct list reductions = {0};
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
+        if (array->kind == ARRAY_SCALAR && is_reduced(reductions, array->var))
+            continue;
+        struct search search = {.r = r, .loop = s};
+        search_array(&search, array);
+        if (!search.weight)
+            continue;
+        struct reduction *reduction =
+            array->kind == ARRAY_SCALAR ? reduction_of_var(r, s, array->var) : NULL;
+        if (!reduction)
+            return false;
+        list_add(r->arena, &reductions, reduction);
+    }
+    s->loop->reductions = reductions;
+    return true;
+}
+
 static void test_counted_loop(struct region *r, const struct stmt *s)
 {
     struct search search = {
         .r = r, .loop = s, .avoidable = isl_set_empty(isl_set_get_space(r->analysis->context))};
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         search_array(&search, array);
-    if (search.weight && !assume_away(&search))
+    if (search.weight && !assume_away(&search) && !(may_be_reduction(s) && find_reductions(r, s)))
         explain(r, s->loop, &search.plainest);
     isl_set_free(search.avoidable);
 }

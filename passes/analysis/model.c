@@ -66,6 +66,11 @@ struct list statements_in(struct region *r, isl_union_set *instances)
     return ordered;
 }
 
+static bool has_reductions(const struct stmt *s)
+{
+    return s->kind == STMT_FOR && s->loop->reductions.count > 0;
+}
+
 static bool is_independent_loop(const struct stmt *s, const void *data)
 {
     (void)data;
@@ -123,7 +128,7 @@ static bool choose_sharing(struct region *r, struct array *array)
 static struct stmt *end_of_group(struct region *r, struct stmt *first, struct list *locals)
 {
     struct stmt *last = first;
-    bool is_opaque = !first->is_affine;
+    bool is_opaque = !first->is_affine || has_reductions(first);
     for (struct stmt *s = first; s != last->next; s = s->next) {
         FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
             if (array->private_from != s)
@@ -158,12 +163,14 @@ static void add_access(struct expr *e, void *data)
 static isl_schedule *add_statement(struct region *r, struct stmt *s)
 {
     struct analysis *analysis = r->analysis;
-    if (!has_parallel_ancestor(s) && stmt_any(s, hides_loop, NULL))
+    const struct stmt *core = s->kind == STMT_BLOCK && s->body && !s->body->next ? s->body : s;
+    if (!has_reductions(core) && !has_parallel_ancestor(s) && stmt_any(s, hides_loop, NULL))
         refuse_around(r, s);
 
     struct statement *statement = NEW(r->arena, struct statement);
     const char *name = arena_printf(r->arena, "S%d", analysis->statements.count);
     statement->stmt = s;
+    statement->reduces = has_reductions(core) ? core->loop : NULL;
     statement->id = keep_id(r, isl_id_alloc(analysis->ctx, name, statement));
     list_add(r->arena, &analysis->statements, statement);
     stmt_visit_exprs(s, add_access, r);
@@ -224,7 +231,7 @@ static isl_schedule *model_list(struct region *r, struct stmt **list)
             wrap_group(r, at, last, locals);
 
         struct stmt *s = *at;
-        if (s->kind == STMT_FOR && s->is_affine) {
+        if (s->kind == STMT_FOR && s->is_affine && !has_reductions(s)) {
             whole = in_sequence(whole, in_loop(r, s, model_list(r, &s->body)));
         } else if (s->kind == STMT_IF && s->is_affine) {
             whole = in_sequence(whole, model_list(r, &s->body));

@@ -153,7 +153,7 @@ static void map_kernel(struct region *r, const struct site *site, struct kernel 
 
 bool map_to_cpu(struct region *r)
 {
-    static const struct mapping mapping = {true, map_kernel};
+    static const struct mapping mapping = {.has_wavefronts = true, .map = map_kernel, .parts = 256};
     if (r->options.wants_cpu)
         r->cpu_plan = plan_best(r, &mapping);
     return true;

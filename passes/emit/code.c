@@ -376,6 +376,33 @@ static void emit_declarations(struct emitter *e, const struct stmt *block)
     }
 }
 
+static bool is_long_loop(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return s->kind == STMT_LOOP || (s->kind == STMT_FOR && !loop_is_short(s));
+}
+
+static bool assigns_real(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return s->kind == STMT_ASSIGN && type_is_float(s->target->type) && !s->target->lanes;
+}
+
+static bool is_independent(const struct stmt *s)
+{
+    return s->role != ROLE_PLAIN ||
+           (s->loop && s->loop->why == WHY_NONE && !s->loop->reductions.count);
+}
+
+/* Might S be an innermost loop around a floating sum?  GCC's vectoriser gains little on those,
+   and that of GCC 12 can add the wrong terms.  A short one inside a vector loop is unrolled. */
+static bool must_stay_scalar(const struct emitter *e, const struct stmt *s)
+{
+    return e->dialect == DIALECT_C && stmt_is_loop(s) && !is_independent(s) &&
+           !e->is_in_vector_loop && !stmts_any(s->body, is_long_loop, NULL) &&
+           stmts_any(s->body, assigns_real, NULL);
+}
+
 static void emit_compound(struct emitter *e, const struct stmt *s)
 {
     if (s->kind == STMT_FOR)
@@ -383,7 +410,12 @@ static void emit_compound(struct emitter *e, const struct stmt *s)
     else
         line(e, s->kind == STMT_LOOP ? "for (;;) {" : "{");
     emit_declarations(e, s);
+    if (must_stay_scalar(e, s))
+        line(e, "stay_scalar();");
+    const bool was_in_vector_loop = e->is_in_vector_loop;
+    e->is_in_vector_loop |= is_independent(s) && !stmts_any(s->body, is_long_loop, NULL);
     emit_stmts(e, s->body);
+    e->is_in_vector_loop = was_in_vector_loop;
 
     const int label = list_find(&e->labels, s);
     if (label >= 0 && s->kind == STMT_LOOP)

@@ -18,6 +18,7 @@ struct emitter {
     const char *prefix;       /* Of the region's symbols. */
     struct list named, names; /* The variables and arrays of this function, and their spellings. */
     struct list labels;
+    bool is_in_vector_loop;
     void (*emit_launch)(struct emitter *e, const struct stmt *launch);
 };
 

@@ -13,7 +13,7 @@ enum {
 
 static bool is_given_to_runtime(const struct array *array)
 {
-    return array_is_shared(array) && array->accesses.count > 0;
+    return array_is_shared(array) && array->kind != ARRAY_PARTS;
 }
 
 int array_number(const struct region *r, const struct array *array)
@@ -75,10 +75,11 @@ static struct list environment_constants(struct region *r, bool has_device)
 
 static void emit_outer_fields(struct emitter *e, const struct plan *plan)
 {
-    if (plan)
-        FOR_EACH_ITEM (struct kernel, kernel, plan->kernels)
-            FOR_EACH_ITEM (struct var, counter, kernel->outer)
-                line(e, "long %V;", counter);
+    if (!plan)
+        return;
+    FOR_EACH_ITEM (struct kernel, kernel, plan->kernels)
+        for (int k = 0; k < kernel->outer.count && !kernel->next; k++)
+            line(e, "long %V;", kernel->outer.items[k]);
 }
 
 void emit_environment(struct emitter *e, bool has_device)
@@ -86,10 +87,12 @@ void emit_environment(struct emitter *e, bool has_device)
     struct region *r = e->r;
     line(e, "struct %P_environment {");
     line(e, "struct c2cuda_call *call;");
-    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        if (is_given_to_runtime(array))
-            line(e, array->kind == ARRAY_SCALAR ? "%s %A[1];" : "%s *%A;", element_type(array),
-                 array);
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
+        if (array->kind == ARRAY_MEMORY)
+            line(e, "%s *%A;", element_type(array), array);
+        else if (array_is_shared(array) && array->kind != ARRAY_DEVICE_PARTS)
+            line(e, "%s %A[%d];", element_type(array), array, array->length ? array->length : 1);
+    }
     const struct list constants = environment_constants(r, has_device);
     FOR_EACH_ITEM (struct var, var, constants)
         line(e, "%s %V;", type_name(var->type), var);
@@ -249,6 +252,13 @@ static void emit_scalar_array(struct emitter *e, const struct array *array)
          size, kept, kept);
 }
 
+static void emit_device_array(struct emitter *e, const struct array *array)
+{
+    line(e, ".name = %Q, .flags = C2CUDA_ARRAY_APART,", array->name);
+    line(e, ".alignment = %d, .grain = %d, .touched = {0, %d},", array->unit, array->unit,
+         array->length * array->unit);
+}
+
 static void emit_arrays(struct emitter *e)
 {
     line(e, "const struct c2cuda_array arrays[] = {");
@@ -256,7 +266,10 @@ static void emit_arrays(struct emitter *e)
         if (!is_given_to_runtime(array))
             continue;
         line(e, "{");
-        (array->kind == ARRAY_SCALAR ? emit_scalar_array : emit_memory_array)(e, array);
+        if (array->kind == ARRAY_MEMORY)
+            emit_memory_array(e, array);
+        else
+            (array->kind == ARRAY_SCALAR ? emit_scalar_array : emit_device_array)(e, array);
         line(e, "},");
     }
     FOR_EACH_ITEM (struct cell, cell, e->r->cells) {

@@ -25,6 +25,7 @@
     ({ __auto_type x = (a); __auto_type y = (b); !y || is_minus_one(y) ? 0 : x % y; })
 #define safe_floor_divide(a, b) ({ long n = (a), d = (b); d > 0 ? floor_divide(n, d) : 0; })
 
+#define stay_scalar() __asm__("")
 #define vector(type, lanes) type __attribute__((vector_size(lanes * sizeof(type))))
 #define vector_at(type, lanes, address) \
     (((struct __attribute__((packed, may_alias)) { vector(type, lanes) value; } *)(address))->value)

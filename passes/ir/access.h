@@ -20,7 +20,9 @@ enum array_kind {
     ARRAY_MEMORY,  /* The user's memory, at BASE. */
     ARRAY_SCALAR,  /* The local variable VAR. */
     ARRAY_STORAGE, /* The object that VAR points to. */
-    ARRAY_VALUES   /* No memory: the offsets are values that must fit in TYPE. */
+    ARRAY_PARTS,   /* LENGTH partial results of a reduction, on the host. */
+    ARRAY_DEVICE_PARTS,
+    ARRAY_VALUES /* No memory: the offsets are values that must fit in TYPE. */
 };
 
 /* All that a region reaches through one base address. */
@@ -31,6 +33,7 @@ struct array {
     struct var *var;
     struct list accesses;
     bool is_stored;
+    int length;
 
     int unit;        /* Offsets and strides count this many bytes. */
     enum type type;  /* Of the first access. */

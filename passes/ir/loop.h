@@ -21,6 +21,8 @@ struct loop {
     const char *cause;
     const char *condition; /* What the entry checks must rule out, or null. */
 
+    struct list reductions; /* struct reduction: the iterations conflict in nothing else. */
+
     enum spread spread;
 };
 

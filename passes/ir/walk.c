@@ -134,6 +134,15 @@ bool stmt_is_loop(const struct stmt *s)
     return s->kind == STMT_LOOP || s->kind == STMT_FOR;
 }
 
+bool loop_is_short(const struct stmt *loop)
+{
+    enum {
+        FEW_ITERATIONS = 16
+    };
+    return loop->first->op == OP_INTEGER && loop->last->op == OP_INTEGER &&
+           (loop->last->integer - loop->first->integer) * loop->step < FEW_ITERATIONS;
+}
+
 bool stmt_is_jump(const struct stmt *s)
 {
     return s->kind == STMT_LEAVE || s->kind == STMT_REPEAT;

@@ -36,6 +36,8 @@ struct var *var_derived(struct region *r, struct expr *e, const char *name);
 /* The variable that S assigns directly, or null. */
 struct var *stmt_assigned(const struct stmt *s);
 bool stmt_is_loop(const struct stmt *s);
+/* Has the STMT_FOR LOOP so few iterations that the compiler unrolls it? */
+bool loop_is_short(const struct stmt *loop);
 bool stmt_is_jump(const struct stmt *s);
 
 bool stmt_any(const struct stmt *s, stmt_test *test, const void *data);

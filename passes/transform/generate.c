@@ -127,6 +127,10 @@ static struct stmt *from_user(struct generator *g, isl_ast_node *node)
             if (counter && !counter->name)
                 counter->name = ((struct var *)s->kernel->outer.items[k])->name;
         }
+        for (struct stmt *last = s; last->kernel->next; last = last->next) {
+            last->next = stmt_copy(g->r, last);
+            last->next->kernel = last->kernel->next;
+        }
     } else if (id) {
         s = instantiate(g->r, isl_id_get_user(id), values);
     }

@@ -8,6 +8,7 @@
 #include "passes/analysis/model.h"
 #include "passes/ir/print.h"
 #include "passes/transform/generate.h"
+#include "passes/transform/reduce.h"
 #include "passes/transform/times.h"
 #include "passes/transform/work.h"
 
@@ -146,6 +147,15 @@ static isl_set *launch_points(isl_schedule_node *node)
     return is_bounded ? simple : exact;
 }
 
+static bool is_reduction_site(struct region *r, isl_schedule_node *node)
+{
+    if (isl_schedule_node_get_type(node) != isl_schedule_node_leaf)
+        return false;
+    const struct list statements =
+        statements_in(r, keep_union_set(r, isl_schedule_node_get_domain(node)));
+    return statements.count == 1 && ((struct statement *)statements.items[0])->reduces;
+}
+
 /* Make a kernel of the subtree at SITE, and return the host's schedule for its launches. */
 static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_map *dependences)
 {
@@ -164,8 +174,14 @@ static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_m
     site.context = keep_set(
         r, isl_set_params(set_bind_dimensions(
                r, isl_set_copy(points), (struct var **)kernel->outer.items, kernel->outer.count)));
-    if (budget_held(r))
+    if (budget_held(r) && is_reduction_site(r, site.node))
+        map_reduction(r, p->mapping, &site, kernel);
+    else if (budget_held(r))
         p->mapping->map(r, &site, kernel);
+    for (struct kernel *follower = kernel->next; follower; follower = follower->next) {
+        follower->number = p->plan->kernels.count;
+        list_add(r->arena, &p->plan->kernels, follower);
+    }
     points = isl_set_set_tuple_id(points, isl_id_alloc(r->analysis->ctx, LAUNCH_NAME, kernel));
     return isl_schedule_from_domain(isl_union_set_from_set(points));
 }
@@ -289,7 +305,9 @@ static isl_schedule *plan_subtree(struct planner *p, isl_schedule_node *node,
     case isl_schedule_node_set:
         return plan_children(p, node, dependences);
     default:
-        return NULL;
+        if (!is_reduction_site(p->r, node))
+            return NULL;
+        return add_kernel(p, (struct site){.node = node}, dependences);
     }
 }
 

@@ -31,6 +31,7 @@ struct kernel {
     struct stmt *body;
     struct stmt *variants[C2CUDA_ISA_COUNT]; /* Bodies tuned to an instruction set, or null. */
     struct expr *work;                       /* Of an average launch. */
+    struct kernel *next;                     /* Launched right after it, with the same counters. */
 };
 
 struct plan {
@@ -55,6 +56,10 @@ struct mapping {
     bool has_wavefronts; /* It can run a band whose members are all crossed by dependences. */
     /* Fill in the axes and the body of KERNEL. */
     void (*map)(struct region *r, const struct site *site, struct kernel *kernel);
+    /* A loop with reductions is cut into PARTS, whose results are combined in GROUPS at once and
+       then on one thread; GROUPS is 0 to leave out that step.  On a device the parts interleave. */
+    int parts, groups;
+    bool is_device;
 };
 
 /* Return a plan that has a kernel at each outermost band of SCHEDULE that has parallelism, or null

@@ -5,9 +5,7 @@
 
 #include "passes/analysis/model.h"
 
-/* The compiler unrolls loops this short by itself. */
 enum {
-    FEW_ITERATIONS = 16,
     NEAR_BYTES = 32
 };
 
@@ -105,17 +103,11 @@ enum stride stride_of(struct region *r, const struct statement *statement,
     return bytes == 0 ? STRIDE_NONE : bytes == type_size(access->type) ? STRIDE_UNIT : STRIDE_NEAR;
 }
 
-static bool is_short(const struct stmt *loop)
-{
-    return loop->first->op == OP_INTEGER && loop->last->op == OP_INTEGER &&
-           llabs(loop->last->integer - loop->first->integer) < FEW_ITERATIONS;
-}
-
 static int access_depth(const struct statement *statement, const struct access *access)
 {
     int depth = statement->stmt->scope->depth;
     for (int k = depth; k < access->scope->depth; k++)
-        depth += !is_short(access->scope->loops[k]);
+        depth += !loop_is_short(access->scope->loops[k]);
     return depth;
 }
 
