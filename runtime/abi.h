@@ -35,6 +35,11 @@ struct c2cuda_span {
     long begin, end;
 };
 
+/* FIRST to LAST, both included.  Empty if LAST < FIRST. */
+struct c2cuda_range {
+    long first, last;
+};
+
 /* RUN bytes at START + sum (k[d] * STRIDE[d]) from the base, for all 0 <= k[d] < COUNT[d] and
    d < RANK.  Strides are not negative. */
 struct c2cuda_box {
@@ -53,7 +58,12 @@ enum c2cuda_array_flag {
     /* Storage that no other array can overlap. */
     C2CUDA_ARRAY_APART = 4,
     /* Read once on entry.  It takes part in the overlap check, and no kernel uses it. */
-    C2CUDA_ARRAY_ENTRY_ONLY = 8
+    C2CUDA_ARRAY_ENTRY_ONLY = 8,
+    /* BASE is a table of pointers, whose entries ROWS are read.  The spans and the box hold for
+       each of those rows, counted from its pointer, and the rows must not conflict with each other
+       either.  On a device, the array and its mask are each a table of device addresses.  If the
+       array is UNSURE or MASKED, entries may be unreadable or wild; kernels do not use those. */
+    C2CUDA_ARRAY_ROWS = 16
 };
 
 /* The memory that one call reaches through one pointer.  The call may leave the original loops
@@ -68,11 +78,7 @@ struct c2cuda_array {
     struct c2cuda_span written; /* Covers every store. */
     struct c2cuda_span needed;  /* Covers every load of a value from before the call. */
     struct c2cuda_box stored;   /* Exactly what is stored, if WRITTEN is not empty. */
-};
-
-/* FIRST to LAST, both included.  Empty if LAST < FIRST. */
-struct c2cuda_range {
-    long first, last;
+    struct c2cuda_range rows;   /* See C2CUDA_ARRAY_ROWS. */
 };
 
 typedef void c2cuda_tile_function(const void *environment, const struct c2cuda_range *tile);
