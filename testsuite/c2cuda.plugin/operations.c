@@ -41,7 +41,8 @@ int main(void)
         out[3][i] = (odd ^ (c == GREEN)) + (i < 9 ? i : 9) + __builtin_expect(i > bias, 0);
         out[4][i] = pick(i) + "letters"[i % 7] + (&x[i] - x);
         out[5][i] = (union word){.real = i * scale}.bits;
-        y[i] = pow(i % 64, 2) + fabs(i - 9.5) + sqrtf(i);
+        /* A device's pow may miss the last bit; c2cuda.passes/libm.c holds the CPU to it. */
+        y[i] = rint(pow(i % 64, 2)) + fabs(i - 9.5) + sqrtf(i);
 
         struct point p = {0};
         int count = i;

@@ -17,7 +17,7 @@ void blur(const struct image *in, struct image *out, int radius)
 
 #pragma kernel_start
     //omp parallel for
-    for (int y = 0; y < in->height; y++) {
+    for (int y = 0; y < in->height; y++) { /* { dg-optimized "loop over 'y' runs in parallel" } */
         for (int x = 0; x < in->width; x++) {
             int red = 0, green = 0, blue = 0;
             for (int dy = -radius; dy <= radius; dy++) {
@@ -62,4 +62,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */

@@ -23,7 +23,7 @@ void fft(int bits, double *re, double *im, const double *twiddle_re, const doubl
     for (int span = 2; span <= n; span *= 2) {
         int half = span / 2, stride = n / span;
         //omp parallel for collapse(2)
-        for (int base = 0; base < n; base += span) {
+        for (int base = 0; base < n; base += span) { /* { dg-optimized "loop over 'base' runs in parallel" } */
             for (int k = 0; k < half; k++) {
                 int even = base + k, odd = even + half;
                 double w_re = twiddle_re[k * stride], w_im = twiddle_im[k * stride];
@@ -74,4 +74,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */

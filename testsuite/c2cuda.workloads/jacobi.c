@@ -15,13 +15,13 @@ int jacobi(int nx, int ny, double screening, const double *source, double *u, do
 #pragma kernel_start reduction(+:squares)
     while (error > tolerance && step < max_steps) {
         //omp parallel for private(j)
-        for (i = 0; i < nx; i++)
+        for (i = 0; i < nx; i++) /* { dg-optimized "loop over 'i' runs in parallel" } */
             for (j = 0; j < ny; j++)
                 old[AT(i, j)] = u[AT(i, j)];
 
         squares = 0.0;
         //omp parallel for private(j) reduction(+:squares)
-        for (i = 1; i < nx - 1; i++) {
+        for (i = 1; i < nx - 1; i++) { /* { dg-optimized "loop over 'i' runs in parallel as a reduction" } */
             for (j = 1; j < ny - 1; j++) {
                 double residual = source[AT(i, j)] + old[AT(i - 1, j)] + old[AT(i + 1, j)] +
                                   old[AT(i, j - 1)] + old[AT(i, j + 1)] -
@@ -69,4 +69,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */

@@ -13,7 +13,7 @@ void knapsack(int items, int capacity, const int *weight, const int *value, int 
 
     for (int i = 1; i <= items; i++) {
         //omp parallel for
-        for (int w = 0; w <= capacity; w++) {
+        for (int w = 0; w <= capacity; w++) { /* { dg-optimized "loop over 'w' runs in parallel" } */
             int without = best[(i - 1) * stride + w];
             if (weight[i - 1] <= w) {
                 int with = best[(i - 1) * stride + w - weight[i - 1]] + value[i - 1];
@@ -52,4 +52,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */

@@ -14,7 +14,7 @@ void count_inside(const struct view *view, int max_iterations, long *result)
 
 #pragma kernel_start
     //omp parallel for schedule(dynamic) reduction(+:inside)
-    for (int row = 0; row < view->height; row++) {
+    for (int row = 0; row < view->height; row++) { /* { dg-optimized "loop over 'row' runs in parallel as a reduction" } */
         for (int column = 0; column < view->width; column++) {
             double cx = view->left + (column + 0.5) * step_x;
             double cy = view->bottom + (row + 0.5) * step_y;
@@ -52,4 +52,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */

@@ -17,7 +17,7 @@ long spanning_tree(int n, const int *weight, int *component, struct edge *tree)
 
     for (int e = 0; e < n - 1; e++) {
         int lightest = INT_MAX, from = -1, to = -1;
-        for (int i = 0; i < n; i++) {
+        for (int i = 0; i < n; i++) { /* { dg-optimized "loop over 'i' runs in parallel as a reduction" } */
             for (int j = i + 1; j < n; j++) {
                 if (component[i] != component[j] && weight[i * n + j] < lightest) {
                     lightest = weight[i * n + j];
@@ -67,4 +67,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */

@@ -8,7 +8,7 @@ void estimate_pi(long intervals, double *result)
 
 #pragma kernel_start reduction(+:sum)
     //omp parallel for reduction(+:sum)
-    for (long i = 0; i < intervals; i++) {
+    for (long i = 0; i < intervals; i++) { /* { dg-optimized "loop over 'i' runs in parallel as a reduction" } */
         double x = (i + 0.5) * width;
         sum += 4.0 / (1.0 + x * x);
     }
@@ -32,4 +32,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */

@@ -14,7 +14,7 @@ void motion_search(const uint8_t *frame, const uint8_t *previous, int width, int
 
 #pragma kernel_start
     //omp parallel for
-    for (int by = 0; by < down; by++) {
+    for (int by = 0; by < down; by++) { /* { dg-optimized "loop over 'by' runs in parallel" } */
         for (int bx = 0; bx < across; bx++) {
             int top = by * BLOCK, left = bx * BLOCK;
             struct motion best = {0, 0, 256 * BLOCK * BLOCK};
@@ -74,4 +74,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */

@@ -7,7 +7,7 @@ float *smooth(int rows, int cols, int steps, float *current, float *next)
 #pragma kernel_start
     for (int step = 0; step < steps; step++) {
         //omp parallel for
-        for (int i = 1; i < rows - 1; i++) {
+        for (int i = 1; i < rows - 1; i++) { /* { dg-optimized "loop over 'i' runs in parallel" } */
             for (int j = 1; j < cols - 1; j++) {
                 int at = i * cols + j;
                 float sides = current[at - cols] + current[at + cols] + current[at - 1] +
@@ -48,4 +48,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */
