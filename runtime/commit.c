@@ -12,6 +12,7 @@
 #include "runtime/memory.h"
 #include "runtime/offload.h"
 #include "runtime/profile.h"
+#include "runtime/util.h"
 
 static bool download(struct offload *offload, void *to, device_address from, long size)
 {
@@ -35,17 +36,32 @@ static device_address results_address(const struct mirror *mirror)
     return mirror->base + (device_address)mirror->results.begin;
 }
 
-/* The part of ARRAY from the first of its MARKS to the last. */
-static struct c2cuda_span marked_span(const struct c2cuda_array *array, const char *marks)
+/* The part of a row of ARRAY from the first mark in any row of MIRROR to the last. */
+static struct c2cuda_span marked_span(const struct c2cuda_array *array, const struct mirror *mirror)
 {
-    long first = 0, end = mask_size(array);
+    const long size = mask_size(array);
+    long least = size, most = 0;
 
-    while (first < end && !marks[first])
-        first++;
-    while (first < end && !marks[end - 1])
-        end--;
-    return (struct c2cuda_span){array->written.begin + first * array->grain,
-                                array->written.begin + end * array->grain};
+    for (long i = 0; i < mirror->row_count; i++) {
+        const char *marks = mirror->marks + i * size;
+        long first = 0, end = size;
+
+        while (first < least && !marks[first])
+            first++;
+        while (end > max_long(first, most) && !marks[end - 1])
+            end--;
+        least = first;
+        if (first < size)
+            most = end;
+    }
+    return (struct c2cuda_span){array->written.begin + least * array->grain,
+                                array->written.begin + most * array->grain};
+}
+
+static bool goes_straight(const struct c2cuda_array *array, const struct mirror *mirror)
+{
+    return mirror->row_count == 1 && !mirror->mask && !span_size(array->needed) &&
+           box_is_contiguous(&array->stored);
 }
 
 /* Find MIRROR's results, and stage them unless they can go straight into ARRAY. */
@@ -53,34 +69,35 @@ static bool stage(struct offload *offload, const struct c2cuda_array *array, str
 {
     if (!mirror->buffer || !span_size(array->written))
         return true;
-    if (mirror->mask && !download_new(offload, &mirror->marks, mirror->mask, mask_size(array)))
+    if (mirror->mask &&
+        !download_new(offload, &mirror->marks, mirror->mask, mirror->row_count * mask_size(array)))
         return false;
-    mirror->results = mirror->mask ? marked_span(array, mirror->marks) : box_span(&array->stored);
-    if (!span_size(mirror->results) ||
-        (!mirror->mask && !span_size(array->needed) && box_is_contiguous(&array->stored)))
+    mirror->results = mirror->mask ? marked_span(array, mirror) : box_span(&array->stored);
+    if (!span_size(mirror->results) || goes_straight(array, mirror))
         return true;
     return download_new(offload, &mirror->staged, results_address(mirror),
-                        span_size(mirror->results));
+                        mirror_size(mirror, mirror->results));
 }
 
-static bool copy_straight(struct offload *offload, const struct c2cuda_array *array,
-                          const struct mirror *mirror)
+static bool copy_straight(struct offload *offload, const struct mirror *mirror)
 {
     return mirror->staged || !span_size(mirror->results) ||
-           download(offload, array->base + mirror->results.begin, results_address(mirror),
+           download(offload, mirror->rows[0].base + mirror->results.begin, results_address(mirror),
                     span_size(mirror->results));
 }
 
-static void store(const struct c2cuda_array *array, const struct mirror *mirror)
+static void store_row(const struct c2cuda_array *array, const struct mirror *mirror, long index)
 {
     const struct c2cuda_span results = mirror->results;
+    const char *staged = mirror->staged + index * mirror->pitch;
+    char *base = mirror->rows[index].base;
 
     if (mirror->marks)
-        mask_store(mirror->marks + (results.begin - array->written.begin) / array->grain,
-                   span_size(results) / array->grain, array->grain, array->base + results.begin,
-                   mirror->staged);
+        mask_store(mirror->marks + index * mask_size(array) +
+                       (results.begin - array->written.begin) / array->grain,
+                   span_size(results) / array->grain, array->grain, base + results.begin, staged);
     else
-        box_store(&array->stored, array->base, mirror->staged);
+        box_store(&array->stored, base, staged);
 }
 
 /* A device says which errors arose, but not which came last. */
@@ -112,10 +129,10 @@ bool commit_results(struct offload *offload)
         if (!stage(offload, &arrays[i], &offload->mirrors[i]))
             return false;
     for (int i = 0; i < count; i++)
-        if (!copy_straight(offload, &arrays[i], &offload->mirrors[i]))
+        if (!copy_straight(offload, &offload->mirrors[i]))
             return false;
     for (int i = 0; i < count; i++)
-        if (offload->mirrors[i].staged)
-            store(&arrays[i], &offload->mirrors[i]);
+        for (long row = 0; offload->mirrors[i].staged && row < offload->mirrors[i].row_count; row++)
+            store_row(&arrays[i], &offload->mirrors[i], row);
     return true;
 }

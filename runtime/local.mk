@@ -12,13 +12,16 @@ runtime_libparts_la_SOURCES = \
   runtime/grid.c runtime/grid.h \
   runtime/libgomp.h \
   runtime/memory.c runtime/memory.h \
+  runtime/mirror.c \
   runtime/offload.c runtime/offload.h \
+  runtime/overlap.c runtime/overlap.h \
   runtime/pipeline.c \
   runtime/policy.c runtime/policy.h \
   runtime/probe.c runtime/probe.h \
   runtime/process.c runtime/process.h \
   runtime/profile.c runtime/profile.h \
   runtime/report.c \
+  runtime/rows.c runtime/rows.h \
   runtime/runtime.c \
   runtime/settings.c runtime/settings.h \
   runtime/share.c \

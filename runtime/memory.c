@@ -15,18 +15,6 @@ enum {
     POPULATE_READ = 22 /* MADV_POPULATE_READ, which older headers lack. */
 };
 
-bool arrays_conflict(const struct c2cuda_array *writer, const struct c2cuda_array *other)
-{
-    const struct c2cuda_span written = writer->written, touched = other->touched;
-
-    if (written.begin >= written.end || touched.begin >= touched.end ||
-        ((writer->flags | other->flags) & C2CUDA_ARRAY_APART))
-        return false;
-    /* A span that only bounds the accesses may reach past either end of the address space. */
-    __int128 distance = (__int128)(uintptr_t)other->base - (__int128)(uintptr_t)writer->base;
-    return written.begin < distance + touched.end && distance + touched.begin < written.end;
-}
-
 /* Linux copies the new signal mask in before it looks at the request, here an invalid one.  So
    the call changes nothing, and no sandbox forbids it. */
 static bool page_readable(uintptr_t address)

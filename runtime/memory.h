@@ -12,9 +12,6 @@ static inline long span_size(struct c2cuda_span span)
     return span.begin < span.end ? span.end - span.begin : 0;
 }
 
-/* Whether what WRITER stores may meet what OTHER touches. */
-bool arrays_conflict(const struct c2cuda_array *writer, const struct c2cuda_array *other);
-
 /* See readable in abi.h. */
 int memory_readable(const void *address, long size);
 

@@ -8,11 +8,13 @@
 #include "runtime/call.h"
 #include "runtime/memory.h"
 #include "runtime/profile.h"
+#include "runtime/rows.h"
 #include "runtime/util.h"
 
 static bool goes_to_device(const struct c2cuda_array *array)
 {
-    return !(array->flags & C2CUDA_ARRAY_ENTRY_ONLY) && array->touched.begin < array->touched.end;
+    return !(array->flags & C2CUDA_ARRAY_ENTRY_ONLY) && array->touched.begin < array->touched.end &&
+           !table_too_long(array) && row_count(array);
 }
 
 long mask_size(const struct c2cuda_array *array)
@@ -26,13 +28,27 @@ static double rough_size(struct c2cuda_span span)
     return span.begin < span.end ? (double)span.end - (double)span.begin : 0;
 }
 
+/* One copy takes SPAN of all the rows, and so what lies between them too. */
+static double copy_size(const struct c2cuda_array *array, struct c2cuda_span span)
+{
+    if (span.begin >= span.end)
+        return 0;
+    return (double)(row_count(array) - 1) * rough_size(array->touched) + rough_size(span);
+}
+
+static double array_bytes(const struct c2cuda_array *array)
+{
+    return copy_size(array, array->needed) + copy_size(array, array->written) +
+           (double)tables_size(array);
+}
+
 double offload_bytes(const struct c2cuda_call *call)
 {
     double bytes = 0;
 
     for (int i = 0; i < call->array_count; i++)
         if (goes_to_device(&call->arrays[i]))
-            bytes += rough_size(call->arrays[i].needed) + rough_size(call->arrays[i].written);
+            bytes += array_bytes(&call->arrays[i]);
     return bytes;
 }
 
@@ -53,6 +69,14 @@ bool offload_out_of_memory(struct offload *offload)
     return false;
 }
 
+static bool rows_are_aligned(const struct c2cuda_array *array)
+{
+    for (struct row_walk walk = {.array = array}; array->alignment > 1 && row_next(&walk);)
+        if ((uintptr_t)walk.base % (unsigned)array->alignment)
+            return false;
+    return true;
+}
+
 static bool arrays_suit_device(const struct c2cuda_call *call)
 {
     const double beyond_any_device = 0x1p60;
@@ -62,12 +86,12 @@ static bool arrays_suit_device(const struct c2cuda_call *call)
 
         if (!goes_to_device(array))
             continue;
-        if (array->alignment > 1 && (uintptr_t)array->base % (unsigned)array->alignment) {
+        if (!rows_are_aligned(array)) {
             profile_reason(call->region, "'%s' is not aligned to %d bytes, as a device needs",
                            array->name, array->alignment);
             return false;
         }
-        if (rough_size(array->touched) > beyond_any_device) {
+        if (copy_size(array, array->touched) > beyond_any_device) {
             profile_reason(call->region, "the range of '%s' is too wide for a device", array->name);
             return false;
         }
@@ -97,7 +121,7 @@ static const struct kernel *find_kernel(struct offload *offload, int index)
     return known;
 }
 
-static bool allocate(struct offload *offload, long size, device_address *out)
+bool offload_allocate(struct offload *offload, long size, device_address *out)
 {
     device_address address = 0;
 
@@ -108,46 +132,10 @@ static bool allocate(struct offload *offload, long size, device_address *out)
     return true;
 }
 
-static bool allocate_cleared(struct offload *offload, long size, device_address *out)
+bool offload_allocate_cleared(struct offload *offload, long size, device_address *out)
 {
-    return allocate(offload, size, out) &&
+    return offload_allocate(offload, size, out) &&
            offload_check(offload, "clear memory", offload->backend->clear(*out, (size_t)size));
-}
-
-/* Addresses keep their low bits, so what is aligned on the host is aligned on the device. */
-static bool allocate_mirror(struct offload *offload, const struct c2cuda_array *array,
-                            struct mirror *mirror)
-{
-    device_address begin = (device_address)array->touched.begin;
-    device_address padding = ((uintptr_t)array->base + begin) % DEVICE_ALIGNMENT;
-
-    if (!allocate(offload, (long)padding + span_size(array->touched), &mirror->buffer))
-        return false;
-    mirror->base = mirror->buffer + padding - begin;
-    return !mask_size(array) || allocate_cleared(offload, mask_size(array), &mirror->mask);
-}
-
-static bool upload_needed(struct offload *offload, const struct c2cuda_array *array,
-                          const struct mirror *mirror)
-{
-    struct call_state *state = offload->call->state;
-    struct c2cuda_span rest = {max_long(array->needed.begin, array->touched.begin),
-                               min_long(array->needed.end, array->touched.end)};
-
-    while (span_size(rest)) {
-        const struct c2cuda_span part =
-            array->flags & C2CUDA_ARRAY_UNSURE ? first_readable_part(array->base, rest) : rest;
-
-        if (span_size(part) &&
-            !offload_check(offload, "copy to the device",
-                           offload->backend->upload(mirror->base + (device_address)part.begin,
-                                                    array->base + part.begin,
-                                                    (size_t)span_size(part))))
-            return false;
-        state->counts.bytes_to_device += span_size(part);
-        rest.begin = part.end;
-    }
-    return true;
 }
 
 /* Whatever is likely to fail comes before the copies. */
@@ -160,14 +148,14 @@ static bool prepare(struct offload *offload)
             return false;
     for (int i = 0; i < call->array_count; i++)
         if (goes_to_device(&call->arrays[i]) &&
-            !allocate_mirror(offload, &call->arrays[i], &offload->mirrors[i]))
+            !mirror_allocate(offload, &call->arrays[i], &offload->mirrors[i]))
             return false;
     if ((call->region->flags & C2CUDA_REGION_RAISES_ERRORS) &&
-        !allocate_cleared(offload, sizeof(unsigned), &offload->errors))
+        !offload_allocate_cleared(offload, sizeof(unsigned), &offload->errors))
         return false;
     for (int i = 0; i < call->array_count; i++)
-        if (offload->mirrors[i].buffer &&
-            !upload_needed(offload, &call->arrays[i], &offload->mirrors[i]))
+        if (goes_to_device(&call->arrays[i]) &&
+            !mirror_upload(offload, &call->arrays[i], &offload->mirrors[i]))
             return false;
     return true;
 }
@@ -185,6 +173,8 @@ static void release_all(struct offload *offload)
     for (int i = 0; i < offload->call->array_count; i++) {
         release(offload, offload->mirrors[i].buffer);
         release(offload, offload->mirrors[i].mask);
+        release(offload, offload->mirrors[i].tables);
+        free(offload->mirrors[i].rows);
         free(offload->mirrors[i].staged);
         free(offload->mirrors[i].marks);
     }
@@ -253,11 +243,8 @@ static device_address argument_address(const struct offload *offload,
 {
     if (argument->kind == C2CUDA_ARGUMENT_ERRORS)
         return offload->errors;
-    const struct c2cuda_array *array = &offload->call->arrays[argument->array];
-    const struct mirror *mirror = &offload->mirrors[argument->array];
-    if (argument->kind == C2CUDA_ARGUMENT_ARRAY)
-        return mirror->base;
-    return mirror->mask ? mirror->mask - (device_address)(array->written.begin / array->grain) : 0;
+    return mirror_argument(&offload->call->arrays[argument->array],
+                           &offload->mirrors[argument->array], argument->kind);
 }
 
 static void start_kernel(struct offload *offload, const struct c2cuda_launch *launch,

@@ -4,14 +4,36 @@
 #define C2CUDA_RUNTIME_OFFLOAD_H
 
 #include "runtime/device.h"
+#include "runtime/memory.h"
 
-/* An array's image on the device, and its results on their way back. */
+struct row {
+    long number; /* Counted from the array's first. */
+    char *base;
+};
+
+/* An array's image on the device, and its results on their way back.  The rows that are present
+   lie PITCH bytes apart in BUFFER, and their masks end to end in MASK. */
 struct mirror {
+    struct row *rows;
+    long row_count, pitch;
     device_address buffer, mask; /* Allocations, or 0. */
-    device_address base;         /* It stands for the array's base, and may lie outside BUFFER. */
-    struct c2cuda_span results;  /* The part of the array that comes back. */
+    device_address tables;       /* Likewise: the addresses of the rows, then of their masks. */
+    device_address base;         /* It stands for the first row's, and may lie outside BUFFER. */
+    struct c2cuda_span results;  /* The part of each row that comes back. */
     char *staged, *marks;        /* Host copies of RESULTS and of the whole mask, or null. */
 };
+
+/* The address that stands for the base of MIRROR's row INDEX. */
+static inline device_address row_address(const struct mirror *mirror, long index)
+{
+    return mirror->base + (device_address)(index * mirror->pitch);
+}
+
+/* The bytes from the start of SPAN in MIRROR's first row to its end in the last. */
+static inline long mirror_size(const struct mirror *mirror, struct c2cuda_span span)
+{
+    return (mirror->row_count - 1) * mirror->pitch + span_size(span);
+}
 
 struct offload {
     struct c2cuda_call *call;
@@ -39,8 +61,25 @@ bool offload_check(struct offload *offload, const char *action, device_status st
 /* Fail OFFLOAD for want of host memory, and return false. */
 bool offload_out_of_memory(struct offload *offload);
 
-/* The number of bytes in ARRAY's mask, or 0 if it has none. */
+/* The number of bytes in the mask of each row of ARRAY, or 0 if it has none. */
 long mask_size(const struct c2cuda_array *array);
+
+/* Set *OUT to SIZE new bytes on the device, or return false. */
+bool offload_allocate(struct offload *offload, long size, device_address *out);
+bool offload_allocate_cleared(struct offload *offload, long size, device_address *out);
+
+/* The number of bytes in ARRAY's tables on a device. */
+long tables_size(const struct c2cuda_array *array);
+
+/* Make room for ARRAY in MIRROR, and then fill it.  Each returns false on failure. */
+bool mirror_allocate(struct offload *offload, const struct c2cuda_array *array,
+                     struct mirror *mirror);
+bool mirror_upload(struct offload *offload, const struct c2cuda_array *array,
+                   const struct mirror *mirror);
+
+/* What a kernel takes for ARRAY or for its mask, as KIND says. */
+device_address mirror_argument(const struct c2cuda_array *array, const struct mirror *mirror,
+                               enum c2cuda_argument_kind kind);
 
 /* Wait for the kernels and bring their results home, or return false. */
 bool commit_results(struct offload *offload);

@@ -5,6 +5,7 @@
 #include "runtime/call.h"
 #include "runtime/memory.h"
 #include "runtime/offload.h"
+#include "runtime/overlap.h"
 #include "runtime/policy.h"
 #include "runtime/process.h"
 #include "runtime/profile.h"
@@ -14,19 +15,18 @@
 
 static bool arrays_overlap(const struct c2cuda_call *call)
 {
-    const struct c2cuda_array *arrays = call->arrays;
+    const struct overlap found = overlap_find(call->arrays, call->array_count);
 
-    for (int writer = 0; writer < call->array_count; writer++) {
-        if (arrays[writer].written.begin >= arrays[writer].written.end)
-            continue;
-        for (int other = 0; other < call->array_count; other++)
-            if (other != writer && arrays_conflict(&arrays[writer], &arrays[other])) {
-                profile_reason(call->region, "'%s' overlaps '%s'", arrays[writer].name,
-                               arrays[other].name);
-                return true;
-            }
-    }
-    return false;
+    if (found.kind == OVERLAP_NONE)
+        return false;
+    const char *name = call->arrays[found.array].name;
+    if (found.kind == OVERLAP_ARRAYS)
+        profile_reason(call->region, "'%s' overlaps '%s'", name, call->arrays[found.other].name);
+    else if (found.kind == OVERLAP_ROWS)
+        profile_reason(call->region, "the rows of '%s' overlap", name);
+    else
+        profile_reason(call->region, "'%s' has too many rows to check for overlap", name);
+    return true;
 }
 
 /* Record REASON, and return false. */

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "runtime/memory.h"
+#include "runtime/overlap.h"
 #include "runtime/policy.h"
 #include "runtime/tiles.h"
 #include "testsuite/runtime/support.h"
@@ -146,8 +147,8 @@ static void pipelines_fill(void)
 static void overlap(void)
 {
     char memory[64];
-    struct c2cuda_array writer = {.base = memory + 32, .touched = {-32, 32}, .written = {-8, 8}};
-    struct c2cuda_array other = {.base = memory};
+    struct c2cuda_array arrays[] = {{.base = memory + 32, .touched = {-32, 32}, .written = {-8, 8}},
+                                    {.base = memory}};
     static const struct {
         struct c2cuda_span touched;
         bool conflict;
@@ -155,12 +156,12 @@ static void overlap(void)
                  {{40, 64}, false}, {{30, 30}, false}, {{LONG_MIN, LONG_MAX}, true}};
 
     for (size_t i = 0; i < COUNT(table); i++) {
-        other.touched = table[i].touched;
-        CHECK(arrays_conflict(&writer, &other) == table[i].conflict);
+        arrays[1].touched = table[i].touched;
+        CHECK(overlap_find(arrays, 2).kind == (table[i].conflict ? OVERLAP_ARRAYS : OVERLAP_NONE));
     }
-    CHECK(!arrays_conflict(&other, &writer));
-    other.flags = C2CUDA_ARRAY_APART;
-    CHECK(!arrays_conflict(&writer, &other));
+    CHECK(overlap_find(arrays, 2).array == 0 && overlap_find(arrays, 2).other == 1);
+    arrays[1].flags = C2CUDA_ARRAY_APART;
+    CHECK(overlap_find(arrays, 2).kind == OVERLAP_NONE);
 }
 
 static void readable(void)
