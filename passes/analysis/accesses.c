@@ -29,19 +29,17 @@ static struct array *array_of_var(struct region *r, struct var *var)
     return var->array;
 }
 
-static struct array *array_at(struct finder *f, struct expr *address)
+/* VAR is the base of ADDRESS. */
+static struct array *array_at(struct finder *f, struct var *var, struct expr *address)
 {
     struct region *r = f->r;
-    struct var *var = base_of(f->bases, address);
-    if (!var)
-        return NULL;
     if (var->kind == VAR_STORAGE)
         return array_of_var(r, var);
 
     struct expr *member = list_find(&f->whole_bases, var) < 0 ? member_of(r, address) : NULL;
     struct expr *base = member ? member : expr_var(r, var);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        if (array->kind == ARRAY_MEMORY && expr_equal(array->base, base))
+        if (array->kind == ARRAY_MEMORY && !array->row_stride && expr_equal(array->base, base))
             return array;
     return array_new(r, ARRAY_MEMORY, member ? member->name : expr_describe(r, base), base);
 }
@@ -61,13 +59,11 @@ static struct expr *new_access(struct finder *f, const struct expr *e, struct ar
     return copy;
 }
 
-static struct poly offset_of(struct region *r, struct expr *address, const struct access *access)
+static struct poly bytes_of(struct region *r, struct scope *scope, struct expr *address)
 {
     struct list obligations = {0};
-    struct poly p = poly_modular(r, address, &obligations, NULL);
-    if (!discharge(r, access->scope, obligations))
-        p = poly_modular(r, address, NULL, NULL);
-    return poly_subtract(r, p, poly_modular(r, access->array->base, NULL, NULL));
+    const struct poly p = poly_modular(r, address, &obligations, NULL);
+    return discharge(r, scope, obligations) ? p : poly_modular(r, address, NULL, NULL);
 }
 
 static bool is_access(const struct expr *e, const void *data)
@@ -87,6 +83,69 @@ static struct scope *operand_scope(struct region *r, const struct expr *e, int i
     return scope_where(r, scope, e->args[0], e->op != OP_OR && i == 1, &is_exact);
 }
 
+static struct expr *resolve(struct finder *f, struct expr *e, struct scope *scope, bool is_store);
+
+static struct array *array_of_rows(struct region *r, struct var *table)
+{
+    if (!table->rows->array) {
+        struct expr *base = expr_var(r, table);
+        struct array *array = array_new(r, ARRAY_MEMORY, expr_describe(r, base), base);
+        array->var = table->rows;
+        array->row_stride = var_new(r, VAR_DERIVED, TYPE_I64, "row");
+        array->row_stride->definition = expr_index(r, 0);
+        table->rows->array = array;
+    }
+    return table->rows->array;
+}
+
+/* Return the pointer that ADDRESS adds to, and store the bytes that it adds in SUM. */
+static struct expr *split_address(struct region *r, struct expr *address, struct expr **sum)
+{
+    *sum = expr_integer(r, TYPE_POINTER, 0);
+    for (; address->op == OP_ADD || address->op == OP_MEMBER; address = address->args[0])
+        if (address->op == OP_ADD)
+            *sum = expr_binary(r, OP_ADD, *sum, address->args[1]);
+    return address;
+}
+
+/* The load E goes through a pointer from TABLE.  Return null unless that is "table[row]". */
+static struct expr *resolve_in_row(struct finder *f, struct expr *e, struct var *table,
+                                   struct scope *scope, bool is_store)
+{
+    struct region *r = f->r;
+    struct expr *column, *entry;
+    struct expr *pointer = split_address(r, e->args[0], &column);
+    if (pointer->op != OP_LOAD || expr_has_op(pointer, OP_MEMBER) ||
+        split_address(r, pointer->args[0], &entry)->var != table)
+        return NULL;
+
+    const int size = type_size(TYPE_POINTER);
+    const struct poly row = bytes_of(r, scope, resolve(f, entry, scope, false));
+    if (poly_content(row) % size != 0 || poly_degree(row) == MAX_DEGREE)
+        return NULL;
+    struct expr *load = new_access(f, e, array_of_rows(r, table), scope, is_store);
+    load->access->offset = bytes_of(r, scope, resolve(f, column, scope, false));
+    load->access->subscripts[0] = poly_divide(r, row, size);
+    return load;
+}
+
+/* Return null if the array of the load E cannot be told. */
+static struct expr *resolve_load(struct finder *f, struct expr *e, struct scope *scope,
+                                 bool is_store)
+{
+    struct region *r = f->r;
+    struct var *base = base_of(f->bases, e->args[0]);
+    if (!base || base->table)
+        return base ? resolve_in_row(f, e, base->table, scope, is_store) : NULL;
+
+    struct expr *address = resolve(f, e->args[0], scope, false);
+    struct array *array = array_at(f, base, e->args[0]);
+    struct expr *load = new_access(f, e, array, scope, is_store);
+    load->access->offset =
+        poly_subtract(r, bytes_of(r, scope, address), poly_modular(r, array->base, NULL, NULL));
+    return load;
+}
+
 static struct expr *resolve(struct finder *f, struct expr *e, struct scope *scope, bool is_store)
 {
     struct region *r = f->r;
@@ -95,23 +154,21 @@ static struct expr *resolve(struct finder *f, struct expr *e, struct scope *scop
     if (e->var && e->var->kind == VAR_LOCAL)
         return new_access(f, e, array_of_var(r, e->var), scope, is_store);
 
-    struct expr *args[COUNT(e->args)] = {NULL};
-    for (int i = 0; i < e->arity; i++)
-        args[i] = resolve(f, e->args[i], operand_scope(r, e, i, scope), false);
-    if (e->op != OP_LOAD)
+    if (e->op != OP_LOAD) {
+        struct expr *args[COUNT(e->args)] = {NULL};
+        for (int i = 0; i < e->arity; i++)
+            args[i] = resolve(f, e->args[i], operand_scope(r, e, i, scope), false);
         return expr_rebuild(r, e, args);
+    }
 
-    struct array *array = array_at(f, e->args[0]);
-    if (!array) {
+    struct expr *load = resolve_load(f, e, scope, is_store);
+    if (load)
+        list_add(r->arena, &f->loads, load);
+    else
         refuse(r, WHY_POINTER, f->stmt->location,
                "line %d goes through a pointer that can change to another array",
                f->stmt->location.line);
-        return e;
-    }
-    struct expr *load = new_access(f, e, array, scope, is_store);
-    load->access->offset = offset_of(r, args[0], load->access);
-    list_add(r->arena, &f->loads, load);
-    return load;
+    return load ? load : e;
 }
 
 static void resolve_stmt(struct stmt *s, void *data)
@@ -145,6 +202,10 @@ static void choose_unit(struct region *r, struct array *array)
     FOR_EACH_ITEM (struct access, access, array->accesses) {
         access->offset = poly_divide(r, access->offset, array->unit);
         array->is_uniform &= access->type == array->type;
+        if (array->row_stride)
+            access->offset = poly_add(r, access->offset,
+                                      poly_multiply(r, access->subscripts[0],
+                                                    poly_atom(r, expr_var(r, array->row_stride))));
     }
 }
 

@@ -91,6 +91,10 @@ bool compute_footprints(struct region *r);
 void number_statements(struct region *r);
 /* Does OUTER contain INNER, or is it INNER?  They must be numbered. */
 bool stmt_encloses(const struct stmt *outer, const struct stmt *inner);
+/* Grow the private range of ARRAY to the least run of siblings that also holds S. */
+void extend_private_range(struct array *array, struct stmt *s);
+/* Give ACCESS, whose array has its strides, its subscripts, relation and text. */
+void relate_access(struct region *r, struct access *access);
 /* May the statements from FIRST to LAST read VAR before they assign it?  LAST may be null. */
 bool is_exposed(const struct stmt *first, const struct stmt *last, const struct var *var);
 

@@ -5,10 +5,8 @@
 #include "passes/analysis/assume.h"
 #include "passes/analysis/context.h"
 #include "passes/analysis/from_isl.h"
+#include "passes/analysis/inspect.h"
 #include "passes/analysis/model.h"
-
-/* Beyond any offset, yet safe to multiply by a unit.  An empty extent runs from FAR to -FAR. */
-static const int64_t FAR = (int64_t)1 << 56;
 
 /* The box around some elements, and the least and greatest offsets in it.  Null stands for the
    extent of nothing. */
@@ -144,6 +142,18 @@ static struct span span_of(struct region *r, const struct array *array, const st
                          product(r, sum(r, extent->last, expr_index(r, 1)), unit)};
 }
 
+static struct span inspected_span(struct region *r, const struct array *array,
+                                  const struct extent *known)
+{
+    struct extent all = {.first = expr_var(r, array->inspection->least),
+                         .last = expr_var(r, array->inspection->greatest)};
+    if (known) {
+        all.first = expr_binary(r, OP_MIN, all.first, known->first);
+        all.last = expr_binary(r, OP_MAX, all.last, known->last);
+    }
+    return span_of(r, array, &all, false);
+}
+
 static struct expr *magnitude(struct region *r, struct expr *e)
 {
     return expr_unary(r, OP_ABS, expr_convert(r, TYPE_F64, e));
@@ -179,7 +189,7 @@ static void assume_rows_apart(struct region *r, const struct array *array,
                               const struct extent *extent)
 {
     struct expr *spanned = expr_index(r, 0), *holds = expr_integer(r, TYPE_BOOL, 1);
-    for (int d = array->rank - 1; d >= 0; d--) {
+    for (int d = array->rank - 1; d >= (array->row_stride != NULL); d--) {
         struct expr *width = expr_binary(r, OP_SUBTRACT, extent->high[d], extent->low[d]);
         struct expr *stride = stride_of(r, array, d);
         struct expr *is_apart = expr_binary(r, OP_GREATER, stride, spanned);
@@ -272,6 +282,17 @@ static void narrow_needed(struct region *r, struct array *array)
                                 expr_binary(r, OP_MIN, span.end, loaded->end)};
 }
 
+static isl_set *rows_of(const struct region *r, const struct array *array, bool is_store)
+{
+    return isl_set_project_out(elements_of(r, array, is_store, NULL), isl_dim_set, 1,
+                               (unsigned)array->rank - 1);
+}
+
+static bool stores_to_all_rows(const struct region *r, const struct array *array)
+{
+    return set_was_empty(isl_set_subtract(rows_of(r, array, false), rows_of(r, array, true)));
+}
+
 /* Each step is only an improvement, and is given up if it exhausts its budget. */
 static void plan_transfers(struct region *r, struct array *array, const struct extent *stored)
 {
@@ -279,6 +300,8 @@ static void plan_transfers(struct region *r, struct array *array, const struct e
     budget_renew(r);
     footprint->is_masked = array->is_stored && !(stored && all_are_sure(array, true) &&
                                                  is_box(array, elements_of(r, array, true, NULL)));
+    if (stored && array->row_stride && !stores_to_all_rows(r, array))
+        footprint->is_masked = true;
     if (array->is_stored && !footprint->is_masked)
         describe_box(r, array, stored);
 
@@ -303,18 +326,62 @@ static bool measure_array(struct region *r, struct array *array)
     if (touched && array->is_stored)
         assume_rows_apart(r, array, touched);
 
-    const bool loads_all = has_unknown_access(array, false);
+    const bool loads_all = has_unknown_access(array, false) && !array->inspection;
     const bool stores_all = has_unknown_access(array, true);
     struct footprint *footprint = array->footprint = NEW(r->arena, struct footprint);
     footprint->touched = span_of(r, array, touched, loads_all || stores_all);
+    footprint->known = footprint->touched;
     footprint->written = span_of(r, array, stored, stores_all);
     footprint->needed = span_of(r, array, loaded, loads_all);
+    if (array->inspection) {
+        footprint->touched = inspected_span(r, array, touched);
+        footprint->needed = inspected_span(r, array, loaded);
+    }
+    if (array->row_stride) {
+        footprint->first_row = touched ? touched->low[0] : expr_index(r, 0);
+        footprint->last_row = touched ? touched->high[0] : expr_index(r, -1);
+    }
     FOR_EACH_ITEM (struct access, access, array->accesses)
         if (type_size(access->type) > footprint->alignment)
             footprint->alignment = type_size(access->type);
     if (r->options.wants_cuda)
         plan_transfers(r, array, stored);
+    footprint->is_unsure |= array->row_stride && !all_are_sure(array, false);
+    footprint->is_masked |= array->row_stride && !all_are_sure(array, true);
     return true;
+}
+
+static struct expr *address_in(struct region *r, struct expr *base, struct expr *bytes)
+{
+    return sum(r, expr_convert(r, TYPE_I64, base), bytes);
+}
+
+/* Assume that what the inspection of some array reads in SOURCE is not stored to at TARGET. */
+static void assume_apart(struct region *r, const struct array *source, const char *name,
+                         struct expr *target, struct span stored)
+{
+    const struct span loaded = source->footprint->known;
+    struct expr *begin = expr_binary(r, OP_MAX, address_in(r, source->base, loaded.begin),
+                                     address_in(r, target, stored.begin));
+    struct expr *end = expr_binary(r, OP_MIN, address_in(r, source->base, loaded.end),
+                                   address_in(r, target, stored.end));
+    assume(r, expr_binary(r, OP_GREATER_EQUAL, begin, end),
+           arena_printf(r->arena, "'%s' overlaps '%s'", name, source->name));
+}
+
+/* An inspection runs before the runtime looks for overlap, and must see what the original would. */
+static void protect_inspection(struct region *r, const struct inspection *inspection)
+{
+    FOR_EACH_ITEM (struct array, source, inspection->arrays) {
+        FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+            if (array->footprint && array->is_stored)
+                assume_apart(r, source, array->name, array->base, array->footprint->written);
+        FOR_EACH_ITEM (struct cell, cell, r->cells)
+            if (cell->current)
+                assume_apart(
+                    r, source, cell->current->name, cell->address,
+                    (struct span){expr_index(r, 0), expr_index(r, type_size(cell->current->type))});
+    }
 }
 
 bool compute_footprints(struct region *r)
@@ -325,5 +392,8 @@ bool compute_footprints(struct region *r)
         else if (array->kind == ARRAY_MEMORY && !measure_array(r, array))
             return false;
     }
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (array->inspection)
+            protect_inspection(r, array->inspection);
     return true;
 }

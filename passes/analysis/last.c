@@ -2,8 +2,7 @@
 
    If no iteration of a loop reads what another left in a variable, the iterations can work on a
    copy, and only the last execution of each assignment need store to the variable itself. */
-#include "passes/analysis/context.h"
-#include "passes/analysis/from_isl.h"
+#include "passes/analysis/scopes.h"
 #include "passes/normalize/normalize.h"
 
 struct search {
@@ -36,32 +35,6 @@ static bool is_read_outside(const struct region *r, const struct stmt *loop, con
 static bool assigns_uncertainly(const struct stmt *s, const void *var)
 {
     return stmt_assigned(s) == var && !s->scope->is_certain;
-}
-
-/* Return whether this is the last time that SCOPE runs, for given counters above DEPTH. */
-static struct expr *is_last_time(struct region *r, const struct scope *scope, int depth)
-{
-    struct var *counters[MAX_DEPTH];
-    isl_set *times = isl_set_copy(scope->domain);
-    for (int i = 0; i < scope->depth; i++)
-        counters[i] = scope->loops[i]->var;
-    times = set_bind_dimensions(r, times, counters, depth);
-
-    isl_multi_aff *forwards = isl_multi_aff_identity_on_domain_space(isl_set_get_space(times));
-    for (int i = depth; i < scope->depth; i++)
-        if (scope->loops[i]->step < 0)
-            forwards = isl_multi_aff_set_at(forwards, i - depth,
-                                            isl_aff_neg(isl_multi_aff_get_at(forwards, i - depth)));
-    isl_set *last = isl_set_lexmax(
-        isl_set_preimage_multi_aff(isl_set_copy(times), isl_multi_aff_copy(forwards)));
-    last = isl_set_preimage_multi_aff(last, forwards);
-
-    const int inner = scope->depth - depth;
-    last = isl_set_params(set_bind_dimensions(r, last, counters + depth, inner));
-    times = isl_set_params(set_bind_dimensions(r, times, counters + depth, inner));
-    struct expr *condition = expr_from_set(r, last, times);
-    isl_set_free(times);
-    return condition;
 }
 
 struct renaming {

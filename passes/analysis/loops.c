@@ -4,6 +4,7 @@
 #include "passes/analysis/model.h"
 #include "passes/analysis/quick_tests.h"
 #include "passes/analysis/reductions.h"
+#include "passes/analysis/scratch.h"
 
 /* A dependence is assumed away only if that leaves loops at least this long. */
 enum {
@@ -232,10 +233,11 @@ static bool may_be_reduction(const struct stmt *s)
     return is_visible;
 }
 
-/* Record the reductions of S and return true, if its iterations conflict in nothing else. */
-static bool find_reductions(struct region *r, const struct stmt *s)
+/* If the iterations of S conflict only in reductions and scratch arrays, record the first,
+   privatise the second and return true. */
+static bool remove_conflicts(struct region *r, const struct stmt *s)
 {
-    struct list reductions = {0};
+    struct list reductions = {0}, scratch = {0};
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
         if (array->kind == ARRAY_SCALAR && is_reduced(reductions, array->var))
             continue;
@@ -243,13 +245,19 @@ static bool find_reductions(struct region *r, const struct stmt *s)
         search_array(&search, array);
         if (!search.weight)
             continue;
-        struct reduction *reduction =
-            array->kind == ARRAY_SCALAR ? reduction_of_var(r, s, array->var) : NULL;
-        if (!reduction)
+        struct reduction *reduction = array->kind == ARRAY_SCALAR && may_be_reduction(s)
+                                          ? reduction_of_var(r, s, array->var)
+                                          : NULL;
+        if (reduction)
+            list_add(r->arena, &reductions, reduction);
+        else if (s->is_affine && !loop_is_short(s) && is_scratch(r, array, s))
+            list_add(r->arena, &scratch, array);
+        else
             return false;
-        list_add(r->arena, &reductions, reduction);
     }
     s->loop->reductions = reductions;
+    FOR_EACH_ITEM (struct array, array, scratch)
+        privatise_scratch(r, array);
     return true;
 }
 
@@ -259,7 +267,7 @@ static void test_counted_loop(struct region *r, const struct stmt *s)
         .r = r, .loop = s, .avoidable = isl_set_empty(isl_set_get_space(r->analysis->context))};
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         search_array(&search, array);
-    if (search.weight && !assume_away(&search) && !(may_be_reduction(s) && find_reductions(r, s)))
+    if (search.weight && !assume_away(&search) && !remove_conflicts(r, s))
         explain(r, s->loop, &search.plainest);
     isl_set_free(search.avoidable);
 }

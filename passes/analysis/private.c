@@ -90,8 +90,7 @@ static bool are_siblings(const struct stmt *a, const struct stmt *b)
            (!otherwise || (a->number < otherwise->number) == (b->number < otherwise->number));
 }
 
-/* Grow the private range of ARRAY to the least run of siblings that also holds S. */
-static void extend_range(struct array *array, struct stmt *s)
+void extend_private_range(struct array *array, struct stmt *s)
 {
     if (!array->private_from)
         array->private_from = array->private_to = s;
@@ -112,7 +111,7 @@ static void extend_range(struct array *array, struct stmt *s)
 static void note_storage_use(struct expr *e, void *s)
 {
     if (e->var && e->var->kind == VAR_STORAGE)
-        extend_range(e->var->array, s);
+        extend_private_range(e->var->array, s);
 }
 
 static void note_storage(struct stmt *s, void *data)
@@ -120,7 +119,7 @@ static void note_storage(struct stmt *s, void *data)
     (void)data;
     stmt_visit_reads(s, note_storage_use, s);
     if (s->kind == STMT_FORGET && s->var->array)
-        extend_range(s->var->array, s);
+        extend_private_range(s->var->array, s);
 }
 
 static bool is_forget_of(const struct stmt *s, const void *var)
@@ -136,11 +135,11 @@ bool find_private(struct region *r)
         if (array->kind != ARRAY_SCALAR && array->kind != ARRAY_STORAGE)
             continue;
         FOR_EACH_ITEM (struct access, access, array->accesses)
-            extend_range(array, access->stmt);
+            extend_private_range(array, access->stmt);
 
         if (array->kind == ARRAY_STORAGE && !stmts_any(r->body, is_forget_of, array->var))
             FOR_EACH_STMT (s, r->body)
-                extend_range(array, s);
+                extend_private_range(array, s);
         if (array->kind == ARRAY_SCALAR &&
             (var_is_result(array->var) ||
              is_exposed(array->private_from, array->private_to, array->var)))

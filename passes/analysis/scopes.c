@@ -3,6 +3,7 @@
 #include "passes/analysis/affine.h"
 #include "passes/analysis/assume.h"
 #include "passes/analysis/context.h"
+#include "passes/analysis/from_isl.h"
 
 /* A domain in more pieces than this costs more than it tells. */
 enum {
@@ -91,8 +92,6 @@ static struct scope *loop_scope(struct region *r, struct stmt *s)
     return scope;
 }
 
-static bool scope_list(struct region *r, struct stmt *first, struct scope *scope);
-
 static bool scope_branch(struct region *r, struct stmt *s)
 {
     s->is_affine = true;
@@ -103,7 +102,7 @@ static bool scope_branch(struct region *r, struct stmt *s)
         yes = uncertain(r, yes);
         no = uncertain(r, no);
     }
-    return scope_list(r, s->body, yes) && scope_list(r, s->otherwise, no);
+    return scope_statements(r, s->body, yes) && scope_statements(r, s->otherwise, no);
 }
 
 static bool scope_inside(struct region *r, struct stmt *s)
@@ -115,15 +114,15 @@ static bool scope_inside(struct region *r, struct stmt *s)
         if (s->scope->depth == MAX_DEPTH)
             return refuse(r, WHY_TOO_COMPLEX, s->location, "loops are nested more than %d deep",
                           MAX_DEPTH);
-        return scope_list(r, s->body, loop_scope(r, s));
+        return scope_statements(r, s->body, loop_scope(r, s));
     case STMT_LOOP:
-        return scope_list(r, s->body, uncertain(r, s->scope));
+        return scope_statements(r, s->body, uncertain(r, s->scope));
     default:
-        return scope_list(r, s->body, s->scope);
+        return scope_statements(r, s->body, s->scope);
     }
 }
 
-static bool scope_list(struct region *r, struct stmt *first, struct scope *scope)
+bool scope_statements(struct region *r, struct stmt *first, struct scope *scope)
 {
     FOR_EACH_STMT (s, first) {
         s->scope = scope;
@@ -135,9 +134,34 @@ static bool scope_list(struct region *r, struct stmt *first, struct scope *scope
     return true;
 }
 
+struct expr *is_last_time(struct region *r, const struct scope *scope, int depth)
+{
+    struct var *counters[MAX_DEPTH];
+    isl_set *times = isl_set_copy(scope->domain);
+    for (int i = 0; i < scope->depth; i++)
+        counters[i] = scope->loops[i]->var;
+    times = set_bind_dimensions(r, times, counters, depth);
+
+    isl_multi_aff *forwards = isl_multi_aff_identity_on_domain_space(isl_set_get_space(times));
+    for (int i = depth; i < scope->depth; i++)
+        if (scope->loops[i]->step < 0)
+            forwards = isl_multi_aff_set_at(forwards, i - depth,
+                                            isl_aff_neg(isl_multi_aff_get_at(forwards, i - depth)));
+    isl_set *last = isl_set_lexmax(
+        isl_set_preimage_multi_aff(isl_set_copy(times), isl_multi_aff_copy(forwards)));
+    last = isl_set_preimage_multi_aff(last, forwards);
+
+    const int inner = scope->depth - depth;
+    last = isl_set_params(set_bind_dimensions(r, last, counters + depth, inner));
+    times = isl_set_params(set_bind_dimensions(r, times, counters + depth, inner));
+    struct expr *condition = expr_from_set(r, last, times);
+    isl_set_free(times);
+    return condition;
+}
+
 bool find_scopes(struct region *r)
 {
     isl_set *once = isl_set_universe(isl_space_set_alloc(r->analysis->ctx, 0, 0));
     struct scope *top = scope_new(r, &(struct scope){.is_certain = true}, once, true);
-    return scope_list(r, r->body, top) && !r->must_restart;
+    return scope_statements(r, r->body, top) && !r->must_restart;
 }

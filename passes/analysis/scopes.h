@@ -9,4 +9,10 @@
 struct scope *scope_where(struct region *r, struct scope *scope, struct expr *condition,
                           bool wanted, bool *is_exact);
 
+/* Give the statements from FIRST, which run in SCOPE, their scopes.  False on a refusal. */
+bool scope_statements(struct region *r, struct stmt *first, struct scope *scope);
+
+/* Return whether this is the last time that SCOPE runs, for given counters above DEPTH. */
+struct expr *is_last_time(struct region *r, const struct scope *scope, int depth);
+
 #endif

@@ -8,6 +8,7 @@
 #include "passes/analysis/affine.h"
 #include "passes/analysis/assume.h"
 #include "passes/analysis/context.h"
+#include "passes/analysis/inspect.h"
 #include "passes/ir/print.h"
 
 /* A constant below LONG_ROW is a stride only if another counter moves within it.  A step that
@@ -88,6 +89,17 @@ static bool has_smaller_step(const struct region *r, struct poly offset, int64_t
     return false;
 }
 
+static bool is_row_stride(const struct expr *atom, const void *array)
+{
+    return atom->var && atom->var == ((const struct array *)array)->row_stride;
+}
+
+/* The first dimension that shares its memory with the one before it. */
+static int first_packed(const struct array *array)
+{
+    return array->row_stride ? 2 : 1;
+}
+
 /* Constants count from LEAST_ALONE if no other counter moves within them. */
 static void add_strides(struct region *r, const struct access *access, bool with_constants,
                         int64_t least_alone)
@@ -98,7 +110,7 @@ static void add_strides(struct region *r, const struct access *access, bool with
             continue;
         const struct poly stride = poly_coefficient(r, access->offset, atom);
         const int64_t step = llabs(poly_constant_part(stride));
-        if (poly_any_atom(stride, varies, r))
+        if (poly_any_atom(stride, varies, r) || poly_any_atom(stride, is_row_stride, access->array))
             continue;
         if (poly_degree(stride) > 0 ||
             (with_constants && (step >= least_alone || has_smaller_step(r, access->offset, step))))
@@ -116,13 +128,16 @@ static bool is_coarser(struct poly a, struct poly b)
 /* Strides of one degree stay in the order of their counters, outermost first. */
 static void choose_strides(struct region *r, struct array *array, bool with_constants)
 {
-    array->rank = 0;
+    const int fixed = array->row_stride != NULL;
+    array->rank = fixed;
+    if (fixed)
+        array->strides[0] = poly_atom(r, expr_var(r, array->row_stride));
     FOR_EACH_ITEM (struct access, access, array->accesses)
         add_strides(r, access, with_constants, INT64_MAX);
     FOR_EACH_ITEM (struct access, access, array->accesses)
         add_strides(r, access, with_constants, LONG_ROW);
     for (int i = 1; i < array->rank; i++) {
-        for (int j = i; j > 0 && is_coarser(array->strides[j], array->strides[j - 1]); j--) {
+        for (int j = i; j > fixed && is_coarser(array->strides[j], array->strides[j - 1]); j--) {
             const struct poly swapped = array->strides[j];
             array->strides[j] = array->strides[j - 1];
             array->strides[j - 1] = swapped;
@@ -192,7 +207,8 @@ static void split_offset(struct region *r, struct access *access)
     access->subscripts[array->rank - 1] = rest;
 
     /* Division reads a[i*n + n-1-j] as a[i+1][-1-j], which must borrow a row. */
-    for (int d = array->rank - 1; d > 0 && array->is_stored && access->scope->is_certain; d--) {
+    for (int d = array->rank - 1;
+         d >= first_packed(array) && array->is_stored && access->scope->is_certain; d--) {
         struct poly remainder = array->strides[d - 1];
         const struct poly row = divide(r, &remainder, array->strides[d]);
         if (remainder.count ||
@@ -258,14 +274,18 @@ static void describe(struct region *r, struct access *access)
                                     expr_describe(r, poly_to_expr(r, access->subscripts[d])));
 }
 
+void relate_access(struct region *r, struct access *access)
+{
+    split_offset(r, access);
+    build_relation(r, access);
+    describe(r, access);
+}
+
 static void split_array(struct region *r, struct array *array, bool with_constants)
 {
     choose_strides(r, array, with_constants);
-    FOR_EACH_ITEM (struct access, access, array->accesses) {
-        split_offset(r, access);
-        build_relation(r, access);
-        describe(r, access);
-    }
+    FOR_EACH_ITEM (struct access, access, array->accesses)
+        relate_access(r, access);
 }
 
 static isl_set *values_of(const struct access *access, int d)
@@ -316,7 +336,8 @@ static const struct access *find_flat_access(struct region *r, const struct arra
 {
     FOR_EACH_ITEM (struct access, access, array->accesses) {
         const int d = outermost_moving(r, access);
-        if (d == 0 || !access->relation || !poly_any_atom(access->subscripts[d], varies, r))
+        if (d < first_packed(array) || !access->relation ||
+            !poly_any_atom(access->subscripts[d], varies, r))
             continue;
         isl_set *own = values_of(access, d), *in_rows = values_in_rows(r, array, d);
         own = isl_set_gist_params(own, isl_set_params(isl_set_copy(own)));
@@ -374,15 +395,20 @@ static bool split_stored_array(struct region *r, struct array *array)
                            flat->stmt->location.line, array->name);
 }
 
-/* An unknown subscript is no obstacle if the array is a declared object, whose size bounds it. */
-static bool check_bounded(struct region *r, const struct array *array)
+/* An unknown subscript is no obstacle if the array is a declared object, whose size bounds it, or
+   if the entry can find its range. */
+static bool check_bounded(struct region *r, struct array *array)
 {
-    if (array->var && array->var->object_size > 0)
+    if (array->var && array->var->object_size > 0 && !array->row_stride)
         return true;
-    FOR_EACH_ITEM (struct access, access, array->accesses)
-        if (!access->relation)
-            return refuse(r, WHY_SUBSCRIPT, access->stmt ? access->stmt->location : r->location,
-                          "the range of '%s' is not known before the loop runs", access->text);
+    FOR_EACH_ITEM (struct access, access, array->accesses) {
+        if (access->relation)
+            continue;
+        array->inspection = plan_inspection(r, array);
+        return array->inspection ||
+               refuse(r, WHY_SUBSCRIPT, access->stmt ? access->stmt->location : r->location,
+                      "the range of '%s' is not known before the loop runs", access->text);
+    }
     return true;
 }
 
@@ -408,8 +434,12 @@ bool recover_subscripts(struct region *r)
             split_array(r, array, true);
         else if (!split_stored_array(r, array))
             return false;
-        if (!budget_held(r) || !check_bounded(r, array))
+        if (!budget_held(r))
             return false;
     }
+    number_statements(r);
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (!check_bounded(r, array))
+            return false;
     return true;
 }

@@ -76,23 +76,52 @@ static void emit_var(struct emitter *e, const struct var *var)
         text(e, "%V", var);
 }
 
+/* The element of ARRAY, or of its mask if that is the SUFFIX, at OFFSET + TIMES * STEP. */
+static void emit_element(struct emitter *e, const struct array *array, const char *suffix,
+                         struct expr *offset, int times, struct expr *step)
+{
+    struct region *r = e->r;
+    if (times)
+        offset =
+            expr_binary(r, OP_ADD, offset, expr_binary(r, OP_MULTIPLY, expr_index(r, times), step));
+    text(e, "%A%s", array, suffix);
+    if (array->row_stride) {
+        struct expr *stride = expr_var(r, array->row_stride);
+        const struct poly whole = poly_modular(r, offset, NULL, NULL);
+        const struct poly row = poly_coefficient(r, whole, stride);
+        text(e, "[%E]", poly_to_expr(r, row));
+        offset =
+            poly_to_expr(r, poly_subtract(r, whole, poly_multiply(r, row, poly_atom(r, stride))));
+    }
+    text(e, "[%E]", offset);
+}
+
+static void emit_lane(struct emitter *e, const struct expr *load, int lane)
+{
+    emit_element(e, load->access->array, "", load->args[0], lane, load->args[1]);
+}
+
+static bool is_scattered(const struct expr *expr)
+{
+    return expr->op == OP_LOAD && expr->lanes && !expr_is_integer(expr->args[1], 1);
+}
+
 static void emit_load(struct emitter *e, const struct expr *load)
 {
-    const struct array *array = load->access->array;
-    if (load->lanes && !expr_is_integer(load->args[1], 1)) {
+    if (is_scattered(load)) {
         text(e, "(%s){", vector_type(e->r, load->type, load->lanes));
-        for (int lane = 0; lane < load->lanes; lane++)
-            text(e, "%s%A[%E + %d * (%E)]", lane ? ", " : "", array, load->args[0], lane,
-                 load->args[1]);
-        text(e, "}");
-    } else if (load->lanes) {
-        text(e, "vector_at(%s, %d, &%A[%E])", type_name(load->type), load->lanes, array,
-             load->args[0]);
-    } else if (array->is_uniform) {
-        text(e, "%A[%E]", array, load->args[0]);
-    } else {
-        text(e, "(*(%s *)&%A[%E])", type_name(load->type), array, load->args[0]);
+        for (int lane = 0; lane < load->lanes; lane++) {
+            emit_lane(e, load, lane);
+            text(e, lane + 1 < load->lanes ? ", " : "}");
+        }
+        return;
     }
+    const bool is_plain = !load->lanes && load->access->array->is_uniform;
+    if (!is_plain)
+        text(e, load->lanes ? "vector_at(%s, %d, &" : "(*(%s *)&", type_name(load->type),
+             load->lanes);
+    emit_lane(e, load, 0);
+    text(e, is_plain ? "" : ")");
 }
 
 static void emit_arguments(struct emitter *e, const struct expr *call)
@@ -266,12 +295,15 @@ static void emit_vector_assignment(struct emitter *e, const struct stmt *s)
 {
     const struct expr *target = s->target;
     const char *type = vector_type(e->r, target->type, target->lanes);
-    if (target->op == OP_LOAD && !expr_is_integer(target->args[1], 1)) {
-        line(e, "for (int lane = 0; lane < %d; lane++)", target->lanes);
-        line(e,
-             s->value->lanes ? "    %A[%E + lane * (%E)] = (%E)[lane];"
-                             : "    %A[%E + lane * (%E)] = %E;",
-             target->access->array, target->args[0], target->args[1], s->value);
+    if (is_scattered(target)) {
+        line(e, "{");
+        line(e, "const __auto_type value = %E;", s->value);
+        for (int lane = 0; lane < target->lanes; lane++) {
+            indent(e);
+            emit_lane(e, target, lane);
+            text(e, s->value->lanes ? " = value[%d];\n" : " = value;\n", lane);
+        }
+        line(e, "}");
     } else if (s->value->lanes) {
         line(e, "%E = %E;", target, s->value);
     } else {
@@ -289,8 +321,11 @@ static void emit_mask(struct emitter *e, const struct expr *target)
     const struct array *array = target->op == OP_LOAD ? target->access->array : NULL;
     if (!array || !array->footprint || !array->footprint->is_masked)
         return;
-    for (int i = 0; i < type_size(target->type) / array->unit; i++)
-        line(e, i ? "%Amask[%E + %d] = 1;" : "%Amask[%E] = 1;", array, target->args[0], i);
+    for (int i = 0; i < type_size(target->type) / array->unit; i++) {
+        indent(e);
+        emit_element(e, array, "mask", target->args[0], i, expr_index(e->r, 1));
+        text(e, " = 1;\n");
+    }
 }
 
 static void emit_assignment(struct emitter *e, const struct stmt *s)

@@ -39,6 +39,8 @@ void emit_location(struct emitter *e, struct location location);
    that E has given out, and any that the languages or the generated code use. */
 const char *spelling(struct emitter *e, const void *owner, const char *name);
 const char *element_type(const struct array *array);
+/* What comes between that type and the name of a pointer to ARRAY. */
+const char *stars(const struct array *array);
 /* The C type of TYPE, or of a vector of LANES of it if that is not 0. */
 const char *vector_type(struct region *r, enum type type, int lanes);
 

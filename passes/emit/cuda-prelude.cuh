@@ -35,7 +35,8 @@ template <class To, class From> static __device__ inline To copy_bits(From given
 }
 
 /* A device's library sets no errno, so tell from RESULT what the host's would have set: 1 for a
-   domain error and 2 for a range error. */
+   domain error and 2 for a range error.  At the edge of underflow only the host can tell, and
+   both bits send the region there. */
 template <class T>
 static __device__ inline T note_errors(unsigned *errors, bool underflows, T result, T a, T b = 1)
 {
@@ -43,5 +44,7 @@ static __device__ inline T note_errors(unsigned *errors, bool underflows, T resu
         atomicOr(errors, 1u);
     else if ((isinf(result) || (underflows && result == 0 && a != 0)) && isfinite(a) && isfinite(b))
         atomicOr(errors, 2u);
+    else if (underflows && result != 0 && result / 4 == 0)
+        atomicOr(errors, 3u);
     return result;
 }

@@ -23,11 +23,12 @@ static void emit_parameters(struct emitter *e, const struct kernel *kernel,
         separator = ",\n    ";
     }
     FOR_EACH_ITEM (struct array, array, needs->arrays) {
-        text(e, "%s%s%s *__restrict__ %A", separator,
-             list_find(&needs->stored, array) < 0 ? "const " : "", element_type(array), array);
+        text(e, "%s%s%s %s__restrict__ %A", separator,
+             list_find(&needs->stored, array) < 0 ? "const " : "", element_type(array),
+             stars(array), array);
         separator = ",\n    ";
         if (needs_mask(needs, array))
-            text(e, ", unsigned char *__restrict__ %Amask", array);
+            text(e, ", unsigned char %s__restrict__ %Amask", stars(array), array);
     }
     if (needs->sets_errno)
         text(e, "%sunsigned *errors", separator);

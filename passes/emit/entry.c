@@ -3,6 +3,7 @@
    It computes the region's constants, tests the assumptions, describes the arrays and hands the
    call to the runtime.  Until then it changes nothing. */
 #include "passes/analysis/footprint.h"
+#include "passes/analysis/inspect.h"
 #include "passes/analysis/model.h"
 #include "passes/emit/emit.h"
 
@@ -89,7 +90,7 @@ void emit_environment(struct emitter *e, bool has_device)
     line(e, "struct c2cuda_call *call;");
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
         if (array->kind == ARRAY_MEMORY)
-            line(e, "%s *%A;", element_type(array), array);
+            line(e, "%s %s%A;", element_type(array), stars(array), array);
         else if (array_is_shared(array) && array->kind != ARRAY_DEVICE_PARTS)
             line(e, "%s %A[%d];", element_type(array), array, array->length ? array->length : 1);
     }
@@ -178,7 +179,7 @@ static void define(struct expr *use, void *data)
 {
     struct entry *entry = data;
     struct var *var = use->var;
-    if (!var || entry->is_defined[var->id])
+    if (!var || !var_is_constant(var) || entry->is_defined[var->id])
         return;
     entry->is_defined[var->id] = true;
     const char *type = type_name(var->type);
@@ -215,7 +216,8 @@ static void define_array_operands(struct entry *entry, const struct array *array
         return;
     struct expr *const exprs[] = {array->base,      f->touched.begin, f->touched.end,
                                   f->written.begin, f->written.end,   f->needed.begin,
-                                  f->needed.end,    f->start,         f->run};
+                                  f->needed.end,    f->start,         f->run,
+                                  f->first_row,     f->last_row};
     for (size_t i = 0; i < COUNT(exprs); i++)
         define_operands(entry, exprs[i]);
     for (int d = 0; d < array->rank; d++) {
@@ -228,19 +230,23 @@ static void emit_memory_array(struct emitter *e, const struct array *array)
 {
     const struct footprint *f = array->footprint;
     line(e, ".name = %Q, .base = (char *)environment.%A,", array->name, array);
-    line(e, ".flags = %s%s, .alignment = %d, .grain = %d,",
-         f->is_unsure ? "C2CUDA_ARRAY_UNSURE" : "0", f->is_masked ? " | C2CUDA_ARRAY_MASKED" : "",
-         f->alignment, array->unit);
+    line(e, ".flags = 0%s%s%s,", f->is_unsure ? " | C2CUDA_ARRAY_UNSURE" : "",
+         f->is_masked ? " | C2CUDA_ARRAY_MASKED" : "",
+         array->row_stride ? " | C2CUDA_ARRAY_ROWS" : "");
+    line(e, ".alignment = %d, .grain = %d,", f->alignment, array->unit);
+    if (array->row_stride)
+        line(e, ".rows = {%E, %E},", f->first_row, f->last_row);
     line(e, ".touched = {%E, %E},", f->touched.begin, f->touched.end);
     line(e, ".written = {%E, %E},", f->written.begin, f->written.end);
     line(e, ".needed = {%E, %E},", f->needed.begin, f->needed.end);
     if (!f->start)
         return;
+    const int first = array->row_stride != NULL;
     line(e, ".stored.start = %E, .stored.run = %E, .stored.rank = %d,", f->start, f->run,
-         array->rank - 1);
-    for (int d = 0; d < array->rank - 1; d++)
-        line(e, ".stored.count[%d] = %E, .stored.stride[%d] = %E,", d, f->count[d], d,
-             f->stride[d]);
+         array->rank - 1 - first);
+    for (int d = first; d < array->rank - 1; d++)
+        line(e, ".stored.count[%d] = %E, .stored.stride[%d] = %E,", d - first, f->count[d],
+             d - first, f->stride[d]);
 }
 
 static void emit_scalar_array(struct emitter *e, const struct array *array)
@@ -283,6 +289,19 @@ static void emit_arrays(struct emitter *e)
     line(e, "};");
 }
 
+static void emit_inspection(struct entry *entry, const struct inspection *inspection)
+{
+    struct emitter *e = entry->e;
+    stmts_visit_exprs(inspection->code, define, entry);
+    line(e, "long %V = %ld, %V = %ld;", inspection->least, (long)FAR, inspection->greatest,
+         (long)-FAR);
+    line(e, "{");
+    FOR_EACH_ITEM (struct array, array, inspection->arrays)
+        line(e, "const %s *const %A = (void *)(%E);", element_type(array), array, array->base);
+    emit_stmts(e, inspection->code);
+    line(e, "}");
+}
+
 static void emit_setup(struct entry *entry, bool has_device)
 {
     struct emitter *e = entry->e;
@@ -291,6 +310,9 @@ static void emit_setup(struct entry *entry, bool has_device)
         define_var(entry, cell->initial);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         define_array_operands(entry, array);
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (array->inspection)
+            emit_inspection(entry, array->inspection);
     if (has_device)
         define_operands(entry, r->gpu_plan->launches);
     const struct list constants = environment_constants(r, has_device);

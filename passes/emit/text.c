@@ -57,6 +57,11 @@ const char *element_type(const struct array *array)
     return type_name(array->is_uniform ? array->type : type_integer(array->unit, false));
 }
 
+const char *stars(const struct array *array)
+{
+    return array->row_stride ? "*const *" : "*";
+}
+
 const char *vector_type(struct region *r, enum type type, int lanes)
 {
     return lanes ? arena_printf(r->arena, "vector(%s, %d)", type_name(type), lanes)

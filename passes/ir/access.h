@@ -17,12 +17,12 @@ struct cell {
 };
 
 enum array_kind {
-    ARRAY_MEMORY,  /* The user's memory, at BASE. */
-    ARRAY_SCALAR,  /* The local variable VAR. */
-    ARRAY_STORAGE, /* The object that VAR points to. */
-    ARRAY_PARTS,   /* LENGTH partial results of a reduction, on the host. */
-    ARRAY_DEVICE_PARTS,
-    ARRAY_VALUES /* No memory: the offsets are values that must fit in TYPE. */
+    ARRAY_MEMORY,       /* The user's memory, at BASE. */
+    ARRAY_SCALAR,       /* The local variable VAR. */
+    ARRAY_STORAGE,      /* The object that VAR points to. */
+    ARRAY_PARTS,        /* LENGTH partial results of a reduction, on the host. */
+    ARRAY_DEVICE_PARTS, /* Likewise, on the device. */
+    ARRAY_VALUES        /* No memory: the offsets are values that must fit in TYPE. */
 };
 
 /* All that a region reaches through one base address. */
@@ -44,6 +44,11 @@ struct array {
     /* The sibling statements that its values never leave; null if it is shared. */
     struct stmt *private_from, *private_to;
 
+    /* Set if BASE is a table of row pointers: a variable that multiplies the row in an offset.  It
+       is the first stride, and its value is 0, so that an offset counts from its row's start. */
+    struct var *row_stride;
+
+    struct inspection *inspection;
     struct footprint *footprint;
 };
 

@@ -32,7 +32,9 @@ struct var {
     int64_t object_size;
     bool is_object;
     struct expr *definition;
-    int lanes;           /* For a local that is a vector. */
+    int lanes; /* For a local that is a vector. */
+    /* A base that holds pointers, and the base that stands for all that they point to. */
+    struct var *rows, *table;
     bool is_stored_back; /* A local that stands for memory. */
     struct array *array; /* Of a local or storage, once accesses are known. */
 };

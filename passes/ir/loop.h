@@ -4,11 +4,11 @@
 
 #include "passes/ir/remark.h"
 
-/* How the plans spread a loop's iterations over threads, from least to most. */
+/* How the plans spread a loop's iterations over threads.  A verdict gives the last that applies. */
 enum spread {
     SPREAD_NONE,
-    SPREAD_WAVEFRONT,
-    SPREAD_PARALLEL
+    SPREAD_PARALLEL,
+    SPREAD_WAVEFRONT
 };
 
 struct loop {

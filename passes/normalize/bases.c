@@ -1,6 +1,7 @@
 #include "passes/normalize/bases.h"
 
 struct bases {
+    struct region *r;
     int count;
     struct var **of_var; /* By variable; null until an assignment is seen. */
     struct var unknown;
@@ -12,6 +13,20 @@ static const struct var *meet(const struct bases *bases, const struct var *a, co
     if (!a || !b)
         return a ? a : b;
     return a == b ? a : &bases->unknown;
+}
+
+static const struct var *rows_of(const struct bases *bases, const struct var *base)
+{
+    struct var *table = (struct var *)base;
+    if (!table || table == &bases->unknown)
+        return table;
+    if (table->table || table->kind == VAR_STORAGE)
+        return &bases->unknown;
+    if (!table->rows) {
+        table->rows = var_new(bases->r, VAR_DERIVED, TYPE_POINTER, table->name);
+        table->rows->table = table;
+    }
+    return table->rows;
 }
 
 static const struct var *evaluate(const struct bases *bases, const struct expr *e)
@@ -28,6 +43,8 @@ static const struct var *evaluate(const struct bases *bases, const struct expr *
     case OP_ADD:
     case OP_MEMBER:
         return evaluate(bases, e->args[0]);
+    case OP_LOAD:
+        return rows_of(bases, evaluate(bases, e->args[0]));
     case OP_SELECT:
         return meet(bases, evaluate(bases, e->args[1]), evaluate(bases, e->args[2]));
     default:
@@ -49,6 +66,7 @@ static void follow_assignment(struct stmt *s, void *data)
 struct bases *bases_find(struct region *r)
 {
     struct bases *bases = NEW(r->arena, struct bases);
+    bases->r = r;
     bases->count = r->vars.count;
     bases->of_var = NEW_ARRAY(r->arena, struct var *, bases->count);
     do {

@@ -9,7 +9,8 @@
 /* Valid until an assignment to a pointer changes its meaning. */
 struct bases *bases_find(struct region *r);
 
-/* Return the base of ADDRESS, or null if it is loaded or has several. */
+/* Return the base of ADDRESS, or null if it has several.  The pointers that are loaded from
+   one base share a base, which has a TABLE. */
 struct var *base_of(const struct bases *bases, const struct expr *address);
 
 /* Might the statements from FIRST store to something that E loads? */
