@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fenv.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runtime/offload.h"
 #include "runtime/profile.h"
 #include "testsuite/runtime/kernel.h"
 #include "testsuite/runtime/support.h"
@@ -22,6 +24,7 @@ enum {
 struct job {
     long *out, *in;
     struct loop loop;
+    struct loop rows; /* Unless it is empty, OUT and IN are tables. */
     bool masked, on_cpu;
     struct c2cuda_array arrays[2]; /* OUT, then IN unless it is the same. */
 };
@@ -31,7 +34,10 @@ static void on_cpu(struct c2cuda_call *call)
     struct job *job = call->environment;
 
     job->on_cpu = true;
-    for (long i = 0; i < job->loop.count; i++)
+    for (long i = 0; i < job->rows.count; i++)
+        run_row((long **)job->out, (long **)job->in, NULL, job->loop,
+                job->rows.first + i * job->rows.stride);
+    for (long i = 0; !job->rows.count && i < job->loop.count; i++)
         run_iteration(job->out, job->in, NULL, job->loop, i);
 }
 
@@ -46,9 +52,16 @@ static void on_device(struct c2cuda_call *call)
         {C2CUDA_ARGUMENT_ERRORS, 0, 0, NULL},
         {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->loop.first},
         {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->loop.stride},
-        {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->loop.count}};
-    const struct c2cuda_launch launch = {
-        0, {job->loop.count, 1, 1}, {256, 1, 1}, COUNT(arguments), arguments};
+        {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->loop.count},
+        {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->rows.first},
+        {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->rows.stride},
+        {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->rows.count}};
+    const bool flat = !job->rows.count;
+    const struct c2cuda_launch launch = {0,
+                                         {flat ? job->loop.count : job->rows.count, 1, 1},
+                                         {256, 1, 1},
+                                         (int)COUNT(arguments) - (flat ? 3 : 0),
+                                         arguments};
 
     call->runtime->launch(call, &launch);
 }
@@ -266,6 +279,144 @@ static void survives(void)
     printf("finished %d\n", finished);
 }
 
+enum {
+    ROWS = 9,
+    ROW_LENGTH = LENGTH / ROWS,
+    ROW_ORIGIN = 10,
+    FIRST_ROW = -2
+};
+
+static const struct loop dense_row = {-5, 1, 90}, strided_row = {-3, 4, 20};
+static long *out_table[ROWS], *in_table[ROWS];
+
+/* The rows lie in OUT and IN, in two different orders. */
+static struct job new_rows_job(bool in_place, struct loop loop, bool masked)
+{
+    static const char *const names[] = {"update_rows"};
+    struct job job = new_job(in_place, loop, masked);
+
+    region.kernel_names = names;
+    for (long i = 0; i < ROWS; i++) {
+        out_table[i] = out + i * 4 % ROWS * ROW_LENGTH + ROW_ORIGIN;
+        in_table[i] = in + i * ROW_LENGTH + ROW_ORIGIN;
+    }
+    job.rows = (struct loop){FIRST_ROW, 1, ROWS};
+    job.out = (long *)(out_table - FIRST_ROW);
+    job.in = in_place ? job.out : (long *)(in_table - FIRST_ROW);
+    for (int i = 0; i < 2; i++) {
+        job.arrays[i].base = (char *)(i ? job.in : job.out);
+        job.arrays[i].flags |= C2CUDA_ARRAY_ROWS;
+        job.arrays[i].rows = (struct c2cuda_range){FIRST_ROW, FIRST_ROW + ROWS - 1};
+    }
+    return job;
+}
+
+/* Run JOB, check it against the CPU, and return whether the device finished it. */
+static bool check_rows_job(struct job job)
+{
+    long before[LENGTH], expected[LENGTH];
+    struct job reference = job;
+
+    memcpy(before, out, sizeof out);
+    on_cpu(&(struct c2cuda_call){.environment = &reference});
+    memcpy(expected, out, sizeof out);
+    memcpy(out, before, sizeof out);
+    bool on_device = run_job(&job, 1);
+    CHECK(memcmp(expected, out, sizeof out) == 0);
+    return on_device;
+}
+
+static void rows_are_packed(void)
+{
+    const long data = ROWS * dense_row.count * ELEMENT, table = sizeof out_table;
+    struct job job = new_rows_job(false, dense_row, false);
+    const struct c2cuda_call call = {.array_count = 2, .arrays = job.arrays};
+
+    CHECK(check_rows_job(job));
+    CHECK(record()->counts.bytes_to_device == data + 2 * table);
+    CHECK(record()->counts.bytes_from_device == data + (long)sizeof(unsigned));
+    CHECK(offload_bytes(&call) == (double)(2 * data + 2 * table));
+}
+
+static void rows_survive(void)
+{
+    int finished = check_rows_job(new_rows_job(false, dense_row, false));
+
+    finished += check_rows_job(new_rows_job(true, dense_row, false));
+    finished += check_rows_job(new_rows_job(false, strided_row, false));
+    finished += check_rows_job(new_rows_job(false, dense_row, true));
+    CHECK(finished == 4 || (getenv("MOCK_FAIL_AT") && record()->reasons));
+    printf("finished %d\n", finished);
+}
+
+/* The rows have their marks in different places, and some have none. */
+static void rows_with_few_marks(void)
+{
+    for (int round = 0; round < 20; round++) {
+        const struct job job = new_rows_job(false, dense_row, true);
+
+        for (int i = 0; i < LENGTH; i++)
+            in[i] = random_between(0, LENGTH) < round ? i : INPUT_SKIPPED;
+        CHECK(check_rows_job(job));
+    }
+}
+
+/* The kernel uses every other row, and the table of IN starts on a guard page. */
+static void rows_may_be_absent(void)
+{
+    struct job job = new_rows_job(false, dense_row, true);
+    char *pages = map_pages(2);
+    long **table = (long **)(pages + page_size());
+
+    CHECK(mprotect(pages, (size_t)page_size(), PROT_NONE) == 0);
+    job.rows = (struct loop){FIRST_ROW, 2, (ROWS + 1) / 2};
+    out_table[1] = in_table[1] = NULL;
+    out_table[3] = (long *)(pages + page_size() / 2);
+    out_table[5] = (long *)-8L;
+    in_table[3] = (long *)8;
+    in_table[4] = in_table[2];
+    memcpy((void *)table, (void *)in_table, sizeof in_table);
+    job.in = (long *)(table - FIRST_ROW);
+    job.arrays[1].base = (char *)job.in;
+    job.arrays[1].flags |= C2CUDA_ARRAY_UNSURE;
+    job.arrays[1].rows.first -= 3;
+    CHECK(check_rows_job(job));
+}
+
+static void rows_need_alignment(void)
+{
+    struct job job = new_rows_job(false, dense_row, false);
+
+    job.arrays[1].alignment = 2 * ELEMENT;
+    for (int i = 0; i < ROWS; i++)
+        in_table[i] += (unsigned long)in_table[i] / ELEMENT % 2;
+    CHECK(check_rows_job(job));
+    in_table[ROWS - 1]++;
+    CHECK(!check_rows_job(job) && has_reason("'in' is not aligned to 16 bytes"));
+}
+
+static bool declines(const struct job *job, const char *reason)
+{
+    struct c2cuda_call call = {.runtime = c2cuda_runtime_open(),
+                               .region = &region,
+                               .array_count = 2,
+                               .arrays = job->arrays};
+
+    return !call.runtime->run(&call) && has_reason(reason);
+}
+
+static void rows_give_reasons(void)
+{
+    struct job job = new_rows_job(false, dense_row, false);
+
+    in_table[7] = out_table[2] + 1;
+    CHECK(declines(&job, "'out' overlaps 'in'"));
+    out_table[5] = out_table[1];
+    CHECK(declines(&job, "the rows of 'out' overlap"));
+    job.arrays[1].rows = (struct c2cuda_range){LONG_MIN, LONG_MAX};
+    CHECK(declines(&job, "'in' has too many rows"));
+}
+
 const struct test_case test_cases[] = {
     {"bytes", copies_only_what_it_must},
     {"stores", stores_only_what_is_named},
@@ -276,5 +427,11 @@ const struct test_case test_cases[] = {
     {"fork", not_after_fork},
     {"auto", opens_only_for_large_work},
     {"survives", survives},
+    {"rows-bytes", rows_are_packed},
+    {"rows-survive", rows_survive},
+    {"rows-marks", rows_with_few_marks},
+    {"rows-absent", rows_may_be_absent},
+    {"rows-alignment", rows_need_alignment},
+    {"rows-reasons", rows_give_reasons},
     {NULL, NULL},
 };

@@ -12,3 +12,16 @@ extern "C" __global__ void __launch_bounds__(64)
         if (unsigned raised = run_iteration(out, in, mask, bounds, i))
             atomicOr(errors, raised);
 }
+
+/* The rows are in x. */
+extern "C" __global__ void __launch_bounds__(64)
+    update_rows(long **out, long **in, char **mask, unsigned *errors, long first, long stride,
+                long count, long first_row, long row_stride, long row_count)
+{
+    const loop bounds = {first, stride, count};
+
+    for (long i = (long)blockIdx.x * blockDim.x + threadIdx.x; i < row_count;
+         i += (long)gridDim.x * blockDim.x)
+        if (unsigned raised = run_row(out, in, mask, bounds, first_row + i * row_stride))
+            atomicOr(errors, raised);
+}

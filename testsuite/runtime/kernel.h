@@ -33,4 +33,15 @@ KERNEL_CODE static inline unsigned run_iteration(long *out, const long *in, char
     return value == INPUT_BAD_DOMAIN ? 1 : value == INPUT_BAD_RANGE ? 2 : 0;
 }
 
+/* Likewise for all of LOOP in row ROW. */
+KERNEL_CODE static inline unsigned run_row(long **out, long **in, char **mask, struct loop loop,
+                                           long row)
+{
+    unsigned errors = 0;
+
+    for (long i = 0; i < loop.count; i++)
+        errors |= run_iteration(out[row], in[row], mask ? mask[row] : 0, loop, i);
+    return errors;
+}
+
 #endif

@@ -1,4 +1,4 @@
-/* mock-driver.c: a libcuda.so.1 that has the one kernel of kernel.h, and fails on request.
+/* mock-driver.c: a libcuda.so.1 that has the kernels of kernel.cu, and fails on request.
 
    MOCK_FAIL_AT=N gives the Nth call that can fail the status MOCK_STATUS.  A failing download
    scribbles on its destination first.  -DTOO_OLD leaves a function out. */
@@ -17,6 +17,9 @@ enum {
 };
 
 static int depth, buffers, modules;
+
+/* Their addresses are the handles of the kernels. */
+static char update, update_rows;
 
 static int setting(const char *name)
 {
@@ -121,8 +124,8 @@ int cuModuleLoadData(void **module, const void *image)
 
 int cuModuleGetFunction(void **function, void *module, const char *name)
 {
-    assert(module == &modules && strcmp(name, "update") == 0);
-    *function = module;
+    assert(module == &modules && (strcmp(name, "update") == 0 || strcmp(name, "update_rows") == 0));
+    *function = strcmp(name, "update") == 0 ? &update : &update_rows;
     return outcome_in_context();
 }
 
@@ -179,11 +182,24 @@ int cuMemcpyDtoH_v2(void *to, const void *from, size_t size)
     return status;
 }
 
+static struct loop loop_in(void *const *arguments)
+{
+    return (struct loop){*(long *)arguments[0], *(long *)arguments[1], *(long *)arguments[2]};
+}
+
+static void run_rows(void *const *pointers, struct loop loop, struct loop rows)
+{
+    for (long i = 0; i < rows.count; i++)
+        *(unsigned *)pointers[3] |=
+            run_row((long **)pointers[0], (long **)pointers[1], (char **)pointers[2], loop,
+                    rows.first + i * rows.stride);
+}
+
 int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
                    void *stream, void **arguments, void **extra)
 {
-    const struct loop loop = {*(long *)arguments[4], *(long *)arguments[5], *(long *)arguments[6]};
+    const struct loop loop = loop_in(arguments + 4);
     void *pointers[4];
 
     assert(function && !shared && !stream && !extra);
@@ -191,7 +207,11 @@ int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned gr
     assert(block_x >= 1 && block_x * block_y * block_z <= MAX_THREADS);
     for (int i = 0; i < 4; i++)
         memcpy((void *)&pointers[i], arguments[i], sizeof *pointers);
-    for (long i = 0; i < loop.count; i++)
-        *(unsigned *)pointers[3] |= run_iteration(pointers[0], pointers[1], pointers[2], loop, i);
+    if (function == &update_rows)
+        run_rows(pointers, loop, loop_in(arguments + 7));
+    else
+        for (long i = 0; i < loop.count; i++)
+            *(unsigned *)pointers[3] |=
+                run_iteration(pointers[0], pointers[1], pointers[2], loop, i);
     return outcome_in_context();
 }

@@ -164,6 +164,95 @@ static void overlap(void)
     CHECK(overlap_find(arrays, 2).kind == OVERLAP_NONE);
 }
 
+enum {
+    MOST_ROWS = 4,
+    CELLS = 256
+};
+
+/* Who uses each cell of some memory, which has room for spans on both sides. */
+struct usage {
+    char *cells[CELLS];
+    int users[CELLS];
+    bool written[CELLS];
+};
+
+static void use(struct usage *usage, const char *base, struct c2cuda_span span, bool writes)
+{
+    for (long at = span.begin; base && at < span.end; at += sizeof(char *)) {
+        long cell = (base + at - (char *)usage->cells) / (long)sizeof(char *);
+
+        usage->users[cell] += !writes;
+        usage->written[cell] |= writes;
+    }
+}
+
+/* Return a random array in USAGE's cells, whose table, if it has one, is at cell TABLE. */
+static struct c2cuda_array random_array(struct usage *usage, long table)
+{
+    const long cell = sizeof(char *), begin = random_between(-8, 4), length = random_between(1, 8);
+    const long first = random_between(0, length), end = random_between(first, length);
+    struct c2cuda_array array = {.base = (char *)&usage->cells[table],
+                                 .touched = {begin * cell, (begin + length) * cell},
+                                 .written = {(begin + first) * cell, (begin + end) * cell},
+                                 .rows = {-1, random_between(-2, MOST_ROWS - 2)}};
+
+    if (random_between(0, 3) == 0) {
+        array.base = (char *)&usage->cells[random_between(16, CELLS - 16)];
+        use(usage, array.base, array.touched, false);
+        use(usage, array.base, array.written, true);
+        return array;
+    }
+    array.flags = C2CUDA_ARRAY_ROWS | (random_between(0, 1) ? C2CUDA_ARRAY_UNSURE : 0);
+    use(usage, array.base, (struct c2cuda_span){-cell, (array.rows.last + 1) * cell}, false);
+    for (long i = array.rows.first; i <= array.rows.last; i++) {
+        char *row =
+            random_between(0, 7) ? (char *)&usage->cells[random_between(16, CELLS - 16)] : NULL;
+
+        usage->cells[table + i] = row;
+        use(usage, row, array.touched, false);
+        use(usage, row, array.written, true);
+    }
+    return array;
+}
+
+static void overlap_of_rows(void)
+{
+    int outcomes[2] = {0};
+
+    for (int round = 0; round < 50000; round++) {
+        struct usage usage = {0};
+        struct c2cuda_array arrays[3];
+        bool expected = false;
+
+        for (long i = 0; i < 3; i++)
+            arrays[i] = random_array(&usage, 50 + 60 * i);
+        for (int i = 0; i < CELLS; i++)
+            expected |= usage.written[i] && usage.users[i] > 1;
+        CHECK((overlap_find(arrays, 3).kind != OVERLAP_NONE) == expected);
+        outcomes[expected]++;
+    }
+    CHECK(outcomes[0] > 5000 && outcomes[1] > 5000);
+}
+
+static void overlap_of_wild_rows(void)
+{
+    char memory[64];
+    char *table[] = {(char *)-8L, memory, (char *)8, NULL, NULL};
+    struct c2cuda_array array = {.base = (char *)table,
+                                 .flags = C2CUDA_ARRAY_ROWS | C2CUDA_ARRAY_MASKED,
+                                 .touched = {0, 64},
+                                 .written = {0, 64},
+                                 .rows = {0, COUNT(table) - 1}};
+
+    CHECK(overlap_find(&array, 1).kind == OVERLAP_NONE);
+    table[3] = memory + 63;
+    CHECK(overlap_find(&array, 1).kind == OVERLAP_ROWS);
+    array.base = NULL;
+    CHECK(overlap_find(&array, 1).kind == OVERLAP_NONE);
+    array.rows.last = INT_MAX;
+    CHECK(overlap_find(&array, 1).kind == OVERLAP_UNKNOWN);
+}
+
 static void readable(void)
 {
     const long page = page_size();
@@ -237,6 +326,8 @@ const struct test_case test_cases[] = {
     {"multiples", multiples_yield_to_named_target},
     {"pipelines-fill", pipelines_fill},
     {"overlap", overlap},
+    {"overlap-rows", overlap_of_rows},
+    {"overlap-wild", overlap_of_wild_rows},
     {"readable", readable},
     {"boxes", boxes},
     {"masks", masks},
