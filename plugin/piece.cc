@@ -1,5 +1,7 @@
 #include "plugin/piece.h"
 
+#include <tree-ssa.h>
+
 namespace c2cuda
 {
 namespace
@@ -55,6 +57,56 @@ const char *counter_behind(const class loop *loop, tree value)
     return DECL_P(value) && stores_to(loop, value) ? user_name(value) : nullptr;
 }
 
+/* Follow the exits of LOOP until all lead to one block, and return the edges into that.  Return
+   none if they cannot be followed so far. */
+std::vector<edge> meeting_edges(const class loop *loop, basic_block limit)
+{
+    std::vector<edge> edges;
+    for (edge exit : get_loop_exit_edges(loop))
+        edges.push_back(exit);
+    const auto count_into = [&](basic_block bb) -> size_t {
+        return std::count_if(edges.begin(), edges.end(), [&](edge e) { return e->dest == bb; });
+    };
+    const auto can_be_followed = [&](edge e) {
+        return e->dest != limit && EDGE_COUNT(e->dest->succs) > 0 &&
+               !bb_has_abnormal_pred(e->dest) && count_into(e->dest) == EDGE_COUNT(e->dest->preds);
+    };
+
+    while (!edges.empty() && count_into(edges.front()->dest) < edges.size()) {
+        const auto next = std::find_if(edges.begin(), edges.end(), can_be_followed);
+        if (next == edges.end())
+            return {};
+        basic_block passed = (*next)->dest;
+        edges.erase(std::remove_if(next, edges.end(), [&](edge e) { return e->dest == passed; }),
+                    edges.end());
+        for (edge e : passed->succs)
+            edges.push_back(e);
+    }
+    return edges;
+}
+
+/* Lead EDGES, which end in one block, through a new one.  Return the edge out of that. */
+edge merge_edges(const std::vector<edge> &edges)
+{
+    if (edges.size() == 1)
+        return edges.front();
+    basic_block join = split_edge(edges.front());
+    edge merged = single_succ_edge(join);
+    for (gphi_iterator at = gsi_start_phis(merged->dest); !gsi_end_p(at); gsi_next(&at)) {
+        gphi *phi = create_phi_node(copy_ssa_name(gimple_phi_result(at.phi())), join);
+        add_phi_arg(phi, PHI_ARG_DEF_FROM_EDGE(at.phi(), merged), single_pred_edge(join),
+                    UNKNOWN_LOCATION);
+        SET_USE(PHI_ARG_DEF_PTR_FROM_EDGE(at.phi(), merged), gimple_phi_result(phi));
+    }
+
+    /* A block on each edge keeps two that have one source apart. */
+    for (size_t i = 1; i < edges.size(); i++)
+        flush_pending_stmts(redirect_edge_and_branch(single_succ_edge(split_edge(edges[i])), join));
+    free_dominance_info(CDI_DOMINATORS);
+    calculate_dominance_info(CDI_DOMINATORS);
+    return merged;
+}
+
 } // namespace
 
 piece::piece(basic_block before, basic_block after) : before(before), after(after)
@@ -96,14 +148,17 @@ bool piece::is_closed() const
     return true;
 }
 
-std::optional<piece> isolate_loop(loop_p loop)
+std::optional<piece> isolate_loop(loop_p loop, basic_block limit)
 {
-    const auto_vec<edge> exits = get_loop_exit_edges(loop);
+    const std::vector<edge> exits = meeting_edges(loop, limit);
+    const auto is_unusual = [](edge e) {
+        return (e->flags & EDGE_COMPLEX) || e->dest == EXIT_BLOCK_PTR_FOR_FN(cfun);
+    };
     edge entry = loop_preheader_edge(loop);
-    if (exits.length() != 1 || ((exits[0]->flags | entry->flags) & EDGE_COMPLEX))
+    if (exits.empty() || is_unusual(entry) || std::any_of(exits.begin(), exits.end(), is_unusual))
         return std::nullopt;
     basic_block before = split_edge(entry);
-    return piece(before, split_edge(exits[0]));
+    return piece(before, split_edge(merge_edges(exits)));
 }
 
 location_t loop_location(const class loop *loop)

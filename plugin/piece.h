@@ -27,8 +27,9 @@ class piece
     std::set<basic_block> members;
 };
 
-/* Return the piece that is just LOOP, unless that lacks a single ordinary exit. */
-std::optional<piece> isolate_loop(loop_p loop);
+/* Return the piece that is LOOP and what runs between its exits and the place where they meet.
+   There is none unless they meet before any other loop, and no later than LIMIT. */
+std::optional<piece> isolate_loop(loop_p loop, basic_block limit);
 
 /* The place of the test that ends LOOP. */
 location_t loop_location(const class loop *loop);

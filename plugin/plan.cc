@@ -137,7 +137,7 @@ void region_planner::plan_loop(loop_p loop, bool is_outermost)
     const location_t located = loop_location(loop);
     const location_t where = located == UNKNOWN_LOCATION ? region.asked->start : located;
     std::optional<verdict> cause;
-    if (const std::optional<piece> part = isolate_loop(loop))
+    if (const std::optional<piece> part = isolate_loop(loop, region.after))
         cause = attempt(*part, where, is_outermost);
     else if (get_loop_exit_edges(loop).is_empty())
         cause = {ir::WHY_UNCOUNTED, where, "it never ends"};
