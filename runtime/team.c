@@ -31,6 +31,7 @@ struct placement {
 struct pool {
     int workers; /* Those known to be in it. */
     bool full;   /* The system refused more. */
+    bool spare;  /* The system has room for one more, just now. */
     bool created_after_fork;
     struct placement placement;
 };
@@ -119,8 +120,11 @@ static int grow_pool(struct c2cuda_call *call, int wanted)
     int missing = wanted - 1 - pool.workers;
 
     if (missing > 0 && !pool.full) {
-        int granted = probe_threads(missing);
+        int spare = wanted == omp_get_num_procs() && !omp_get_proc_bind();
+        int granted = probe_threads(missing + spare);
 
+        pool.spare = granted > missing;
+        granted -= pool.spare;
         pool.workers += granted;
         pool.full = granted < missing;
     }
@@ -185,6 +189,16 @@ static void work(const struct team *team, int member, int members)
     fesetmode(&own_mode);
 }
 
+/* Linux may queue a new worker on its leader's processor, where it waits for milliseconds while
+   libgomp has the leader spin for it.  libgomp sleeps instead when there are more threads than
+   processors, so SIZE threads start with a spare one, which the next team ends. */
+static void start_workers(const struct placement *placement, int size)
+{
+#pragma omp parallel num_threads(size + 1)
+    if (omp_get_thread_num() > 0)
+        settle_worker(placement);
+}
+
 /* Return the number of threads that took part. */
 static int launch(const struct team *team, int size)
 {
@@ -234,6 +248,9 @@ void team_run(struct c2cuda_call *call, int wanted, team_job *job, void *data)
         fegetmode(&team.mode);
         team.placement = &pool.placement;
         team.moved = update_placement(&pool.placement, size);
+        if (pool.spare)
+            start_workers(&pool.placement, size);
+        pool.spare = false;
         state->counts.parallel_launches += launch(&team, size) > 1;
     }
     atomic_fetch_sub_explicit(&busy_threads, reserved, memory_order_relaxed);

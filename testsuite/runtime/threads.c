@@ -102,6 +102,14 @@ static int living_threads(void)
     return count;
 }
 
+/* Nothing joins the spare thread that a team may start with, so it ends in its own time. */
+static bool threads_settle_at(int count)
+{
+    for (int tries = 0; tries < 60000 && living_threads() > count; tries++)
+        usleep(1000);
+    return living_threads() == count;
+}
+
 static void threads_grow_with_work(void)
 {
     const struct c2cuda_tiling tiling = line_tiling(narrow, run_tile);
@@ -112,7 +120,7 @@ static void threads_grow_with_work(void)
     CHECK(threads_for(2 * POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 2);
     CHECK(threads_for(1e7, C2CUDA_TARGET_AUTO) == THREADS);
     CHECK(threads_for(2 * POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 2);
-    CHECK(living_threads() == THREADS);
+    CHECK(threads_settle_at(THREADS));
 }
 
 static void shares_stay_with_their_threads(void)
