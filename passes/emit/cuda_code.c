@@ -12,10 +12,44 @@ static bool needs_mask(const struct needs *needs, const struct array *array)
     return list_find(&needs->stored, array) >= 0 && array->footprint && array->footprint->is_masked;
 }
 
+static bool is_selection(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->op == OP_SELECT;
+}
+
+/* The tests that only keep a thread within the loop bounds have no location. */
+static bool is_choice(const struct stmt *s, const void *data)
+{
+    if (s->kind == STMT_IF && (s->otherwise || s->location.file))
+        return true;
+    return s->kind == STMT_ASSIGN && stmt_any_expr(s, is_selection, data);
+}
+
+static bool is_load_of_stored(const struct expr *e, const void *data)
+{
+    const struct needs *needs = data;
+    return e->access && !e->access->is_store && list_find(&needs->stored, e->access->array) >= 0;
+}
+
+static bool loads_stored(const struct stmt *s, const void *needs)
+{
+    return stmt_any_expr(s, is_load_of_stored, needs);
+}
+
+/* nvcc 13 can turn a choice between two loads into one load through the read-only cache, although
+   only one of the arrays is read-only.  Without __restrict__ it does not use that cache. */
+static const char *qualifier(const struct kernel *kernel, const struct needs *needs)
+{
+    const bool is_risky =
+        stmts_any(kernel->body, is_choice, NULL) && stmts_any(kernel->body, loads_stored, needs);
+    return is_risky ? "" : "__restrict__ ";
+}
+
 static void emit_parameters(struct emitter *e, const struct kernel *kernel,
                             const struct needs *needs)
 {
-    const char *separator = "\n    ";
+    const char *separator = "\n    ", *restriction = qualifier(kernel, needs);
     for (int d = 0; d < kernel->rank; d++, separator = ",\n    ")
         text(e, "%slong %Vfirst, long %Vlast", separator, kernel->axes[d].low, kernel->axes[d].low);
     FOR_EACH_ITEM (struct var, var, needs->vars) {
@@ -23,12 +57,12 @@ static void emit_parameters(struct emitter *e, const struct kernel *kernel,
         separator = ",\n    ";
     }
     FOR_EACH_ITEM (struct array, array, needs->arrays) {
-        text(e, "%s%s%s %s__restrict__ %A", separator,
+        text(e, "%s%s%s %s%s%A", separator,
              list_find(&needs->stored, array) < 0 ? "const " : "", element_type(array),
-             stars(array), array);
+             stars(array), restriction, array);
         separator = ",\n    ";
         if (needs_mask(needs, array))
-            text(e, ", unsigned char %s__restrict__ %Amask", stars(array), array);
+            text(e, ", unsigned char %s%s%Amask", stars(array), restriction, array);
     }
     if (needs->sets_errno)
         text(e, "%sunsigned *errors", separator);
