@@ -1,8 +1,5 @@
 #include "passes/analysis/affine.h"
 
-#include <isl/id.h>
-#include <isl/val.h>
-
 #include "passes/analysis/assume.h"
 #include "passes/analysis/context.h"
 

@@ -5,8 +5,6 @@
 #ifndef C2CUDA_AFFINE_H
 #define C2CUDA_AFFINE_H
 
-#include <isl/aff.h>
-
 #include "passes/analysis/analysis.h"
 
 /* The isl parameter or AST iterator that stands for VAR. */

@@ -1,8 +1,5 @@
 #include "passes/analysis/assume.h"
 
-#include <isl/id.h>
-#include <isl/val.h>
-
 #include "passes/analysis/affine.h"
 #include "passes/analysis/context.h"
 #include "passes/analysis/from_isl.h"

@@ -1,6 +1,5 @@
 #include "passes/analysis/context.h"
 
-#include <isl/id.h>
 #include <isl/options.h>
 
 /* For one pass: several times what the largest real regions need, and a few seconds of work. */

@@ -1,7 +1,5 @@
 #include "passes/analysis/footprint.h"
 
-#include <isl/aff.h>
-
 #include "passes/analysis/assume.h"
 #include "passes/analysis/context.h"
 #include "passes/analysis/from_isl.h"

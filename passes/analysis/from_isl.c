@@ -1,8 +1,5 @@
 #include "passes/analysis/from_isl.h"
 
-#include <isl/id.h>
-#include <isl/val.h>
-
 #include "passes/analysis/affine.h"
 
 static bool binary_op(enum isl_ast_expr_op_type type, enum op *op)

@@ -38,16 +38,6 @@ static struct stmt *measure(struct region *r, const struct inspection *inspectio
                                expr_binary(r, OP_MAX, expr_var(r, inspection->greatest), last)));
 }
 
-static bool is_var(const struct expr *e, const void *var)
-{
-    return e->var == var;
-}
-
-static bool uses_var(const struct stmt *s, const void *var)
-{
-    return stmt_any_expr(s, is_var, var);
-}
-
 static struct stmt *if_not_empty(struct region *r, const struct stmt *loop, struct stmt *body)
 {
     return stmt_if(
@@ -69,23 +59,11 @@ static struct stmt *enclosed(struct region *r, struct stmt *code, const struct s
     if (outer->kind != STMT_FOR || !can_steer(r, outer->first) || !can_steer(r, outer->last) ||
         stmt_jumps_out(outer))
         return NULL;
-    if (!stmts_any(code, uses_var, outer->var))
+    if (!stmts_use(code, outer->var))
         return if_not_empty(r, outer, code);
     struct stmt *loop = stmt_for(r, outer->var, outer->first, outer->last, code);
     loop->step = outer->step;
     return loop;
-}
-
-static bool hides_var(const struct expr *atom, const void *var)
-{
-    return atom->var != var && expr_uses(atom, var);
-}
-
-/* Is OFFSET linear in the counter of S, if S is a loop, so that its ends are enough? */
-static bool is_linear_in(struct region *r, const struct stmt *s, struct poly offset)
-{
-    return s && s->kind == STMT_FOR && !poly_any_atom(offset, hides_var, s->var) &&
-           !poly_any_atom(poly_coefficient(r, offset, expr_var(r, s->var)), is_var, s->var);
 }
 
 static struct stmt *inspect_access(struct region *r, const struct inspection *inspection,
@@ -97,8 +75,9 @@ static struct stmt *inspect_access(struct region *r, const struct inspection *in
     if (access->scope != access->stmt->scope || expr_any(offset, is_unavailable, r))
         return NULL;
 
+    /* The ends of the innermost loop are enough for an offset that is linear in its counter. */
     struct stmt *code =
-        is_linear_in(r, loop, access->offset)
+        loop && loop->kind == STMT_FOR && !poly_is_nonlinear_in(access->offset, loop->var)
             ? stmts_join(
                   measure(r, inspection, expr_replace(r, offset, loop->var, loop->first), width),
                   measure(r, inspection, expr_replace(r, offset, loop->var, loop->last), width))

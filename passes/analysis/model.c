@@ -5,9 +5,7 @@
    private variable. */
 #include "passes/analysis/model.h"
 
-#include <isl/aff.h>
 #include <isl/flow.h>
-#include <isl/id.h>
 #include <isl/schedule_node.h>
 
 #include "passes/analysis/context.h"

@@ -94,7 +94,7 @@ void extend_private_range(struct array *array, struct stmt *s)
 {
     if (!array->private_from)
         array->private_from = array->private_to = s;
-    for (;;) {
+    while (array->private_from) {
         for (struct stmt *outer = s; outer; outer = outer->parent) {
             if (!are_siblings(outer, array->private_from))
                 continue;

@@ -128,16 +128,8 @@ static bool find_selection(struct reduction *reduction, struct list accesses)
            find_test(reduction, s->value->args[0], s->value->args[1], key);
 }
 
-/* A part of the loop may choose a candidate that the whole would pass over, and must not fault on
-   it. */
-static bool may_fault(const struct expr *e, const void *data)
-{
-    (void)data;
-    const bool divides = (e->op == OP_DIVIDE || e->op == OP_REMAINDER) && !type_is_float(e->type);
-    return e->op == OP_LOAD || (divides && e->args[1]->op != OP_INTEGER);
-}
-
-/* "if (x < key) { key = x; at = i; }", where the loop does nothing else with those variables. */
+/* "if (x < key) { key = x; at = i; }", where the loop does nothing else with those variables.  A
+   part of the loop may choose a candidate that the whole would pass over, and must not fault. */
 static bool find_choice(struct region *r, struct reduction *reduction, const struct stmt *loop,
                         const struct stmt *branch)
 {
@@ -153,7 +145,7 @@ static bool find_choice(struct region *r, struct reduction *reduction, const str
         if (uses == 2 && !reduction->vars.count &&
             find_test(reduction, branch->value, s->value, var))
             list_add(r->arena, &reduction->vars, var);
-        else if (uses == 1 && !expr_any(s->value, may_fault, NULL))
+        else if (uses == 1 && !expr_may_fault(s->value))
             list_add(r->arena, &companions, var);
         else
             return false;
@@ -175,6 +167,8 @@ static bool is_only_assigned(struct list accesses)
 struct reduction *reduction_of_var(struct region *r, const struct stmt *loop, struct var *var)
 {
     const struct list accesses = accesses_in(r, loop, var);
+    if (!accesses.count)
+        return NULL;
     const struct access *last = accesses.items[accesses.count - 1];
     struct reduction *reduction = NEW(r->arena, struct reduction);
     if (last->is_store && find_choice(r, reduction, loop, last->stmt->parent))

@@ -83,7 +83,7 @@ static void choose_size(const struct site *site, const struct traits *traits, in
     } else if (site->independent == 0) {
         axis->size = size_in_wavefront(traits, site->count, d, is_inner);
     } else if (site->count == 1) {
-        axis->size = !is_inner ? 16 : traits->is_crossing ? 16 : 8192 / traits->element;
+        axis->size = !is_inner ? 16 : traits->is_crossing ? 16 : 4096 / traits->element;
     } else if (traits->is_crossing) {
         axis->size = 32;
     } else {

@@ -141,13 +141,14 @@ static struct expr *scalar_of(struct copy *copy, struct expr *e)
 static struct var *private_copy(struct copy *copy, struct var *var)
 {
     struct region *r = copy->tiler->r;
-    if (list_find(&copy->originals, var) < 0) {
-        struct var *renamed = var_new(r, VAR_LOCAL, var->type, var->name);
-        renamed->lanes = copy->lanes > 1 ? copy->lanes : 0;
-        list_add(r->arena, &copy->originals, var);
-        list_add(r->arena, &copy->renamed, renamed);
-    }
-    return copy->renamed.items[list_find(&copy->originals, var)];
+    const int position = list_find(&copy->originals, var);
+    if (position >= 0)
+        return copy->renamed.items[position];
+    struct var *renamed = var_new(r, VAR_LOCAL, var->type, var->name);
+    renamed->lanes = copy->lanes > 1 ? copy->lanes : 0;
+    list_add(r->arena, &copy->originals, var);
+    list_add(r->arena, &copy->renamed, renamed);
+    return renamed;
 }
 
 static struct expr *lane_step(struct region *r, const struct expr *load, struct var *lane)
@@ -447,16 +448,11 @@ static bool hoist_accumulator(struct tiler *t)
     return true;
 }
 
-static bool hides_var(const struct expr *atom, const void *var)
-{
-    return atom->var != var && expr_uses(atom, var);
-}
-
 static bool is_irregular_load(const struct expr *e, const void *data)
 {
     const struct tiler *t = data;
     return e->op == OP_LOAD &&
-           poly_any_atom(poly_modular(t->r, e->args[0], NULL, NULL), hides_var, t->lane);
+           poly_is_nonlinear_in(poly_modular(t->r, e->args[0], NULL, NULL), t->lane);
 }
 
 static bool is_strided_load(const struct expr *e, const void *data)

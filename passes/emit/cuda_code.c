@@ -5,7 +5,7 @@
 #include "passes/analysis/footprint.h"
 #include "passes/emit/emit.h"
 
-static const char *const axis_names[] = {"x", "y", "z"};
+static const char *const axis_names[MAX_KERNEL_RANK] = {"x", "y", "z"};
 
 static bool needs_mask(const struct needs *needs, const struct array *array)
 {
@@ -57,9 +57,8 @@ static void emit_parameters(struct emitter *e, const struct kernel *kernel,
         separator = ",\n    ";
     }
     FOR_EACH_ITEM (struct array, array, needs->arrays) {
-        text(e, "%s%s%s %s%s%A", separator,
-             list_find(&needs->stored, array) < 0 ? "const " : "", element_type(array),
-             stars(array), restriction, array);
+        text(e, "%s%s%s %s%s%A", separator, list_find(&needs->stored, array) < 0 ? "const " : "",
+             element_type(array), stars(array), restriction, array);
         separator = ",\n    ";
         if (needs_mask(needs, array))
             text(e, ", unsigned char %s%s%Amask", stars(array), restriction, array);

@@ -176,6 +176,19 @@ bool poly_any_atom(struct poly p, expr_test *test, const void *data)
     return false;
 }
 
+bool poly_is_nonlinear_in(struct poly p, const struct var *var)
+{
+    for (int i = 0; i < p.count; i++) {
+        int power = 0;
+        for (int j = 0; j < p.terms[i].degree; j++) {
+            const struct expr *atom = p.terms[i].atoms[j];
+            if (expr_uses(atom, var) && (atom->var != var || ++power > 1))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool term_remove_atoms(const struct term *term, const struct term *divisor, struct term *quotient)
 {
     *quotient = (struct term){.coefficient = term->coefficient};

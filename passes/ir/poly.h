@@ -46,6 +46,8 @@ int64_t poly_constant_part(struct poly p);
 /* The greatest common divisor of the coefficients; 0 for the zero polynomial. */
 int64_t poly_content(struct poly p);
 bool poly_any_atom(struct poly p, expr_test *test, const void *data);
+/* Is P anything but a multiple of VAR plus terms without it? */
+bool poly_is_nonlinear_in(struct poly p, const struct var *var);
 /* The sum of the terms that contain ATOM, each divided by it. */
 struct poly poly_coefficient(struct region *r, struct poly p, const struct expr *atom);
 /* If the atoms of DIVISOR are among those of TERM, store TERM without them in QUOTIENT. */

@@ -78,6 +78,18 @@ int expr_size(const struct expr *e, int limit)
     return size;
 }
 
+static bool is_hazard(const struct expr *e, const void *data)
+{
+    (void)data;
+    const bool divides = (e->op == OP_DIVIDE || e->op == OP_REMAINDER) && !type_is_float(e->type);
+    return e->op == OP_LOAD || (divides && e->args[1]->op != OP_INTEGER);
+}
+
+bool expr_may_fault(const struct expr *e)
+{
+    return expr_any(e, is_hazard, NULL);
+}
+
 static bool can_fail(const struct expr *e, const void *data)
 {
     (void)data;
@@ -127,6 +139,27 @@ struct var *var_derived(struct region *r, struct expr *e, const char *name)
 struct var *stmt_assigned(const struct stmt *s)
 {
     return s->kind == STMT_ASSIGN ? s->target->var : NULL;
+}
+
+static void count_read(struct expr *e, void *uses)
+{
+    if (e->var)
+        ((int *)uses)[e->var->id]++;
+}
+
+static void count_reads(struct stmt *s, void *uses)
+{
+    stmt_visit_reads(s, count_read, uses);
+}
+
+void stmts_count_reads(struct stmt *first, int *uses)
+{
+    stmts_visit(first, count_reads, uses);
+}
+
+void expr_count_reads(struct expr *e, int *uses)
+{
+    expr_visit(e, count_read, uses);
 }
 
 bool stmt_is_loop(const struct stmt *s)
@@ -254,6 +287,16 @@ static void map_exprs(struct stmt *s, void *data)
 void stmts_map_exprs(struct region *r, struct stmt *first, expr_rewriter *rewrite, void *data)
 {
     stmts_visit(first, map_exprs, &(struct expr_walk){.rewrite = rewrite, .r = r, .data = data});
+}
+
+static bool uses_var(const struct stmt *s, const void *var)
+{
+    return test_exprs(s, &(struct expr_walk){.test = is_var, .test_data = var});
+}
+
+bool stmts_use(const struct stmt *first, const struct var *var)
+{
+    return stmts_any(first, uses_var, var);
 }
 
 static bool is_loop(const struct stmt *s, const void *data)

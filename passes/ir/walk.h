@@ -23,6 +23,8 @@ bool expr_has_op(const struct expr *e, enum op op);
 bool expr_uses(const struct expr *e, const struct var *var);
 /* The number of nodes, or something above LIMIT if there are more than that. */
 int expr_size(const struct expr *e, int limit);
+/* Could evaluating E fault, through a load or a division? */
+bool expr_may_fault(const struct expr *e);
 /* Does E call a function that sets errno in R? */
 bool expr_sets_errno(const struct region *r, const struct expr *e);
 /* Has E one value for the whole region, which can be computed on entry? */
@@ -35,6 +37,10 @@ struct var *var_derived(struct region *r, struct expr *e, const char *name);
 
 /* The variable that S assigns directly, or null. */
 struct var *stmt_assigned(const struct stmt *s);
+/* Add one to the entry of USES, which goes by variable, for each read of one in those statements.
+ */
+void stmts_count_reads(struct stmt *first, int *uses);
+void expr_count_reads(struct expr *e, int *uses);
 bool stmt_is_loop(const struct stmt *s);
 /* Has the STMT_FOR LOOP so few iterations that the compiler unrolls it? */
 bool loop_is_short(const struct stmt *loop);
@@ -55,6 +61,7 @@ void stmts_map_exprs(struct region *r, struct stmt *first, expr_rewriter *rewrit
 void stmt_visit_reads(struct stmt *s, expr_visitor *visit, void *data);
 void stmt_map_reads(struct region *r, struct stmt *s, expr_rewriter *rewrite, void *data);
 
+bool stmts_use(const struct stmt *first, const struct var *var);
 bool stmt_has_loop(const struct stmt *s);
 bool stmts_jump_to(const struct stmt *first, const struct stmt *label);
 /* Does a jump in S leave it? */

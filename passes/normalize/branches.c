@@ -13,17 +13,6 @@ struct conversion {
     int *uses; /* By variable. */
 };
 
-static void count_use(struct expr *e, void *data)
-{
-    if (e->var)
-        ((int *)data)[e->var->id]++;
-}
-
-static void count_uses(struct stmt *s, void *data)
-{
-    stmt_visit_reads(s, count_use, data);
-}
-
 static bool is_plain_assignment(const struct region *r, const struct stmt *s)
 {
     return s && s->kind == STMT_ASSIGN && !expr_sets_errno(r, s->value) &&
@@ -90,6 +79,6 @@ static void convert_list(const struct conversion *c, struct stmt **list)
 void convert_branches(struct region *r)
 {
     const struct conversion c = {r, NEW_ARRAY(r->arena, int, r->vars.count)};
-    stmts_visit(r->body, count_uses, c.uses);
+    stmts_count_reads(r->body, c.uses);
     convert_list(&c, &r->body);
 }

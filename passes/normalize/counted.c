@@ -91,19 +91,6 @@ static bool changes_in_loop(const struct expr *e, const void *data)
            expr_sets_errno(c->r, e);
 }
 
-static bool is_hazard(const struct expr *e, const void *data)
-{
-    (void)data;
-    const bool divides = e->op == OP_DIVIDE || e->op == OP_REMAINDER;
-    return e->op == OP_LOAD || (divides && e->args[1]->op != OP_INTEGER);
-}
-
-/* Could evaluating E fault, where the original might not have evaluated it? */
-static bool may_fault(const struct expr *e, const void *data)
-{
-    return expr_any(e, is_hazard, data);
-}
-
 static void find_gain(struct counting *c, struct variable *variable)
 {
     struct region *r = c->r;
@@ -118,7 +105,7 @@ static void find_gain(struct counting *c, struct variable *variable)
     variable->is_exact &= type_size(var->type) >= 4;
     variable->is_induction = poly_degree(variable->gain) < MAX_DEGREE - 1 &&
                              !poly_any_atom(variable->gain, changes_in_loop, c) &&
-                             !poly_any_atom(variable->gain, may_fault, NULL);
+                             !expr_may_fault(poly_to_expr(r, variable->gain));
     if (variable->is_induction)
         variable->initial = var_new(r, VAR_LOCAL, var->type, NULL);
 }
@@ -263,7 +250,7 @@ static void split_test(struct counting *c, struct expr *test)
         return;
     }
     struct expr *evaluated = evaluate(c, test);
-    const bool is_safe = evaluated && (c->is_test_certain || !may_fault(evaluated, NULL));
+    const bool is_safe = evaluated && (c->is_test_certain || !expr_may_fault(evaluated));
     if (!is_safe || !add_bound(c, evaluated))
         c->residue = expr_binary(c->r, OP_AND, c->residue, test);
     c->is_test_certain = false;

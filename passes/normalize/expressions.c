@@ -12,24 +12,17 @@ struct tally {
     int *uses, *definitions;
 };
 
-static void count_use(struct expr *e, void *data)
-{
-    if (e->var)
-        ((struct tally *)data)->uses[e->var->id]++;
-}
-
 static struct tally count_uses(struct region *r)
 {
     struct tally tally = {NEW_ARRAY(r->arena, int, r->vars.count),
                           NEW_ARRAY(r->arena, int, r->vars.count)};
     FOR_EACH_ITEM (struct block, block, r->blocks) {
-        FOR_EACH_STMT (s, block->first) {
-            stmt_visit_reads(s, count_use, &tally);
+        stmts_count_reads(block->first, tally.uses);
+        FOR_EACH_STMT (s, block->first)
             if (stmt_assigned(s))
                 tally.definitions[stmt_assigned(s)->id]++;
-        }
         if (block->condition)
-            expr_visit(block->condition, count_use, &tally);
+            expr_count_reads(block->condition, tally.uses);
     }
     return tally;
 }
@@ -93,8 +86,8 @@ static struct block *past_empty_blocks(const struct region *r, struct block *blo
 /* Do A and B do the same?  The copies that stand for a PHI are repeated on each edge. */
 static bool are_twins(const struct block *a, const struct block *b)
 {
-    if (a == b)
-        return true;
+    if (a == b || !a || !b)
+        return a == b;
     if (a->condition || b->condition || a->next[0] != b->next[0])
         return false;
     const struct stmt *s = a->first, *t = b->first;
@@ -109,8 +102,8 @@ static bool are_twins(const struct block *a, const struct block *b)
 static bool merge_test(struct region *r, const int *entries, struct block *block, int side)
 {
     struct block *second = block->next[side];
-    if (second == block || second->first || !second->condition || entries[second->id] != 1 ||
-        expr_size(block->condition, LARGEST_TREE) > LARGEST_TREE)
+    if (!second || second == block || second->first || !second->condition ||
+        entries[second->id] != 1 || expr_size(block->condition, LARGEST_TREE) > LARGEST_TREE)
         return false;
 
     for (int shared = 0; shared < 2; shared++) {

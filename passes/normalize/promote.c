@@ -93,7 +93,7 @@ static bool seems_to_reach(struct region *r, const struct place *other, const st
 
 static bool is_promotable(const struct promotion *p, const struct place *place)
 {
-    if (!place->is_fixed || list_find(&p->escaped, place->base) >= 0)
+    if (!place->base || !place->is_fixed || list_find(&p->escaped, place->base) >= 0)
         return false;
     const bool is_storage = place->base->kind == VAR_STORAGE;
     /* An element that is only read and cannot be part of a subscript gains nothing. */
@@ -189,16 +189,6 @@ static bool promote_once(struct region *r)
     return has_promoted;
 }
 
-static bool is_var(const struct expr *e, const void *var)
-{
-    return e->var == var;
-}
-
-static bool mentions(const struct stmt *s, const void *var)
-{
-    return stmt_any_expr(s, is_var, var);
-}
-
 /* Remove the STMT_FORGETs of storage that is no more. */
 static void drop_forgets(struct region *r, struct stmt **list)
 {
@@ -206,7 +196,7 @@ static void drop_forgets(struct region *r, struct stmt **list)
         struct stmt *s = *at;
         drop_forgets(r, &s->body);
         drop_forgets(r, &s->otherwise);
-        if (s->kind == STMT_FORGET && !stmts_any(r->body, mentions, s->var))
+        if (s->kind == STMT_FORGET && !stmts_use(r->body, s->var))
             *at = s->next;
         else
             at = &s->next;

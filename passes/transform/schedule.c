@@ -7,7 +7,7 @@
    nests at a time.  Larger skews and shifts than these give loops that do not pay. */
 enum {
     STATEMENTS_AT_ONCE = 24,
-    LARGEST_COEFFICIENT = 4,
+    LARGEST_COEFFICIENT = 20,
     LARGEST_SHIFT = 20
 };
 

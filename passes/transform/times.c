@@ -78,11 +78,6 @@ struct movement movement_along(const struct statement *statement, isl_multi_unio
     return movement;
 }
 
-static bool hides_counter(const struct expr *atom, const void *counter)
-{
-    return atom->var != counter && expr_uses(atom, counter);
-}
-
 enum stride stride_of(struct region *r, const struct statement *statement,
                       const struct access *access, const struct movement *movement)
 {
@@ -92,7 +87,7 @@ enum stride stride_of(struct region *r, const struct statement *statement,
         struct var *counter = scope->loops[k]->var;
         if (!movement->steps[k])
             continue;
-        if (poly_any_atom(access->offset, hides_counter, counter))
+        if (poly_is_nonlinear_in(access->offset, counter))
             return STRIDE_FAR;
         const struct poly factor = poly_coefficient(r, access->offset, expr_var(r, counter));
         distance = poly_add(r, distance, poly_scale(r, factor, movement->steps[k]));
