@@ -191,6 +191,7 @@ class unit_builder
     const ir::unit &unit;
     const ir::passes &passes;
     const scratch_folder scratch;
+    bool vectorises = true;
 
     bool may_fuse() const
     {
@@ -210,6 +211,8 @@ words unit_builder::host_command() const
     words command = {driver ? driver : "gcc", "-S", "-x", "c",
                      may_fuse() ? "-ffp-contract=fast" : "-ffp-contract=off"};
     command.insert(command.end(), std::begin(host_flags), std::end(host_flags));
+    if (!vectorises)
+        command.insert(command.end(), {"-fno-tree-loop-vectorize", "-fno-tree-slp-vectorize"});
     if (debug_info_level > DINFO_LEVEL_NONE)
         command.insert(command.end(), std::begin(host_debug_flags), std::end(host_debug_flags));
     for (unsigned i = 0; i < save_decoded_options_count; i++)
@@ -261,6 +264,14 @@ const char *why_no_device_code()
     return "no region of the file has device code";
 }
 
+/* GCC's vectoriser makes these instructions of products that are added in every other lane and
+   subtracted in the rest, even under -ffp-contract=off. */
+bool has_alternating_fusion(const std::string &assembly)
+{
+    return assembly.find("\tvfmaddsub") != std::string::npos ||
+           assembly.find("\tvfmsubadd") != std::string::npos;
+}
+
 bool unit_builder::build()
 {
     if (scratch.path.empty()) {
@@ -271,13 +282,22 @@ bool unit_builder::build()
     /* The host code is compiled beside the device code, in the hope that nvcc succeeds. */
     std::optional<compilation> device, host;
     start_device(device);
-    start_host(host, device ? nullptr : why_no_device_code());
+    const char *why_no_image = device ? nullptr : why_no_device_code();
+    start_host(host, why_no_image);
     const std::optional<std::string> image =
         device ? device->finish("this file's regions will not run on a GPU") : std::nullopt;
-    if (device && !image)
-        start_host(host, "nvcc failed when the file was compiled");
+    if (device && !image) {
+        why_no_image = "nvcc failed when the file was compiled";
+        start_host(host, why_no_image);
+    }
 
-    const std::optional<std::string> assembly = host->finish("the original loops stay");
+    const char *const consequence = "the original loops stay";
+    std::optional<std::string> assembly = host->finish(consequence);
+    if (assembly && !may_fuse() && has_alternating_fusion(*assembly)) {
+        vectorises = false;
+        start_host(host, why_no_image);
+        assembly = host->finish(consequence);
+    }
     if (assembly)
         embed(unit, *assembly, image.value_or(""));
     return assembly.has_value();
