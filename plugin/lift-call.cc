@@ -127,7 +127,7 @@ void lifter::lift_call(gcall *call)
 
     if (ir::expr *e = gimple_call_builtin_p(call, BUILT_IN_NORMAL) ? builtin(call) : nullptr) {
         if (result)
-            assign(result, e);
+            assign_parts(result, {e});
         else /* It may still set errno. */
             emit(expr_var(r, var_new(r, ir::VAR_LOCAL, e->type, nullptr)), e);
     } else if (const char *construct = construct_behind(call)) {
@@ -267,7 +267,8 @@ void lifter::lift_inline(const gcall *call, function *callee)
     if (result && AGGREGATE_TYPE_P(TREE_TYPE(result)))
         inner.aggregate_result = place_of(result);
     else if (result)
-        inner.scalar_result = var_new(r, ir::VAR_LOCAL, type_of(TREE_TYPE(result)), nullptr);
+        for (const ir::expr *like : zero_parts(result))
+            inner.result.push_back(expr_var(r, var_new(r, ir::VAR_LOCAL, like->type, nullptr)));
 
     here = &inner;
     std::vector<basic_block> blocks;
@@ -287,8 +288,8 @@ void lifter::lift_inline(const gcall *call, function *callee)
     where = call_site;
     for (const binding &object : inner.storage)
         forget(object.var);
-    if (inner.scalar_result)
-        assign(result, expr_var(r, inner.scalar_result));
+    if (!inner.result.empty())
+        assign_parts(result, inner.result);
 }
 
 /* ARGUMENT is read in the caller's frame, and CALLEE is the current one afterwards. */
@@ -301,20 +302,23 @@ void lifter::pass_argument(frame &callee, tree parameter, tree argument)
         return copy(place_of(parameter), from, TREE_TYPE(parameter));
     }
     tree target = is_gimple_reg(parameter) ? ssa_default_def(callee.fun, parameter) : parameter;
-    ir::expr *given_value = target ? load(argument) : nullptr;
+    const parts given_value = target ? load_parts(argument) : parts();
     here = &callee;
     if (target)
-        assign(target, given_value);
+        assign_parts(target, given_value);
 }
 
 void lifter::lift_return(const greturn *stmt)
 {
     tree returned = gimple_return_retval(stmt);
-    if (here->scalar_result)
-        emit(expr_var(r, here->scalar_result),
-             returned ? load(returned) : zero(here->scalar_result->type));
-    else if (here->aggregate_result && returned)
+    if (!here->result.empty()) {
+        const parts values =
+            returned ? load_parts(returned) : zero_parts(gimple_call_lhs(here->call));
+        for (size_t i = 0; i < values.size(); i++)
+            emit(here->result[i], values[i]);
+    } else if (here->aggregate_result && returned) {
         copy(*here->aggregate_result, place_of(returned), TREE_TYPE(returned));
+    }
     block->next[0] = here->exit;
 }
 

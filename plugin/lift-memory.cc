@@ -164,23 +164,19 @@ void lifter::lift_assignment(gassign *stmt)
     } else if (AGGREGATE_TYPE_P(TREE_TYPE(target))) {
         const place from = place_of(source);
         copy(place_of(target), from, TREE_TYPE(target));
+    } else if (is_complex(target)) {
+        assign_parts(target, complex_operation(stmt));
     } else if (gimple_assign_single_p(stmt)) {
-        assign(target, load(source));
+        assign_parts(target, {load(source)});
+    } else if (const tree_code code = gimple_assign_rhs_code(stmt);
+               is_complex(source) && TREE_CODE_CLASS(code) == tcc_comparison) {
+        assign_parts(target, {operands_compared(code, source, gimple_assign_rhs2(stmt))});
     } else {
         std::vector<ir::expr *> operands;
         for (unsigned i = 1; i < gimple_num_ops(stmt); i++)
             operands.push_back(load(gimple_op(stmt, i)));
-        assign(target, operation(gimple_assign_rhs_code(stmt), TREE_TYPE(target), operands));
+        assign_parts(target, {operation(code, TREE_TYPE(target), operands)});
     }
-}
-
-/* TARGET is an SSA name or a scalar in memory. */
-void lifter::assign(tree target, ir::expr *value)
-{
-    if (TREE_CODE(target) == SSA_NAME)
-        emit(expr_var(r, local(target)), value);
-    else
-        emit(access(place_of(target), TREE_TYPE(target)), value);
 }
 
 void lifter::clear(tree target)
@@ -188,16 +184,17 @@ void lifter::clear(tree target)
     if (AGGREGATE_TYPE_P(TREE_TYPE(target)))
         copy(place_of(target), std::nullopt, TREE_TYPE(target));
     else
-        assign(target, zero(type_of(TREE_TYPE(target))));
+        assign_parts(target, zero_parts(target));
 }
 
 /* The value of any scalar operand, in memory or not. */
 ir::expr *lifter::load(tree reference)
 {
-    if (COMPARISON_CLASS_P(reference)) { /* Before GCC 13, the first operand of a COND_EXPR. */
-        ir::expr *left = value(TREE_OPERAND(reference, 0));
-        return comparison(TREE_CODE(reference), left, value(TREE_OPERAND(reference, 1)));
-    }
+    const tree_code code = TREE_CODE(reference);
+    if (COMPARISON_CLASS_P(reference)) /* Before GCC 13, the first operand of a COND_EXPR. */
+        return operands_compared(code, TREE_OPERAND(reference, 0), TREE_OPERAND(reference, 1));
+    if ((code == REALPART_EXPR || code == IMAGPART_EXPR) && is_complex(TREE_OPERAND(reference, 0)))
+        return load_parts(TREE_OPERAND(reference, 0))[code == IMAGPART_EXPR];
     if (!DECL_P(reference) && !REFERENCE_CLASS_P(reference))
         return value(reference);
     if (tree constant = constant_at(reference))
@@ -268,8 +265,10 @@ ir::expr *lifter::address(tree reference)
         return offset_by(address(TREE_OPERAND(reference, 0)), first / BITS_PER_UNIT);
     }
     case REALPART_EXPR:
+        return address(TREE_OPERAND(reference, 0));
     case IMAGPART_EXPR:
-        return unsupported("complex numbers");
+        return offset_by(address(TREE_OPERAND(reference, 0)),
+                         int_size_in_bytes(TREE_TYPE(reference)));
     case FUNCTION_DECL:
     case LABEL_DECL:
         return unsupported("the address of a function or a label");
@@ -381,15 +380,15 @@ void lifter::copy(const place &to, const std::optional<place> &from, tree type)
     const HOST_WIDE_INT size = int_size_in_bytes(type);
     if (size < 0 || size > largest_copy) {
         unsupported("a large array or structure as one value");
-    } else if (!AGGREGATE_TYPE_P(type)) {
+    } else if (!AGGREGATE_TYPE_P(type) && !COMPLEX_FLOAT_TYPE_P(type)) {
         ir::expr *target = access(to, type);
         emit(target, from ? access(*from, type) : zero(target->type));
     } else if (has_separate_fields(type)) {
         for (tree field : fields_of(type))
             copy_part(int_byte_position(field), TREE_TYPE(field), field);
     } else {
-        /* What is not an array has no one division into scalars, so it moves as integers. */
-        tree element = TREE_CODE(type) == ARRAY_TYPE
+        /* A union or the like has no one division into scalars, so it moves as integers. */
+        tree element = !RECORD_OR_UNION_TYPE_P(type)
                            ? TREE_TYPE(type)
                            : build_nonstandard_integer_type(std::min(TYPE_ALIGN(type), 64U), 1);
         for (HOST_WIDE_INT offset = 0; offset < size; offset += int_size_in_bytes(element))

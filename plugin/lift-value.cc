@@ -49,7 +49,8 @@ std::string describe_type(tree type)
     if (POINTER_TYPE_P(type))
         return "a pointer to another address space";
     if (TREE_CODE(type) == COMPLEX_TYPE)
-        return "complex numbers";
+        return COMPLEX_FLOAT_TYPE_P(type) ? "the bits of a complex number as another type"
+                                          : "complex integers";
     if (VECTOR_TYPE_P(type))
         return "a vector type";
     if (DECIMAL_FLOAT_TYPE_P(type))
@@ -201,11 +202,12 @@ void lifter::join_webs(basic_block bb)
     }
 }
 
-ir::var *lifter::local(tree name)
+/* INDEX is 1 for the imaginary part of a complex NAME. */
+ir::var *lifter::local(tree name, int index)
 {
-    ir::var *&var = here->locals[web_of(name)];
+    ir::var *&var = here->locals[{web_of(name), index}];
     if (!var)
-        var = var_new(r, ir::VAR_LOCAL, type_of(TREE_TYPE(name)), user_name(name));
+        var = var_new(r, ir::VAR_LOCAL, type_of(part_type(name)), user_name(name));
     note_regrouping(SSA_NAME_VAR(name), var);
     return var;
 }
@@ -237,6 +239,19 @@ ir::expr *lifter::outside_value(tree name, int depth)
     if (e->op == ir::OP_VAR && type == ir::TYPE_POINTER)
         note_regrouping(SSA_NAME_VAR(name), e->var);
     return outside_values[name] = e;
+}
+
+ir::expr *lifter::outside_part(tree name, int index)
+{
+    const ir::type type = type_of(part_type(name));
+    if (is_undefined(name))
+        return zero(type);
+    ir::expr *&known = outside_parts[{name, index}];
+    if (!known) {
+        tree source = build1(index ? IMAGPART_EXPR : REALPART_EXPR, part_type(name), name);
+        known = expr_var(r, new_input(source, type, user_name(name)));
+    }
+    return known;
 }
 
 /* Return NAME, from outside the piece, in terms of what it was computed from, or null.  Values that

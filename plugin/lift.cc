@@ -110,8 +110,8 @@ void lifter::lift_statement(gimple *stmt)
     case GIMPLE_COND: {
         edge if_true = nullptr, if_false = nullptr;
         extract_true_false_edges_from_block(gimple_bb(stmt), &if_true, &if_false);
-        ir::expr *left = value(gimple_cond_lhs(stmt));
-        ir::expr *test = comparison(gimple_cond_code(stmt), left, value(gimple_cond_rhs(stmt)));
+        ir::expr *test =
+            operands_compared(gimple_cond_code(stmt), gimple_cond_lhs(stmt), gimple_cond_rhs(stmt));
         ir::block *taken = destination(if_true);
         return branch(test, taken, destination(if_false));
     }
@@ -175,7 +175,7 @@ ir::block *lifter::destination(edge e)
             block = block_new(r);
             block->next[0] = end;
         }
-        assign(result, value(argument));
+        assign_parts(result, load_parts(argument));
     }
     here->edges[e] = block;
     block = source;
@@ -202,10 +202,11 @@ void lifter::bind_output(tree name)
                                   ", which lives across a 'setjmp' or a computed 'goto'");
         return;
     }
-    ir::var *var = local(name);
-    if (var->slot < 0)
-        region_add_slot(r, var);
-    lifted.outputs.push_back({name, var});
+    const binding output = {name, local(name), is_complex(name) ? local(name, 1) : nullptr};
+    for (ir::var *var : {output.var, output.imaginary})
+        if (var && var->slot < 0)
+            region_add_slot(r, var);
+    lifted.outputs.push_back(output);
 }
 
 bool lift(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier)

@@ -10,8 +10,10 @@ namespace c2cuda
 
 /* What fills or takes a slot of the argument block. */
 struct binding {
-    tree value; /* An SSA name, or the object itself if VAR is the address of one. */
+    /* An SSA name, a part of a complex one, or the object itself if VAR is the address of one. */
+    tree value;
     ir::var *var;
+    ir::var *imaginary = nullptr; /* Of a complex output, whose real part VAR is. */
 };
 
 struct lifted_piece {

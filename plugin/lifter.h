@@ -6,6 +6,7 @@
 #ifndef C2CUDA_PLUGIN_LIFTER_H
 #define C2CUDA_PLUGIN_LIFTER_H
 
+#include "plugin/complex.h"
 #include "plugin/lift.h"
 
 namespace c2cuda
@@ -27,7 +28,7 @@ struct frame {
     /* A forest whose trees are the SSA names that PHIs connect.  Their lives never overlap before
        GCC optimises, so each web becomes one variable. */
     std::map<tree, tree> web_parent;
-    std::map<tree, ir::var *> locals; /* By the root of the web. */
+    std::map<std::pair<tree, int>, ir::var *> locals; /* By the root of the web, and the part. */
     std::vector<binding> storage;
 
     std::map<basic_block, ir::block *> blocks;
@@ -35,7 +36,7 @@ struct frame {
     ir::block *exit = nullptr;
 
     /* Where a call's result goes, if it is used. */
-    ir::var *scalar_result = nullptr;
+    parts result;
     std::optional<place> aggregate_result;
 };
 
@@ -58,6 +59,7 @@ class lifter
     ir::location where;         /* Of the statement in hand. */
     int inlined_statements = 0;
     std::map<tree, ir::expr *> outside_values; /* By SSA name or object. */
+    std::map<std::pair<tree, int>, ir::expr *> outside_parts;
     std::optional<std::set<tree>> private_objects;
 
     /* lift.cc: control flow. */
@@ -81,9 +83,10 @@ class lifter
     bool is_inside(tree name) const;
     tree web_of(tree name);
     void join_webs(basic_block bb);
-    ir::var *local(tree name);
+    ir::var *local(tree name, int index = 0);
     void note_regrouping(tree decl, ir::var *var);
     ir::expr *outside_value(tree name, int depth);
+    ir::expr *outside_part(tree name, int index);
     ir::expr *recomputed(tree name, int depth);
     ir::var *new_input(tree source, ir::type type, const char *name);
 
@@ -97,9 +100,16 @@ class lifter
     ir::expr *rotation(bool is_left, ir::expr *bits, ir::expr *count);
     ir::expr *exact_quotient(ir::expr *dividend, ir::expr *divisor);
 
+    /* lift-complex.cc: values that may have two parts. */
+    parts load_parts(tree operand);
+    parts variable_parts(tree target);
+    void assign_parts(tree target, const parts &values);
+    parts zero_parts(tree like);
+    parts complex_operation(const gassign *stmt);
+    ir::expr *operands_compared(tree_code code, tree left, tree right);
+
     /* lift-memory.cc: objects, addresses, loads and stores. */
     void lift_assignment(gassign *stmt);
-    void assign(tree target, ir::expr *value);
     void clear(tree target);
     ir::expr *load(tree reference);
     ir::expr *reinterpreted(tree conversion);
@@ -128,6 +138,11 @@ class lifter
     void pass_argument(frame &callee, tree parameter, tree argument);
     void lift_return(const greturn *stmt);
 };
+
+/* Is VALUE a complex floating-point number? */
+bool is_complex(tree value);
+/* The type of VALUE, or of each of its parts if it is complex. */
+tree part_type(tree value);
 
 /* "'name'", or "a value" if the user gave it none. */
 std::string quoted_name(tree value);

@@ -24,6 +24,14 @@ void append(basic_block bb, gimple *stmt, const lifted_piece &lifted)
     gsi_insert_after(&at, stmt, GSI_NEW_STMT);
 }
 
+/* Return a new SSA name that is given VALUE at the end of BB. */
+tree computed(basic_block bb, tree value, const lifted_piece &lifted)
+{
+    tree name = make_ssa_name(TYPE_MAIN_VARIANT(TREE_TYPE(value)));
+    append(bb, gimple_build_assign(name, value), lifted);
+    return name;
+}
+
 tree new_argument_block(const ir::region &r)
 {
     tree type = build_array_type_nelts(uint64_type_node, r.argument_bytes / sizeof(uint64_t) + 1);
@@ -35,10 +43,10 @@ tree new_argument_block(const ir::region &r)
 }
 
 /* The offset's type makes it an access that may alias anything. */
-tree slot_in(tree block, const binding &b)
+tree slot_in(tree block, tree type, const ir::var *var)
 {
-    return build2(MEM_REF, TYPE_MAIN_VARIANT(TREE_TYPE(b.value)), build_fold_addr_expr(block),
-                  build_int_cst(build_pointer_type(char_type_node), b.var->slot));
+    return build2(MEM_REF, TYPE_MAIN_VARIANT(type), build_fold_addr_expr(block),
+                  build_int_cst(build_pointer_type(char_type_node), var->slot));
 }
 
 tree declare_entry(const char *symbol)
@@ -60,8 +68,10 @@ tree add_call(const lifted_piece &lifted, tree block)
         if (input.var->is_object) {
             mark_addressable(value);
             value = build_fold_addr_expr(value);
+        } else if (TREE_CODE(value) != SSA_NAME) {
+            value = computed(bb, value, lifted);
         }
-        append(bb, gimple_build_assign(slot_in(block, {value, input.var}), value), lifted);
+        append(bb, gimple_build_assign(slot_in(block, TREE_TYPE(value), input.var), value), lifted);
     }
 
     gcall *call =
@@ -102,10 +112,22 @@ void replace_uses_after(const piece &part, tree name, tree replacement)
     }
 }
 
+/* An expression for OUTPUT as BLOCK holds it.  What it needs is computed at the end of BB. */
+tree final_value(const lifted_piece &lifted, const binding &output, tree block, basic_block bb)
+{
+    tree type = TREE_TYPE(output.value);
+    if (!output.imaginary)
+        return slot_in(block, type, output.var);
+    tree real = computed(bb, slot_in(block, TREE_TYPE(type), output.var), lifted);
+    tree imaginary = computed(bb, slot_in(block, TREE_TYPE(type), output.imaginary), lifted);
+    return build2(COMPLEX_EXPR, type, real, imaginary);
+}
+
 void join_final_value(const lifted_piece &lifted, const binding &output, tree block, edge bypass)
 {
     tree loaded = copy_ssa_name(output.value);
-    append(bypass->src, gimple_build_assign(loaded, slot_in(block, output)), lifted);
+    tree value = final_value(lifted, output, block, bypass->src);
+    append(bypass->src, gimple_build_assign(loaded, value), lifted);
     tree joined = copy_ssa_name(output.value);
     replace_uses_after(lifted.part, output.value, joined);
 

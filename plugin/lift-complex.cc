@@ -1,0 +1,104 @@
+/* lift-complex.cc: values as lists of parts.  A complex number is two reals. */
+#include "plugin/lifter.h"
+
+namespace c2cuda
+{
+
+bool is_complex(tree value)
+{
+    return COMPLEX_FLOAT_TYPE_P(TREE_TYPE(value));
+}
+
+tree part_type(tree value)
+{
+    return is_complex(value) ? TREE_TYPE(TREE_TYPE(value)) : TREE_TYPE(value);
+}
+
+/* The value of any operand that is not an aggregate. */
+parts lifter::load_parts(tree operand)
+{
+    if (!is_complex(operand))
+        return {load(operand)};
+    if (TREE_CODE(operand) == COMPLEX_CST)
+        return {value(TREE_REALPART(operand)), value(TREE_IMAGPART(operand))};
+    if (TREE_CODE(operand) == SSA_NAME && !is_inside(operand))
+        return {outside_part(operand, 0), outside_part(operand, 1)};
+    return variable_parts(operand);
+}
+
+/* TARGET is in memory, or an SSA name that is set in the region. */
+parts lifter::variable_parts(tree target)
+{
+    tree type = part_type(target);
+    const int count = is_complex(target) ? 2 : 1;
+    parts found(count);
+    for (int i = 0; i < count; i++)
+        found[i] =
+            TREE_CODE(target) == SSA_NAME
+                ? expr_var(r, local(target, i))
+                : access(part_of(place_of(target), i * int_size_in_bytes(type), NULL_TREE), type);
+    return found;
+}
+
+/* The parts are assigned in turn, so the second must not read the first of TARGET. */
+void lifter::assign_parts(tree target, const parts &values)
+{
+    const parts targets = variable_parts(target);
+    for (size_t i = 0; i < targets.size(); i++)
+        emit(targets[i], values[i]);
+}
+
+parts lifter::zero_parts(tree like)
+{
+    parts zeroes(is_complex(like) ? 2 : 1, zero(type_of(part_type(like))));
+    return zeroes;
+}
+
+parts lifter::complex_operation(const gassign *stmt)
+{
+    const tree_code code = gimple_assign_rhs_code(stmt);
+    tree target = gimple_assign_lhs(stmt), type = part_type(target);
+    parts left = load_parts(gimple_assign_rhs1(stmt));
+    if (gimple_assign_single_p(stmt))
+        return left;
+    const parts right = gimple_num_ops(stmt) > 2 ? load_parts(gimple_assign_rhs2(stmt)) : left;
+    const auto on_part = [&](int i) { return operation(code, type, {left[i], right[i]}); };
+    /* Elsewhere the support library is built with fused operations. */
+    if ((code == MULT_EXPR || code == RDIV_EXPR) && has_full_complex_range() && !r->options.is_x86)
+        unsupported("complex multiplication or division on this processor");
+    if (r->refusal)
+        return zero_parts(target);
+
+    switch (code) {
+    case COMPLEX_EXPR:
+        return {left[0], right[0]};
+    case CONJ_EXPR:
+        return {left[0], negation(type, left[1])};
+    case MULT_EXPR:
+        return complex_product({r, block, where}, left, right);
+    case RDIV_EXPR:
+        return complex_quotient({r, block, where}, left, right);
+    case PLUS_EXPR:
+    case MINUS_EXPR:
+    case NEGATE_EXPR:
+    case PAREN_EXPR:
+    case NOP_EXPR:
+    case CONVERT_EXPR:
+        return {on_part(0), on_part(1)};
+    default:
+        unsupported("an operation on complex numbers that is not known to c2cuda");
+        return zero_parts(target);
+    }
+}
+
+ir::expr *lifter::operands_compared(tree_code code, tree left, tree right)
+{
+    const parts first = load_parts(left), second = load_parts(right);
+    if (first.size() == 1)
+        return comparison(code, first[0], second[0]);
+    return expr_binary(r, code == EQ_EXPR ? ir::OP_AND : ir::OP_OR,
+                       comparison(code, first[0], second[0]),
+                       comparison(code, first[1], second[1]));
+}
+
+} // namespace c2cuda

@@ -1,0 +1,9 @@
+// The schoolbook formulas overflow where the plain build's do.
+// { dg-levels -O0 -O2 }
+// { dg-options -fcx-limited-range }
+#include "complex-pairs.h"
+
+// { dg-optimized "runs in parallel" 0 }
+// { dg-parallel in=in_float }
+// { dg-parallel in=in_double }
+// { dg-parallel in=in_long_double cpu }
