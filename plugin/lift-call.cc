@@ -124,6 +124,9 @@ void lifter::lift_call(gcall *call)
         return clear(result); /* Zero will do for a pattern too: the value is indeterminate. */
     if (gimple_call_builtin_p(call, BUILT_IN_PREFETCH))
         return;
+    if (gimple_call_builtin_p(call, BUILT_IN_MEMSET) ||
+        gimple_call_builtin_p(call, BUILT_IN_MEMCPY))
+        return lift_block_call(call, gimple_call_builtin_p(call, BUILT_IN_MEMCPY));
 
     if (ir::expr *e = gimple_call_builtin_p(call, BUILT_IN_NORMAL) ? builtin(call) : nullptr) {
         if (result)

@@ -44,17 +44,6 @@ std::string spelling(tree reference)
     return member_spelling(is_plain ? spelling(TREE_OPERAND(base, 0)) : "", "->", field);
 }
 
-/* The unsigned size E as a signed one.  Sizes do not wrap, so their terms can be converted. */
-ir::expr *signed_size(ir::region *r, ir::expr *e)
-{
-    if (e->type == ir::TYPE_U64 && e->op == ir::OP_CONVERT && !type_is_float(e->args[0]->type))
-        return signed_size(r, e->args[0]);
-    if (e->type == ir::TYPE_U64 &&
-        (e->op == ir::OP_ADD || e->op == ir::OP_SUBTRACT || e->op == ir::OP_MULTIPLY))
-        return expr_binary(r, e->op, signed_size(r, e->args[0]), signed_size(r, e->args[1]));
-    return expr_convert(r, ir::TYPE_I64, e);
-}
-
 std::vector<tree> fields_of(tree type)
 {
     std::vector<tree> fields;
@@ -137,6 +126,16 @@ std::set<tree> find_private_objects(const piece &part)
 }
 
 } // namespace
+
+ir::expr *signed_size(ir::region *r, ir::expr *e)
+{
+    if (e->type == ir::TYPE_U64 && e->op == ir::OP_CONVERT && !type_is_float(e->args[0]->type))
+        return signed_size(r, e->args[0]);
+    if (e->type == ir::TYPE_U64 &&
+        (e->op == ir::OP_ADD || e->op == ir::OP_SUBTRACT || e->op == ir::OP_MULTIPLY))
+        return expr_binary(r, e->op, signed_size(r, e->args[0]), signed_size(r, e->args[1]));
+    return expr_convert(r, ir::TYPE_I64, e);
+}
 
 tree constant_at(tree reference)
 {

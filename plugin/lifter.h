@@ -127,6 +127,10 @@ class lifter
     void copy(const place &to, const std::optional<place> &from, tree type);
     place part_of(const place &whole, HOST_WIDE_INT offset, tree field);
 
+    /* lift-block.cc: memset and memcpy. */
+    void lift_block_call(gcall *call, bool is_copy);
+    ir::expr *size_argument(gcall *call, tree operand);
+
     /* lift-call.cc: builtins, and inlining. */
     void lift_call(gcall *call);
     ir::expr *builtin(const gcall *call);
@@ -146,6 +150,9 @@ tree part_type(tree value);
 
 /* "'name'", or "a value" if the user gave it none. */
 std::string quoted_name(tree value);
+
+/* The unsigned size E as a signed one.  Sizes do not wrap, so their terms can be converted. */
+ir::expr *signed_size(ir::region *r, ir::expr *e);
 
 /* The constant that a load from the read-only REFERENCE gives, or null. */
 tree constant_at(tree reference);

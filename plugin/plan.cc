@@ -3,6 +3,7 @@
 #include "plugin/plan.h"
 
 #include "plugin/flags.h"
+#include "plugin/system.h"
 
 namespace c2cuda
 {
@@ -55,6 +56,17 @@ std::vector<loop_p> loops_in(const class loop *outer)
         return a->header->index < b->header->index;
     });
     return dominators_first(loops, [](const class loop *l) { return l->header; });
+}
+
+/* A loop that stands for a call goes by the name of the function. */
+verdict in_source_terms(const ir::remark &remark, const lifted_piece &lifted)
+{
+    const std::string subject = "loop";
+    verdict v = to_verdict(remark);
+    const auto call = lifted.loop_calls.find(v.where);
+    if (call != lifted.loop_calls.end() && starts_with(v.text, subject))
+        v.text.replace(0, subject.size(), "'" + call->second + "'");
+    return v;
 }
 
 class region_planner
@@ -114,7 +126,7 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
     ir::options options = region_options(region.asked->given);
     options.independent &= is_outermost;
     ir::region *r = region_new(&options, IDENTIFIER_POINTER(DECL_NAME(cfun->decl)), to_ir(where));
-    lifted_piece lifted = {part, r, {}, {}};
+    lifted_piece lifted = {part, r, {}, {}, {}};
     const bool is_lifted = flags_allow(r) && lift(lifted, region.asked->given, plan.improved);
     const ir::outcome outcome = is_lifted ? passes.run(r) : ir::OUTCOME_REFUSED;
 
@@ -123,7 +135,8 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
         cause = to_verdict(*r->refusal);
     else
         for (int i = 0; i < r->remarks.count; i++)
-            region.verdicts.push_back(to_verdict(*static_cast<ir::remark *>(r->remarks.items[i])));
+            region.verdicts.push_back(
+                in_source_terms(*static_cast<ir::remark *>(r->remarks.items[i]), lifted));
 
     if (outcome == ir::OUTCOME_IMPROVED)
         plan.improved.push_back(lifted);

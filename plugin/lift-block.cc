@@ -1,0 +1,174 @@
+/* lift-block.cc: memset and memcpy, as loops over the elements that they are given. */
+#include "plugin/lifter.h"
+
+/* From builtins.h, which cannot be included without the headers of MPC. */
+extern unsigned int get_object_alignment(tree);
+
+namespace c2cuda
+{
+namespace
+{
+
+/* A structure with more scalars than this moves byte by byte. */
+constexpr size_t most_scalars = 16;
+
+/* The scalars of an element, which follow each other with no gap. */
+using layout = std::vector<tree>;
+
+HOST_WIDE_INT size_of(const layout &scalars)
+{
+    HOST_WIDE_INT size = 0;
+    for (tree scalar : scalars)
+        size += int_size_in_bytes(scalar);
+    return size;
+}
+
+/* Is every pattern of its bytes a value that a load and a store keep? */
+bool keeps_bits(tree type)
+{
+    const HOST_WIDE_INT size = int_size_in_bytes(type);
+    if (POINTER_TYPE_P(type) || INTEGRAL_TYPE_P(type))
+        return size <= 8 && TYPE_PRECISION(type) == size * BITS_PER_UNIT;
+    return TYPE_MAIN_VARIANT(type) == float_type_node ||
+           TYPE_MAIN_VARIANT(type) == double_type_node;
+}
+
+/* Append the scalars of TYPE.  Return false unless they are few, aligned, and all of it. */
+bool add_scalars(layout &scalars, tree type)
+{
+    const HOST_WIDE_INT start = size_of(scalars), size = int_size_in_bytes(type);
+    if (size <= 0 || scalars.size() == most_scalars)
+        return false;
+    if (TREE_CODE(type) == RECORD_TYPE) {
+        for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
+            if (TREE_CODE(field) == FIELD_DECL &&
+                (DECL_BIT_FIELD_TYPE(field) || DECL_PACKED(field) ||
+                 !add_scalars(scalars, TREE_TYPE(field))))
+                return false;
+    } else if (TREE_CODE(type) == ARRAY_TYPE || TREE_CODE(type) == COMPLEX_TYPE) {
+        while (size_of(scalars) < start + size)
+            if (!add_scalars(scalars, TREE_TYPE(type)))
+                return false;
+    } else if (keeps_bits(type) && start % size == 0) {
+        scalars.push_back(TYPE_MAIN_VARIANT(type));
+    }
+    return size_of(scalars) == start + size;
+}
+
+/* The layout of what POINTER points to, or none. */
+layout pointee_layout(tree pointer)
+{
+    tree type = strip_array_types(TREE_TYPE(TREE_TYPE(pointer)));
+    layout scalars;
+    if (!add_scalars(scalars, type))
+        return {};
+
+    const gimple *definition =
+        TREE_CODE(pointer) == SSA_NAME ? SSA_NAME_DEF_STMT(pointer) : nullptr;
+    tree source =
+        definition && gimple_assign_single_p(definition) ? gimple_assign_rhs1(definition) : pointer;
+    const HOST_WIDE_INT alignment =
+        TREE_CODE(source) == ADDR_EXPR
+            ? get_object_alignment(TREE_OPERAND(source, 0)) / BITS_PER_UNIT
+            : TYPE_ALIGN_UNIT(type);
+    const auto fits = [&](tree scalar) { return int_size_in_bytes(scalar) <= alignment; };
+    return std::all_of(scalars.begin(), scalars.end(), fits) ? scalars : layout();
+}
+
+/* Is SIZE evidently a multiple of UNIT?  DEPTH limits the search. */
+bool is_multiple(tree size, HOST_WIDE_INT unit, int depth)
+{
+    if (tree_fits_uhwi_p(size))
+        return tree_to_uhwi(size) % unit == 0;
+    const gassign *stmt =
+        TREE_CODE(size) == SSA_NAME ? dyn_cast<gassign *>(SSA_NAME_DEF_STMT(size)) : nullptr;
+    if (!stmt || depth == 0 || TYPE_PRECISION(TREE_TYPE(size)) != 64)
+        return false;
+    const tree_code code = gimple_assign_rhs_code(stmt);
+    if (code == MULT_EXPR && is_multiple(gimple_assign_rhs2(stmt), unit, depth - 1))
+        return true;
+    return (code == MULT_EXPR || code == SSA_NAME || CONVERT_EXPR_CODE_P(code)) &&
+           INTEGRAL_TYPE_P(TREE_TYPE(gimple_assign_rhs1(stmt))) &&
+           is_multiple(gimple_assign_rhs1(stmt), unit, depth - 1);
+}
+
+layout element_of(const gcall *call, bool is_copy)
+{
+    constexpr int deepest_factor = 6;
+    layout scalars = pointee_layout(gimple_call_arg(call, 0));
+    if (scalars.empty() || (is_copy && scalars != pointee_layout(gimple_call_arg(call, 1))) ||
+        !is_multiple(gimple_call_arg(call, 2), size_of(scalars), deepest_factor))
+        return {unsigned_char_type_node};
+    return scalars;
+}
+
+/* The value of TYPE whose every byte is BYTE. */
+ir::expr *filled_with(ir::region *r, ir::type type, ir::expr *byte)
+{
+    const ir::type word = ir::type_integer(type_size(type), false);
+    ir::expr *bits =
+        expr_binary(r, ir::OP_MULTIPLY, expr_convert(r, word, expr_convert(r, ir::TYPE_U8, byte)),
+                    expr_integer(r, word, 0x0101010101010101));
+    if (!type_is_float(type))
+        return expr_convert(r, type, bits);
+    return expr_is_integer(bits, 0) ? expr_real(r, type, 0) : expr_bitcast(r, type, bits);
+}
+
+} // namespace
+
+/* OPERAND of CALL, as the product that it is if that was computed just before.  Nothing has then
+   changed the variables of its factors. */
+ir::expr *lifter::size_argument(gcall *call, tree operand)
+{
+    gimple *product = is_inside(operand) ? SSA_NAME_DEF_STMT(operand) : nullptr;
+    if (!product || !is_gimple_assign(product) || gimple_assign_rhs_code(product) != MULT_EXPR)
+        return value(operand);
+    for (gimple_stmt_iterator at = gsi_for_stmt(product); !gsi_end_p(at); gsi_next_nondebug(&at)) {
+        if (gsi_stmt(at) == call) {
+            ir::expr *left = value(gimple_assign_rhs1(product));
+            return expr_binary(r, ir::OP_MULTIPLY, left, value(gimple_assign_rhs2(product)));
+        }
+        tree set = gimple_get_lhs(gsi_stmt(at));
+        if (set && TREE_CODE(set) == SSA_NAME && SSA_NAME_VAR(set))
+            break;
+    }
+    return value(operand);
+}
+
+void lifter::lift_block_call(gcall *call, bool is_copy)
+{
+    const layout scalars = element_of(call, is_copy);
+    const HOST_WIDE_INT unit = size_of(scalars);
+    ir::expr *to = value(gimple_call_arg(call, 0));
+    ir::expr *source = value(gimple_call_arg(call, 1));
+    ir::expr *size = size_argument(call, gimple_call_arg(call, 2));
+    if (r->refusal)
+        return;
+    ir::expr *count = signed_size(r, exact_quotient(size, expr_integer(r, size->type, unit)));
+    ir::expr *counter = expr_var(r, var_new(r, ir::VAR_LOCAL, ir::TYPE_I64, nullptr));
+    lifted.loop_calls[static_cast<location_t>(where.handle)] = is_copy ? "memcpy" : "memset";
+
+    emit(counter, expr_index(r, 0));
+    ir::block *const test = block_new(r), *const body = block_new(r), *const rest = block_new(r);
+    block->next[0] = body->next[0] = test;
+    block = test;
+    branch(expr_binary(r, ir::OP_LESS, counter, count), body, rest);
+
+    block = body;
+    ir::expr *offset = expr_binary(r, ir::OP_MULTIPLY, counter, expr_index(r, unit));
+    for (tree scalar : scalars) {
+        const ir::type type = type_of(scalar);
+        const auto in = [&](ir::expr *base) {
+            return expr_load(r, type, expr_binary(r, ir::OP_ADD, base, offset));
+        };
+        emit(in(to), is_copy ? in(source) : filled_with(r, type, source));
+        offset = offset_by(offset, type_size(type));
+    }
+    emit(counter, offset_by(counter, 1));
+
+    block = rest;
+    if (tree result = gimple_call_lhs(call))
+        assign_parts(result, {to});
+}
+
+} // namespace c2cuda
