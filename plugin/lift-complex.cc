@@ -43,6 +43,8 @@ parts lifter::variable_parts(tree target)
 /* The parts are assigned in turn, so the second must not read the first of TARGET. */
 void lifter::assign_parts(tree target, const parts &values)
 {
+    if (is_bit_field(target))
+        return store_bit_field(target, values[0]);
     const parts targets = variable_parts(target);
     for (size_t i = 0; i < targets.size(); i++)
         emit(targets[i], values[i]);

@@ -198,6 +198,8 @@ ir::expr *lifter::load(tree reference)
         return value(reference);
     if (tree constant = constant_at(reference))
         return value(constant);
+    if (is_bit_field(reference))
+        return load_bit_field(reference);
     tree base = get_base_address(reference);
     if (base &&
         (TREE_CODE(base) == SSA_NAME || (CONSTANT_CLASS_P(base) && TREE_CODE(base) != STRING_CST)))
@@ -305,8 +307,6 @@ ir::expr *lifter::element_size(tree reference)
 ir::expr *lifter::member_address(tree reference)
 {
     tree field = TREE_OPERAND(reference, 1);
-    if (DECL_BIT_FIELD(field))
-        return unsupported("the bit-field " + quoted_name(field));
     if (!tree_fits_shwi_p(DECL_FIELD_OFFSET(field)))
         return unsupported("a structure of variable size");
     ir::expr *start = offset_by(address(TREE_OPERAND(reference, 0)), int_byte_position(field));

@@ -68,9 +68,11 @@ ir::expr *without_factor(ir::region *r, ir::expr *e, int64_t divisor)
 /* TYPE is that of the result. */
 ir::expr *lifter::operation(tree_code code, tree type, const std::vector<ir::expr *> &operands)
 {
-    const ir::type result = type_of(type);
+    const ir::type result = holder_of(type);
     if (r->refusal)
         return zero(result);
+    if (is_narrow(type))
+        return narrow_operation(code, type, operands);
     if (TREE_CODE_CLASS(code) == tcc_comparison)
         return expr_convert(r, result, comparison(code, operands[0], operands[1]));
     if (const ir::op *op = look_up(binary_operators, code))

@@ -56,7 +56,7 @@ std::string describe_type(tree type)
     if (DECIMAL_FLOAT_TYPE_P(type))
         return "decimal floating point";
     if (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) < 64)
-        return "a bit-field";
+        return "a variable that has the type of a bit-field";
     if (!INTEGRAL_TYPE_P(type) && !SCALAR_FLOAT_TYPE_P(type))
         return "a type that is neither a number nor a pointer";
     return "a " + std::to_string(TYPE_PRECISION(type)) + "-bit " +
@@ -139,7 +139,7 @@ ir::expr *lifter::zero(ir::type type)
 /* OPERAND is a constant, an SSA name or an address. */
 ir::expr *lifter::value(tree operand)
 {
-    const ir::type type = type_of(TREE_TYPE(operand));
+    const ir::type type = holder_of(TREE_TYPE(operand));
     if (r->refusal)
         return zero(type);
     switch (TREE_CODE(operand)) {
@@ -207,7 +207,7 @@ ir::var *lifter::local(tree name, int index)
 {
     ir::var *&var = here->locals[{web_of(name), index}];
     if (!var)
-        var = var_new(r, ir::VAR_LOCAL, type_of(part_type(name)), user_name(name));
+        var = var_new(r, ir::VAR_LOCAL, holder_of(part_type(name)), user_name(name));
     note_regrouping(SSA_NAME_VAR(name), var);
     return var;
 }

@@ -202,6 +202,8 @@ void lifter::bind_output(tree name)
                                   ", which lives across a 'setjmp' or a computed 'goto'");
         return;
     }
+    if (is_narrow(TREE_TYPE(name)))
+        unsupported("a variable that has the type of a bit-field");
     const binding output = {name, local(name), is_complex(name) ? local(name, 1) : nullptr};
     for (ir::var *var : {output.var, output.imaginary})
         if (var && var->slot < 0)

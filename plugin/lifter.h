@@ -127,6 +127,14 @@ class lifter
     void copy(const place &to, const std::optional<place> &from, tree type);
     place part_of(const place &whole, HOST_WIDE_INT offset, tree field);
 
+    /* lift-bit-field.cc: integers that do not fill their bytes. */
+    ir::type holder_of(tree type);
+    ir::expr *narrowed(tree type, ir::expr *bits);
+    ir::expr *narrow_operation(tree_code code, tree type, const std::vector<ir::expr *> &operands);
+    std::vector<ir::expr *> bytes_of(tree reference);
+    ir::expr *load_bit_field(tree reference);
+    void store_bit_field(tree reference, ir::expr *value);
+
     /* lift-block.cc: memset and memcpy. */
     void lift_block_call(gcall *call, bool is_copy);
     ir::expr *size_argument(gcall *call, tree operand);
@@ -142,6 +150,10 @@ class lifter
     void pass_argument(frame &callee, tree parameter, tree argument);
     void lift_return(const greturn *stmt);
 };
+
+/* Is TYPE that of a bit-field, with a width that no type of the IR has? */
+bool is_narrow(tree type);
+bool is_bit_field(tree reference);
 
 /* Is VALUE a complex floating-point number? */
 bool is_complex(tree value);

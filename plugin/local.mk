@@ -9,8 +9,9 @@ EXTRA_DIST += plugin/soname.specs testsuite/c2cuda.plugin
 libc2cuda_plugin_la_LIBADD = libc2cuda-ir.la -ldl
 libc2cuda_plugin_la_SOURCES = \
 	plugin/clauses.cc plugin/clauses.h plugin/complex.cc plugin/complex.h \
-	plugin/embed.cc plugin/embed.h plugin/flags.cc plugin/lift-block.cc plugin/lift-complex.cc \
+	plugin/embed.cc plugin/embed.h plugin/flags.cc \
 	plugin/flags.h plugin/front-end.h plugin/gcc.h plugin/library.cc plugin/library.h \
+	plugin/lift-bit-field.cc plugin/lift-block.cc plugin/lift-complex.cc \
 	plugin/lift-call.cc plugin/lift-flow-check.cc plugin/lift-memory.cc plugin/lift-operation.cc \
 	plugin/lift-value.cc plugin/lift.cc plugin/lift.h plugin/lifter.h plugin/pass.cc \
 	plugin/pass.h plugin/piece.cc plugin/piece.h plugin/plan.cc plugin/plan.h plugin/plugin.cc \

@@ -12,7 +12,7 @@ typedef int four __attribute__((vector_size(16)));
 int a[N + 1];
 volatile int port = 2;
 _Atomic int ticket;
-struct { unsigned low : 3, high : 5; } bits[N];
+struct { unsigned long low : 3, high : 40; } bits[N];
 struct __attribute__((packed)) { char tag; int value; } tight[N];
 struct __attribute__((scalar_storage_order("big-endian"))) { int value; } wire[N];
 struct { int cells[1000]; } large[2];
@@ -40,7 +40,7 @@ static void obstacles(int n)
     for (int i = 0; i < n; i++) a[i] += port; /* { dg-missed {'port', which is volatile \[volatile\]} } */
     for (int i = 0; i < n; i++) a[i] += __atomic_fetch_add(&ticket, 1, 0); /* { dg-missed {an atomic operation \[unsupported\]} } */
     for (int i = 0; i < n; i++) __asm__("" : "+r"(a[i])); /* { dg-missed "'asm' statement" } */
-    for (int i = 0; i < n; i++) bits[i].high = i; /* { dg-missed "bit-field" } */
+    for (int i = 0; i < n; i++) bits[i].high >>= i; /* { dg-missed "bit-field" } */
     for (int i = 0; i < n; i++) tight[i].value = i; /* { dg-missed "packed or misaligned" } */
     for (int i = 0; i < n; i++) wire[i].value = i; /* { dg-missed "reverse byte order" } */
     for (int i = 0; i < n; i++) large[i & 1] = large[0]; /* { dg-missed "large array or structure" } */
@@ -84,6 +84,6 @@ int main(void)
     tangle(N);
     recover(N);
     for (int i = 0; i < N; i++)
-        printf("%d %d %d %d %g %d %d %g\n", a[i], bits[i].high, tight[i].value, wire[i].value,
+        printf("%d %d %d %d %g %d %d %g\n", a[i], (int)bits[i].high, tight[i].value, wire[i].value,
                __real__ z[i], lanes[i][3], (int)wide[i], (double)quad[i]);
 }
