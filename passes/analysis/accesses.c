@@ -10,6 +10,7 @@ struct finder {
     struct list whole_bases; /* Those that are accessed other than through a member. */
     struct list loads;       /* The new expressions, whose operands are still addresses. */
     struct stmt *stmt;
+    bool is_lazy; /* Inside an operand that may be skipped. */
 };
 
 static struct array *array_new(struct region *r, enum array_kind kind, const char *name,
@@ -54,6 +55,7 @@ static struct expr *new_access(struct finder *f, const struct expr *e, struct ar
     copy->access = NEW(arena, struct access);
     *copy->access = (struct access){
         .array = array, .type = e->type, .is_store = is_store, .stmt = f->stmt, .scope = scope};
+    copy->access->is_lazy = f->is_lazy;
     list_add(arena, &array->accesses, copy->access);
     array->is_stored |= is_store;
     return copy;
@@ -72,18 +74,21 @@ static bool is_access(const struct expr *e, const void *data)
     return e->op == OP_LOAD || (e->var && e->var->kind == VAR_LOCAL);
 }
 
-/* Return the scope of operand I of E, which the earlier operands may skip. */
-static struct scope *operand_scope(struct region *r, const struct expr *e, int i,
-                                   struct scope *scope)
+static struct expr *resolve(struct finder *f, struct expr *e, struct scope *scope, bool is_store);
+
+/* Resolve operand I of E, which the earlier operands may skip. */
+static struct expr *resolve_operand(struct finder *f, struct expr *e, int i, struct scope *scope)
 {
     const bool is_lazy = i > 0 && (e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT);
-    if (!is_lazy || !expr_any(e->args[i], is_access, NULL))
-        return scope;
+    const bool was_lazy = f->is_lazy;
     bool is_exact = true;
-    return scope_where(r, scope, e->args[0], e->op != OP_OR && i == 1, &is_exact);
+    if (is_lazy && expr_any(e->args[i], is_access, NULL))
+        scope = scope_where(f->r, scope, e->args[0], e->op != OP_OR && i == 1, &is_exact);
+    f->is_lazy |= is_lazy;
+    struct expr *operand = resolve(f, e->args[i], scope, false);
+    f->is_lazy = was_lazy;
+    return operand;
 }
-
-static struct expr *resolve(struct finder *f, struct expr *e, struct scope *scope, bool is_store);
 
 static struct array *array_of_rows(struct region *r, struct var *table)
 {
@@ -157,7 +162,7 @@ static struct expr *resolve(struct finder *f, struct expr *e, struct scope *scop
     if (e->op != OP_LOAD) {
         struct expr *args[COUNT(e->args)] = {NULL};
         for (int i = 0; i < e->arity; i++)
-            args[i] = resolve(f, e->args[i], operand_scope(r, e, i, scope), false);
+            args[i] = resolve_operand(f, e, i, scope);
         return expr_rebuild(r, e, args);
     }
 

@@ -15,8 +15,9 @@
 #include "passes/ir/access.h"
 #include "passes/ir/loop.h"
 
+/* The passes add at most one loop inside those of the source. */
 enum {
-    MAX_DEPTH = 12
+    MAX_DEPTH = MAX_NESTING + 1
 };
 
 /* The values of the enclosing counters for which some code may run. */

@@ -72,7 +72,7 @@ static struct stmt *inspect_access(struct region *r, const struct inspection *in
     const struct stmt *loop = access->stmt->parent;
     const int width = type_size(access->type) / access->array->unit;
     struct expr *offset = poly_to_expr(r, access->offset);
-    if (access->scope != access->stmt->scope || expr_any(offset, is_unavailable, r))
+    if (access->is_lazy || expr_any(offset, is_unavailable, r))
         return NULL;
 
     /* The ends of the innermost loop are enough for an offset that is linear in its counter. */

@@ -111,9 +111,6 @@ static bool scope_inside(struct region *r, struct stmt *s)
     case STMT_IF:
         return scope_branch(r, s);
     case STMT_FOR:
-        if (s->scope->depth == MAX_DEPTH)
-            return refuse(r, WHY_TOO_COMPLEX, s->location, "loops are nested more than %d deep",
-                          MAX_DEPTH);
         return scope_statements(r, s->body, loop_scope(r, s));
     case STMT_LOOP:
         return scope_statements(r, s->body, uncertain(r, s->scope));

@@ -56,6 +56,7 @@ struct access {
     struct array *array;
     enum type type;
     bool is_store;
+    bool is_lazy; /* Its statement may run without it. */
     struct stmt *stmt;
     struct scope *scope;
     const char *text; /* "a[i-1][j]" */

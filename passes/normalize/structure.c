@@ -188,6 +188,18 @@ static struct stmt *node_tree(struct graph *g, struct node *node)
     return followed_by(g, node->loop, node->outer_followers);
 }
 
+static int nesting_depth(const struct graph *g)
+{
+    int deepest = 0;
+    FOR_EACH_ITEM (struct node, node, g->postorder) {
+        int depth = node->is_header;
+        for (const struct node *outer = node->header; outer; outer = outer->header)
+            depth++;
+        deepest = depth > deepest ? depth : deepest;
+    }
+    return deepest;
+}
+
 bool build_structure(struct region *r)
 {
     struct graph g = {r, NEW_ARRAY(r->arena, struct node, r->blocks.count), {0}, NULL};
@@ -200,6 +212,9 @@ bool build_structure(struct region *r)
     find_dominators(&g);
     if (!find_loops(&g))
         return refuse(r, WHY_JUMP, r->location, "a jump enters the middle of a loop");
+    if (nesting_depth(&g) > MAX_NESTING)
+        return refuse(r, WHY_TOO_COMPLEX, r->location, "loops are nested more than %d deep",
+                      MAX_NESTING);
     place_followers(&g);
 
     r->loops = r->cells = r->derived = (struct list){0};
