@@ -1,12 +1,14 @@
 EXTRA_DIST += testsuite/run-suites.sh testsuite/bundle testsuite/config testsuite/lib \
-	testsuite/c2cuda.cases testsuite/c2cuda.harness testsuite/c2cuda.install \
+	testsuite/c2cuda.cases testsuite/c2cuda.everyday \
+	testsuite/c2cuda.harness testsuite/c2cuda.install \
 	testsuite/c2cuda.lifting testsuite/c2cuda.passes testsuite/c2cuda.workloads
 CLEANFILES += testsuite/site.exp testsuite/c2cuda.sum testsuite/c2cuda.log
 
 check_PROGRAMS += testsuite/c2cuda.random/generate
 testsuite_c2cuda_random_generate_SOURCES = testsuite/c2cuda.random/generate.h \
 	testsuite/c2cuda.random/accesses.c testsuite/c2cuda.random/expressions.c \
-	testsuite/c2cuda.random/function.c testsuite/c2cuda.random/loops.c \
+	testsuite/c2cuda.random/function.c testsuite/c2cuda.random/idioms.c \
+	testsuite/c2cuda.random/loops.c \
 	testsuite/c2cuda.random/main.c testsuite/c2cuda.random/nests.c \
 	testsuite/c2cuda.random/statements.c testsuite/c2cuda.random/support.c \
 	testsuite/c2cuda.random/types.c

@@ -8,7 +8,7 @@ static bool is_on_heap(const struct array *array)
 
 static void choose_arrays(struct function *f)
 {
-    static const int weights[] = {34, 8, 7, 15, 8, 12, 16};
+    static const int weights[] = {34, 8, 7, 15, 8, 12, 16, 20};
     enum shape usual = weighted(weights, COUNT(weights));
 
     for (int i = 0; i < ARRAYS; i++) {
@@ -53,6 +53,8 @@ static const char *declaration(const struct array *array)
         return text("%s (*%s)[DIM]", type, name);
     case SHAPE_VLA:
         return text("%s (*%s)[w]", type, name);
+    case SHAPE_TABLE:
+        return text("%s **%s", type, name);
     default:
         return text("%s *%s", type, name);
     }
@@ -117,7 +119,7 @@ static void emit_definition(struct function *f, bool global_counters)
 {
     emit("\n%svoid f%d(int n, int m, int p, int ld, int w, int k, int step, int steps,\n",
          chance(30) ? "static " : "__attribute__((noinline)) ", f->index);
-    emit("        const struct view%d *view", f->index);
+    emit("        const int *indices, const int *starts, const struct view%d *view", f->index);
     for (int i = 0; i < ARRAYS; i++)
         if (is_parameter(&f->arrays[i]))
             emit(", %s", declaration(&f->arrays[i]));
@@ -149,6 +151,17 @@ static bool may_overlap(const struct array *a, const struct array *b)
     return a->type == b->type && (both_flat || (a->shape == b->shape && a->shape >= SHAPE_ROWS));
 }
 
+/* The rows are out of order.  In some calls, two of them are the same.  */
+static void emit_table(const struct array *array)
+{
+    const char *name = array->name;
+
+    emit("%s *%s_rows[DIM], **%s = %s_rows;\n", array->type->name, name, name, name);
+    emit("for (int at = 0; at < DIM; at++) %s[at] = %s_heap + at * 7 %% DIM * DIM;\n", name, name);
+    if (chance(40))
+        emit("if (call->overlap) %s[5] = %s[%d];\n", name, name, below(5));
+}
+
 /* Declare the pointer for array INDEX.  In some calls, it points into an earlier array.  */
 static void emit_pointer(const struct function *f, int index)
 {
@@ -158,7 +171,10 @@ static void emit_pointer(const struct function *f, int index)
         array->shape == SHAPE_STRUCTS ? text("struct cell_%s", name) : array->type->name;
 
     emit("%s *%s_heap = allocate(sizeof(%s));\n", type, name, type);
-    emit("%s = (void *)%s_heap;\n", declaration(array), name);
+    if (array->shape == SHAPE_TABLE)
+        emit_table(array);
+    else
+        emit("%s = (void *)%s_heap;\n", declaration(array), name);
     for (int i = 0; i < index; i++)
         if (may_overlap(array, &f->arrays[i]) && chance(60))
             emit("if (call->overlap == %d) %s = %s + %d;\n", 1 + index % 2, name, f->arrays[i].name,
@@ -179,7 +195,9 @@ static void emit_runner(const struct function *f)
             emit(", %s", array->name);
     emit("};\n");
     emit_sweeps(f, "FILL", false);
-    emit("f%d(call->n, call->m, call->p, call->ld, w, call->k, call->step, call->steps, &view",
+    emit("draw_indices();\n");
+    emit("f%d(call->n, call->m, call->p, call->ld, w, call->k, call->step, call->steps, "
+         "indices, starts, &view",
          f->index);
     for (const struct array *array = f->arrays; array < end; array++)
         if (is_parameter(array))

@@ -40,7 +40,8 @@ enum shape {
     SHAPE_GLOBAL,
     SHAPE_STACK,
     SHAPE_ROWS, /* T (*a)[DIM] */
-    SHAPE_VLA   /* T (*a)[w] */
+    SHAPE_VLA,  /* T (*a)[w] */
+    SHAPE_TABLE /* T **a */
 };
 
 /* The first VECTORS arrays have one subscript, and the others two.  */
@@ -135,6 +136,11 @@ void close_loop(struct function *f);
 /* statements.c */
 void emit_store(struct function *f);
 void emit_statement(struct function *f);
+
+/* idioms.c */
+void emit_reduction(struct function *f);
+void emit_scratch(struct function *f);
+void emit_gather(struct function *f);
 
 /* nests.c */
 void emit_region(struct function *f);

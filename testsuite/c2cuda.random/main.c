@@ -32,6 +32,10 @@ static const char prelude[] =
     "if (x < low) return low;\nreturn x > high ? high : x;\n}\n\n"
     "static unsigned long bits(double x)\n{\n"
     "unsigned long result = 1;\nif (x == x) memcpy(&result, &x, sizeof x);\nreturn result;\n}\n\n"
+    "static int indices[3 * DIM];\nstatic int starts[DIM];\n\n"
+    "static void draw_indices(void)\n{\n"
+    "for (int at = 0; at < 3 * DIM; at++) indices[at] = (int)(draw() % 20) - 9;\n"
+    "for (int at = 1; at < DIM; at++) starts[at] = starts[at - 1] + draw() % 4;\n}\n\n"
     "static void *allocate(size_t size)\n{\n"
     "void *memory = malloc(DIM * DIM * size);\nif (!memory) abort();\nreturn memory;\n}\n\n";
 

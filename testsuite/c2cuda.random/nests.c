@@ -139,9 +139,10 @@ static void emit_walk(struct function *f)
 
 static void emit_nest(struct function *f)
 {
-    static void (*const kinds[])(struct function *) = {emit_general_nest, emit_stencil,
-                                                       emit_contraction, emit_walk};
-    static const int weights[COUNT(kinds)] = {57, 12, 23, 8};
+    static void (*const kinds[])(struct function *) = {
+        emit_general_nest, emit_stencil, emit_contraction, emit_walk,
+        emit_reduction,    emit_scratch, emit_gather};
+    static const int weights[COUNT(kinds)] = {38, 8, 16, 6, 14, 9, 9};
 
     f->vector = &f->arrays[below(VECTORS)];
     f->matrix = &f->arrays[VECTORS + below(MATRICES)];
