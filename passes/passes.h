@@ -19,7 +19,10 @@ struct unit {
     int region_count;
     const char *source_name;  /* Without its folder. */
     const char *runtime_path; /* Where the program looks for libc2cuda first. */
-    /* Set by name_unit.  Every symbol of the generated code contains TAG, a hash of that code. */
+    /* Set by name_unit, like what follows.  Under -fno-trapping-math GCC 12 would turn
+       (double)(int)x into trunc(x), whose zero has a sign. */
+    bool truncates_reals;
+    /* Every symbol of the generated code contains TAG, a hash of that code. */
     char tag[17];
     char image_symbol[48]; /* Hidden; the plugin defines it as the bytes of the fatbin. */
 };

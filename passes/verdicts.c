@@ -80,7 +80,7 @@ static const char *manner(struct region *r, const struct loop *loop)
         FOR_EACH_ITEM (struct var, var, reduction->vars)
             text = arena_printf(r->arena, "%s%s'%s'", text, *text ? ", " : " as a reduction into ",
                                 var->array->name);
-    return text;
+    return loop->is_vouched_for ? arena_printf(r->arena, "%s on your word", text) : text;
 }
 
 static void give_verdict(struct region *r, struct loop *loop)

@@ -17,15 +17,9 @@ namespace
 using words = std::vector<std::string>;
 
 /* There is no -march: the generated code has a target attribute on each variant. */
-const char *const host_flags[] = {"-O3",
-                                  "-fPIC",
-                                  "-std=gnu11",
-                                  "-w",
-                                  "-fno-strict-aliasing",
-                                  "-fopenmp-simd",
-                                  "-fno-math-errno",
-                                  "-fno-trapping-math",
-                                  "-fno-stack-protector"};
+const char *const host_flags[] = {
+    "-O3",           "-fPIC",           "-std=gnu11",          "-w", "-fno-strict-aliasing",
+    "-fopenmp-simd", "-fno-math-errno", "-fno-stack-protector"};
 
 /* The child writes its own line table, since the assembler's belongs to this compiler. */
 const char *const host_debug_flags[] = {"-g1", "-gdwarf-4", "-gno-as-loc-support",
@@ -211,6 +205,8 @@ words unit_builder::host_command() const
     words command = {driver ? driver : "gcc", "-S", "-x", "c",
                      may_fuse() ? "-ffp-contract=fast" : "-ffp-contract=off"};
     command.insert(command.end(), std::begin(host_flags), std::end(host_flags));
+    if (!unit.truncates_reals)
+        command.emplace_back("-fno-trapping-math");
     if (!vectorises)
         command.insert(command.end(), {"-fno-tree-loop-vectorize", "-fno-tree-slp-vectorize"});
     if (debug_info_level > DINFO_LEVEL_NONE)

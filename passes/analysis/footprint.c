@@ -325,7 +325,7 @@ static bool measure_array(struct region *r, struct array *array)
         assume_rows_apart(r, array, touched);
 
     const bool loads_all = has_unknown_access(array, false) && !array->inspection;
-    const bool stores_all = has_unknown_access(array, true);
+    const bool stores_all = has_unknown_access(array, true) && !array->inspection;
     struct footprint *footprint = array->footprint = NEW(r->arena, struct footprint);
     footprint->touched = span_of(r, array, touched, loads_all || stores_all);
     footprint->known = footprint->touched;
@@ -333,7 +333,10 @@ static bool measure_array(struct region *r, struct array *array)
     footprint->needed = span_of(r, array, loaded, loads_all);
     if (array->inspection) {
         footprint->touched = inspected_span(r, array, touched);
-        footprint->needed = inspected_span(r, array, loaded);
+        if (has_unknown_access(array, false))
+            footprint->needed = inspected_span(r, array, loaded);
+        if (has_unknown_access(array, true))
+            footprint->written = inspected_span(r, array, stored);
     }
     if (array->row_stride) {
         footprint->first_row = touched ? touched->low[0] : expr_index(r, 0);
@@ -367,12 +370,19 @@ static void assume_apart(struct region *r, const struct array *source, const cha
            arena_printf(r->arena, "'%s' overlaps '%s'", name, source->name));
 }
 
+/* Only the independent clause lets such an array be inspected, and the clause is false if it holds
+   its own subscripts. */
+static bool is_scattered_to(const struct array *array)
+{
+    return array->inspection && has_unknown_access(array, true);
+}
+
 /* An inspection runs before the runtime looks for overlap, and must see what the original would. */
 static void protect_inspection(struct region *r, const struct inspection *inspection)
 {
     FOR_EACH_ITEM (struct array, source, inspection->arrays) {
         FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-            if (array->footprint && array->is_stored)
+            if (array->footprint && array->is_stored && !is_scattered_to(array))
                 assume_apart(r, source, array->name, array->base, array->footprint->written);
         FOR_EACH_ITEM (struct cell, cell, r->cells)
             if (cell->current)

@@ -1,5 +1,7 @@
 #include "passes/analysis/inspect.h"
 
+#include "passes/analysis/model.h"
+
 static bool is_unbounded_load(const struct expr *e, const void *data)
 {
     (void)data;
@@ -132,7 +134,10 @@ struct inspection *plan_inspection(struct region *r, const struct array *array)
     FOR_EACH_ITEM (struct access, access, array->accesses) {
         if (access->relation)
             continue;
-        struct stmt *code = meets_store(access) ? NULL : inspect_access(r, inspection, access);
+        if (meets_store(access) &&
+            !(access->scope->depth && is_vouched_for(r, access->scope->loops[0])))
+            return NULL;
+        struct stmt *code = inspect_access(r, inspection, access);
         if (!code)
             return NULL;
         inspection->code = stmts_join(inspection->code, code);

@@ -12,7 +12,7 @@ struct inspection {
     struct list arrays;           /* What it loads from. */
 };
 
-/* Return an inspection of the loads of ARRAY that have no relation, or null if they depend on
+/* Return an inspection of the accesses to ARRAY that have no relation, or null if they depend on
    anything that the region computes.  Every array must have its subscripts. */
 struct inspection *plan_inspection(struct region *r, const struct array *array);
 

@@ -113,6 +113,11 @@ static void search_array(struct search *s, const struct array *array)
                     search_pair(s, first, second);
 }
 
+bool is_vouched_for(const struct region *r, const struct stmt *s)
+{
+    return r->options.independent && s->kind == STMT_FOR && s->is_affine && !s->parent;
+}
+
 bool has_parallel_ancestor(const struct stmt *s)
 {
     for (s = s->parent; s; s = s->parent)
@@ -233,11 +238,13 @@ static bool may_be_reduction(const struct stmt *s)
     return is_visible;
 }
 
-/* If the iterations of S conflict only in reductions and scratch arrays, record the first,
-   privatise the second and return true. */
-static bool remove_conflicts(struct region *r, const struct stmt *s)
+/* If the iterations of S conflict only in reductions, scratch arrays and what the user vouches
+   for, record the first, privatise the second and return true.  Otherwise store the first conflict
+   of another kind in OBSTACLE. */
+static bool remove_conflicts(struct region *r, const struct stmt *s, struct conflict *obstacle)
 {
     struct list reductions = {0}, scratch = {0};
+    bool needs_clause = false;
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
         if (array->kind == ARRAY_SCALAR && is_reduced(reductions, array->var))
             continue;
@@ -245,6 +252,7 @@ static bool remove_conflicts(struct region *r, const struct stmt *s)
         search_array(&search, array);
         if (!search.weight)
             continue;
+        *obstacle = search.plainest;
         struct reduction *reduction = array->kind == ARRAY_SCALAR && may_be_reduction(s)
                                           ? reduction_of_var(r, s, array->var)
                                           : NULL;
@@ -252,10 +260,13 @@ static bool remove_conflicts(struct region *r, const struct stmt *s)
             list_add(r->arena, &reductions, reduction);
         else if (s->is_affine && !loop_is_short(s) && is_scratch(r, array, s))
             list_add(r->arena, &scratch, array);
+        else if (array->kind == ARRAY_MEMORY && is_vouched_for(r, s))
+            needs_clause = true;
         else
             return false;
     }
     s->loop->reductions = reductions;
+    s->loop->is_vouched_for = needs_clause;
     FOR_EACH_ITEM (struct array, array, scratch)
         privatise_scratch(r, array);
     return true;
@@ -267,7 +278,7 @@ static void test_counted_loop(struct region *r, const struct stmt *s)
         .r = r, .loop = s, .avoidable = isl_set_empty(isl_set_get_space(r->analysis->context))};
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         search_array(&search, array);
-    if (search.weight && !assume_away(&search) && !remove_conflicts(r, s))
+    if (search.weight && !assume_away(&search) && !remove_conflicts(r, s, &search.plainest))
         explain(r, s->loop, &search.plainest);
     isl_set_free(search.avoidable);
 }

@@ -278,6 +278,26 @@ static isl_union_flow *flow_into(const struct analysis *analysis, isl_union_map 
     return isl_union_access_info_compute_flow(info);
 }
 
+/* The pairs of instances in different iterations of a loop that the user vouches for. */
+static isl_union_map *vouched_pairs(const struct analysis *analysis)
+{
+    isl_union_map *pairs = isl_union_map_empty_ctx(analysis->ctx);
+    FOR_EACH_ITEM (struct statement, first, analysis->statements) {
+        const struct scope *scope = first->stmt->scope;
+        if (!scope->depth || !scope->loops[0]->loop->is_vouched_for)
+            continue;
+        FOR_EACH_ITEM (struct statement, second, analysis->statements) {
+            if (!stmt_encloses(scope->loops[0], second->stmt))
+                continue;
+            isl_map *all = isl_map_from_domain_and_range(isl_set_universe(statement_space(first)),
+                                                         isl_set_universe(statement_space(second)));
+            isl_map *same = isl_map_equate(isl_map_copy(all), isl_dim_in, 0, isl_dim_out, 0);
+            pairs = isl_union_map_add_map(pairs, isl_map_subtract(all, same));
+        }
+    }
+    return pairs;
+}
+
 bool compute_dependences(struct region *r)
 {
     struct analysis *analysis = r->analysis;
@@ -307,6 +327,8 @@ bool compute_dependences(struct region *r)
 
     isl_union_map *all = isl_union_map_union(isl_union_flow_get_may_dependence(values),
                                              isl_union_flow_get_may_dependence(reuses));
+    if (r->options.independent)
+        all = isl_union_map_subtract(all, vouched_pairs(analysis));
     all = isl_union_map_intersect_params(all, isl_set_copy(analysis->context));
     analysis->dependences = keep_union_map(r, isl_union_map_coalesce(all));
     analysis->live_in = keep_union_map(r, isl_union_flow_get_may_no_source(values));

@@ -10,6 +10,9 @@ __isl_give isl_map *access_reach(const struct access *access);
 /* Is ARRAY seen by more than one execution of one statement of the model? */
 bool array_is_shared(const struct array *array);
 
+/* Is S a loop that the independent clause speaks of? */
+bool is_vouched_for(const struct region *r, const struct stmt *s);
+
 /* Is S inside an affine loop whose iterations do not conflict? */
 bool has_parallel_ancestor(const struct stmt *s);
 

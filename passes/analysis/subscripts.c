@@ -412,6 +412,27 @@ static bool check_bounded(struct region *r, struct array *array)
     return true;
 }
 
+static bool is_loaded_short(const struct expr *atom, const void *data)
+{
+    (void)data;
+    return atom->op == OP_LOAD && type_size(atom->type) == 2;
+}
+
+/* The range of a 16-bit index is so wide that it would seem to overlap the arrays around it. */
+static void prefer_inspection(struct region *r, const struct array *array)
+{
+    if (array->is_stored || (array->var && array->var->object_size > 0))
+        return;
+    FOR_EACH_ITEM (struct access, access, array->accesses) {
+        isl_map *relation = access->relation;
+        if (!poly_any_atom(access->offset, is_loaded_short, NULL))
+            continue;
+        access->relation = NULL;
+        if (!plan_inspection(r, array))
+            access->relation = relation;
+    }
+}
+
 static void describe_scalar(struct region *r, const struct array *array)
 {
     FOR_EACH_ITEM (struct access, access, array->accesses) {
@@ -438,6 +459,8 @@ bool recover_subscripts(struct region *r)
             return false;
     }
     number_statements(r);
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        prefer_inspection(r, array);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         if (!check_bounded(r, array))
             return false;

@@ -105,8 +105,27 @@ static void name_regions(struct unit *unit)
     }
 }
 
+static bool is_truncation(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->op == OP_CONVERT && !type_is_float(e->type) && type_is_float(e->args[0]->type);
+}
+
+static bool truncates_reals(const struct region *r)
+{
+    bool truncates = false;
+    FOR_EACH_STMT (s, r->body)
+        truncates |= stmt_any_expr(s, is_truncation, NULL);
+    FOR_EACH_ITEM (struct var, var, r->derived)
+        truncates |= expr_any(var->definition, is_truncation, NULL);
+    return truncates;
+}
+
 void name_unit(struct unit *unit)
 {
+    unit->truncates_reals = false;
+    for (int i = 0; i < unit->region_count; i++)
+        unit->truncates_reals |= truncates_reals(unit->regions[i]);
     unit->tag[0] = '\0';
     name_regions(unit);
 

@@ -20,6 +20,7 @@ struct loop {
     const char *name; /* Of its counter, or null. */
     struct location location;
     bool stays_uncounted;
+    bool is_vouched_for; /* Only the independent clause says that its iterations do not conflict. */
 
     /* Why the iterations may conflict: WHY_NONE if they do not. */
     enum why why;

@@ -70,3 +70,4 @@ int main(int argc, char **argv)
 }
 
 /* { dg-args "small" } { dg-parallel } */
+/* { dg-regrouped error } { dg-rerun "OMP_NUM_THREADS=2" cpu } */

@@ -8,7 +8,7 @@ void lu_factor(double **a, int n)
 #pragma kernel_start
     for (k = 0; k < n - 1; k++) {
         //omp parallel for private(j)
-        for (i = k + 1; i < n; i++) {
+        for (i = k + 1; i < n; i++) { /* { dg-optimized "loop over 'i' runs in parallel" } */
             a[i][k] /= a[k][k];
             for (j = k + 1; j < n; j++)
                 a[i][j] -= a[i][k] * a[k][j];
@@ -45,4 +45,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */

@@ -32,7 +32,7 @@ void compute_forces(int n, double position[][DIM], double velocity[][DIM], doubl
 
 #pragma kernel_start reduction(+:potential,kinetic)
     //omp parallel for private(delta) reduction(+:potential,kinetic)
-    for (int i = 0; i < n; i++) {
+    for (int i = 0; i < n; i++) { /* { dg-optimized "loop over 'i' runs in parallel as a reduction" } */
         for (int d = 0; d < DIM; d++)
             force[i][d] = 0.0;
 
@@ -99,4 +99,5 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */
+/* { dg-regrouped potential kinetic } { dg-rerun "OMP_NUM_THREADS=2" cpu } */

@@ -33,3 +33,4 @@ int main(int argc, char **argv)
 }
 
 /* { dg-args "small" } { dg-parallel } */
+/* { dg-regrouped pi } { dg-rerun "OMP_NUM_THREADS=2" cpu } */

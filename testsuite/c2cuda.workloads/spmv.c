@@ -13,7 +13,7 @@ void iterate(const struct csr *a, const double *b, double *x, double *product, i
 #pragma kernel_start
     for (int r = 0; r < repeats; r++) {
         //omp parallel for
-        for (int i = 0; i < a->rows; i++) {
+        for (int i = 0; i < a->rows; i++) { /* { dg-optimized "loop over 'i' runs in parallel" } */
             double sum = 0.0;
             for (int k = a->row_start[i]; k < a->row_start[i + 1]; k++)
                 sum += a->value[k] * x[a->column[k]];
@@ -76,4 +76,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */
