@@ -68,7 +68,7 @@ std::vector<edge> meeting_edges(const class loop *loop, basic_block limit)
         return std::count_if(edges.begin(), edges.end(), [&](edge e) { return e->dest == bb; });
     };
     const auto can_be_followed = [&](edge e) {
-        return e->dest != limit && EDGE_COUNT(e->dest->succs) > 0 &&
+        return limit && e->dest != limit && EDGE_COUNT(e->dest->succs) > 0 &&
                !bb_has_abnormal_pred(e->dest) && count_into(e->dest) == EDGE_COUNT(e->dest->preds);
     };
 

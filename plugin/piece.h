@@ -28,7 +28,8 @@ class piece
 };
 
 /* Return the piece that is LOOP and what runs between its exits and the place where they meet.
-   There is none unless they meet before any other loop, and no later than LIMIT. */
+   There is none unless they meet before any other loop, and no later than LIMIT, or at once if that
+   is null. */
 std::optional<piece> isolate_loop(loop_p loop, basic_block limit);
 
 /* The place of the test that ends LOOP. */
