@@ -1,4 +1,4 @@
-/* lift-block.cc: memset and memcpy, as loops over the elements that they are given. */
+/* lift-block.cc: memset, memcpy and large assignments, as loops over elements. */
 #include "plugin/lifter.h"
 
 /* From builtins.h, which cannot be included without the headers of MPC. */
@@ -92,14 +92,24 @@ bool is_multiple(tree size, HOST_WIDE_INT unit, int depth)
            is_multiple(gimple_assign_rhs1(stmt), unit, depth - 1);
 }
 
-layout element_of(const gcall *call, bool is_copy)
+/* FROM is null for a fill. */
+layout element_of(tree to, tree from, tree size)
 {
     constexpr int deepest_factor = 6;
-    layout scalars = pointee_layout(gimple_call_arg(call, 0));
-    if (scalars.empty() || (is_copy && scalars != pointee_layout(gimple_call_arg(call, 1))) ||
-        !is_multiple(gimple_call_arg(call, 2), size_of(scalars), deepest_factor))
+    layout scalars = pointee_layout(to);
+    if (scalars.empty() || (from && scalars != pointee_layout(from)) ||
+        !is_multiple(size, size_of(scalars), deepest_factor))
         return {unsigned_char_type_node};
     return scalars;
+}
+
+/* GCC turns some calls to memcpy into assignments of characters, which hide the real type. */
+tree pointer_to(tree object)
+{
+    if (TREE_CODE(object) == MEM_REF && integer_zerop(TREE_OPERAND(object, 1)) &&
+        int_size_in_bytes(strip_array_types(TREE_TYPE(object))) == 1)
+        return TREE_OPERAND(object, 0);
+    return build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(object)), object);
 }
 
 /* The value of TYPE whose every byte is BYTE. */
@@ -137,16 +147,36 @@ ir::expr *lifter::size_argument(gcall *call, tree operand)
 
 void lifter::lift_block_call(gcall *call, bool is_copy)
 {
-    const layout scalars = element_of(call, is_copy);
+    tree to = gimple_call_arg(call, 0), source = gimple_call_arg(call, 1);
+    tree size = gimple_call_arg(call, 2);
+    const block_move move = {is_copy ? "'memcpy'" : "'memset'", is_copy, value(to), value(source),
+                             size_argument(call, size)};
+    lift_block_move(move, element_of(to, is_copy ? source : NULL_TREE, size));
+    if (tree result = gimple_call_lhs(call))
+        assign_parts(result, {move.to});
+}
+
+/* Without SOURCE, TARGET is filled with zeroes. */
+void lifter::lift_large_assignment(tree target, tree source)
+{
+    tree size = TYPE_SIZE_UNIT(TREE_TYPE(target));
+    const block_move move = {source ? "the copy" : "the initialisation", source != NULL_TREE,
+                             place_of(target).address,
+                             source ? place_of(source).address : zero(ir::TYPE_U8), value(size)};
+    if (!r->refusal)
+        lift_block_move(
+            move, element_of(pointer_to(target), source ? pointer_to(source) : NULL_TREE, size));
+}
+
+void lifter::lift_block_move(const block_move &move, const std::vector<tree> &scalars)
+{
     const HOST_WIDE_INT unit = size_of(scalars);
-    ir::expr *to = value(gimple_call_arg(call, 0));
-    ir::expr *source = value(gimple_call_arg(call, 1));
-    ir::expr *size = size_argument(call, gimple_call_arg(call, 2));
     if (r->refusal)
         return;
-    ir::expr *count = signed_size(r, exact_quotient(size, expr_integer(r, size->type, unit)));
+    ir::expr *count =
+        signed_size(r, exact_quotient(move.size, expr_integer(r, move.size->type, unit)));
     ir::expr *counter = expr_var(r, var_new(r, ir::VAR_LOCAL, ir::TYPE_I64, nullptr));
-    lifted.loop_calls[static_cast<location_t>(where.handle)] = is_copy ? "memcpy" : "memset";
+    lifted.implied_loops[static_cast<location_t>(where.handle)] = move.title;
 
     emit(counter, expr_index(r, 0));
     ir::block *const test = block_new(r), *const body = block_new(r), *const rest = block_new(r);
@@ -161,14 +191,11 @@ void lifter::lift_block_call(gcall *call, bool is_copy)
         const auto in = [&](ir::expr *base) {
             return expr_load(r, type, expr_binary(r, ir::OP_ADD, base, offset));
         };
-        emit(in(to), is_copy ? in(source) : filled_with(r, type, source));
+        emit(in(move.to), move.is_copy ? in(move.source) : filled_with(r, type, move.source));
         offset = offset_by(offset, type_size(type));
     }
     emit(counter, offset_by(counter, 1));
-
     block = rest;
-    if (tree result = gimple_call_lhs(call))
-        assign_parts(result, {to});
 }
 
 } // namespace c2cuda

@@ -12,8 +12,14 @@ namespace c2cuda
 namespace
 {
 
-/* An aggregate is copied with one statement for each scalar in it. */
+/* Up to this size an aggregate is copied with one statement for each scalar in it. */
 constexpr HOST_WIDE_INT largest_copy = 512;
+
+bool is_large(tree object)
+{
+    return AGGREGATE_TYPE_P(TREE_TYPE(object)) &&
+           int_size_in_bytes(TREE_TYPE(object)) > largest_copy;
+}
 
 std::string member_spelling(const std::string &base, const char *separator, tree field)
 {
@@ -160,6 +166,8 @@ void lifter::lift_assignment(gassign *stmt)
         /* GCC computes the size in bits of each variable-length type, and never uses it. */
     } else if (TREE_CODE(source) == CONSTRUCTOR && CONSTRUCTOR_NELTS(source) == 0) {
         clear(target);
+    } else if (is_large(target)) {
+        lift_large_assignment(target, source);
     } else if (AGGREGATE_TYPE_P(TREE_TYPE(target))) {
         const place from = place_of(source);
         copy(place_of(target), from, TREE_TYPE(target));
@@ -180,7 +188,9 @@ void lifter::lift_assignment(gassign *stmt)
 
 void lifter::clear(tree target)
 {
-    if (AGGREGATE_TYPE_P(TREE_TYPE(target)))
+    if (is_large(target))
+        lift_large_assignment(target, NULL_TREE);
+    else if (AGGREGATE_TYPE_P(TREE_TYPE(target)))
         copy(place_of(target), std::nullopt, TREE_TYPE(target));
     else
         assign_parts(target, zero_parts(target));
@@ -378,7 +388,7 @@ void lifter::copy(const place &to, const std::optional<place> &from, tree type)
     };
     const HOST_WIDE_INT size = int_size_in_bytes(type);
     if (size < 0 || size > largest_copy) {
-        unsupported("a large array or structure as one value");
+        unsupported("a large array or structure as an argument or a result");
     } else if (!AGGREGATE_TYPE_P(type) && !COMPLEX_FLOAT_TYPE_P(type)) {
         ir::expr *target = access(to, type);
         emit(target, from ? access(*from, type) : zero(target->type));

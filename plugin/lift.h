@@ -20,8 +20,8 @@ struct lifted_piece {
     piece part;
     ir::region *region;
     std::vector<binding> inputs, outputs;
-    /* The library functions whose calls became loops, by the place of the call. */
-    std::map<location_t, std::string> loop_calls;
+    /* What to call each loop that stands for a single statement, by the place of that. */
+    std::map<location_t, const char *> implied_loops;
 };
 
 /* Fill in the empty region of LIFTED, and its bindings.  Return false if the region is refused.

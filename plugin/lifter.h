@@ -19,6 +19,15 @@ struct place {
     std::string spelling;             /* Empty unless it has a simple one. */
 };
 
+/* A copy or a fill of SIZE bytes. */
+struct block_move {
+    const char *title; /* The subject of its verdict. */
+    bool is_copy;
+    ir::expr *to;
+    ir::expr *source; /* An address, or the byte to fill with. */
+    ir::expr *size;
+};
+
 /* The piece itself, or one inlined call. */
 struct frame {
     function *fun = nullptr;
@@ -135,8 +144,10 @@ class lifter
     ir::expr *load_bit_field(tree reference);
     void store_bit_field(tree reference, ir::expr *value);
 
-    /* lift-block.cc: memset and memcpy. */
+    /* lift-block.cc: memset, memcpy and large assignments. */
     void lift_block_call(gcall *call, bool is_copy);
+    void lift_large_assignment(tree target, tree source);
+    void lift_block_move(const block_move &move, const std::vector<tree> &scalars);
     ir::expr *size_argument(gcall *call, tree operand);
 
     /* lift-call.cc: builtins, and inlining. */

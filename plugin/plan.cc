@@ -58,14 +58,15 @@ std::vector<loop_p> loops_in(const class loop *outer)
     return dominators_first(loops, [](const class loop *l) { return l->header; });
 }
 
-/* A loop that stands for a call goes by the name of the function. */
+/* A loop that the user did not write goes by the name of what it stands for. */
 verdict in_source_terms(const ir::remark &remark, const lifted_piece &lifted)
 {
     const std::string subject = "loop";
     verdict v = to_verdict(remark);
-    const auto call = lifted.loop_calls.find(v.where);
-    if (call != lifted.loop_calls.end() && starts_with(v.text, subject))
-        v.text.replace(0, subject.size(), "'" + call->second + "'");
+    const auto implied = lifted.implied_loops.find(v.where);
+    if (implied != lifted.implied_loops.end() && starts_with(v.text, subject) &&
+        !starts_with(v.text, "loop over "))
+        v.text.replace(0, subject.size(), implied->second);
     return v;
 }
 

@@ -15,13 +15,14 @@ _Atomic int ticket;
 struct { unsigned long low : 3, high : 40; } bits[N];
 struct __attribute__((packed)) { char tag; int value; } tight[N];
 struct __attribute__((scalar_storage_order("big-endian"))) { int value; } wire[N];
-struct { int cells[1000]; } large[2];
+struct grid { int cells[1000]; } large[2];
 _Complex int z[N];
 four lanes[N];
 __int128 wide[N];
 _Float128 quad[N];
 jmp_buf recovery;
 
+static int corner(struct grid g) { return g.cells[0]; }
 static int depth(int n) { return n ? 1 + depth(n / 2) : 0; }
 __attribute__((weak)) int replaceable(int n) { return n; }
 int (*indirect)(int) = abs;
@@ -43,7 +44,7 @@ static void obstacles(int n)
     for (int i = 0; i < n; i++) bits[i].high >>= i; /* { dg-missed "bit-field" } */
     for (int i = 0; i < n; i++) tight[i].value = i; /* { dg-missed "packed or misaligned" } */
     for (int i = 0; i < n; i++) wire[i].value = i; /* { dg-missed "reverse byte order" } */
-    for (int i = 0; i < n; i++) large[i & 1] = large[0]; /* { dg-missed "large array or structure" } */
+    for (int i = 0; i < n; i++) a[i] += corner(large[i & 1]); /* { dg-missed "large array or structure" } */
     for (int i = 0; i < n; i++) z[i] = z[i] * z[i] + i; /* { dg-missed "complex integers" } */
     for (int i = 0; i < n; i++) lanes[i] += i; /* { dg-missed "vector type" } */
     for (int i = 0; i < n; i++) wide[i] += i; /* { dg-missed "128-bit integer" } */
