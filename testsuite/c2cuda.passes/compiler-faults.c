@@ -1,13 +1,21 @@
 // Code that GCC's vectoriser or nvcc gets wrong unless the generated source guards against it.
 #include "../c2cuda.cases/check.h"
+#include <math.h>
+
+static float weighted_rows(int p, const float *weight, float (*b)[160])
+{
+    float sum = 0;
+    for (int l = 0; l < p; l++)
+        for (int q = 2; q >= 0; q--)
+            sum += weight[q] * fabsf(b[l][q]);
+    return sum;
+}
 
 static void reversed_terms(int n, int p, float *sum, const float *weight, float (*b)[160])
 {
 #pragma kernel_start
     for (int i = 0; i < n; i++) // { dg-optimized "'i' runs in parallel" }
-        for (int l = 0; l < p; l++)
-            for (int q = 2; q >= 0; q--)
-                sum[i] += weight[q] * b[l][q] * (float)(i % 5);
+        sum[i] = weighted_rows(p, weight, b + i);
 #pragma kernel_end
 }
 
@@ -25,9 +33,9 @@ static void choice_of_loads(int n, int m, int *out, const int *in, int *state)
 int main(void)
 {
     const int n = runtime(37), m = runtime(60);
-    float *sum = allocate(n * sizeof *sum), (*b)[160] = allocate(m * sizeof *b);
+    float *sum = allocate(n * sizeof *sum), (*b)[160] = allocate((n + m) * sizeof *b);
     const float weight[] = {1e3f, 0.37f, 1e-3f};
-    for (int l = 0; l < m; l++)
+    for (int l = 0; l < n + m; l++)
         for (int q = 0; q < 160; q++)
             b[l][q] = (float)random_double();
     reversed_terms(n, m, sum, weight, b);

@@ -24,11 +24,11 @@ static void two_shapes(int n, int m, int total, int *a)
 #pragma kernel_end
 }
 
-static void pointer(int n, int **rows)
+static void pointer(int n, int *odd, int *even)
 {
 #pragma kernel_start // { dg-warning "no loop in this region was improved" }
     for (int i = 0; i < n; i++) // { dg-missed {can change to another array \[pointer\]} }
-        *rows[i] += i;
+        (odd[i] & 1 ? odd : even)[i] += i;
 #pragma kernel_end
 }
 
@@ -56,12 +56,9 @@ int main(void)
 {
     const int n = runtime(64);
     int *a = new_ints(n, -99, 99), *index = new_ints(n, 0, n - 1);
-    int **rows = allocate(n * sizeof *rows);
-    for (int i = 0; i < n; i++)
-        rows[i] = a + index[i];
     unknown_range(n, a, index);
     two_shapes(runtime(8), runtime(8), n, a);
-    pointer(n, rows);
+    pointer(n, a, new_ints(n, 0, 9));
     no_gain(n, a);
     too_complex(n, a);
     SHOW(a, n);
