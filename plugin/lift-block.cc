@@ -97,8 +97,9 @@ layout element_of(tree to, tree from, tree size)
 {
     constexpr int deepest_factor = 6;
     layout scalars = pointee_layout(to);
-    if (scalars.empty() || (from && scalars != pointee_layout(from)) ||
-        !is_multiple(size, size_of(scalars), deepest_factor))
+    const HOST_WIDE_INT unit = size_of(scalars);
+    if (unit == 0 || (from && scalars != pointee_layout(from)) ||
+        !is_multiple(size, unit, deepest_factor))
         return {unsigned_char_type_node};
     return scalars;
 }
