@@ -1,5 +1,7 @@
 #include "passes/verdicts.h"
 
+#include <string.h>
+
 #include "passes/analysis/reductions.h"
 
 /* A verdict names at most this many possible overlaps. */
@@ -76,10 +78,14 @@ static const char *manner(struct region *r, const struct loop *loop)
     if (loop->why != WHY_NONE)
         return loop->spread == SPREAD_WAVEFRONT ? " as a wavefront" : " once reordered";
     const char *text = "";
-    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions)
-        FOR_EACH_ITEM (struct var, var, reduction->vars)
-            text = arena_printf(r->arena, "%s%s'%s'", text, *text ? ", " : " as a reduction into ",
-                                var->array->name);
+    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions) {
+        FOR_EACH_ITEM (struct var, var, reduction->vars) {
+            const char *name = arena_printf(r->arena, "'%s'", var->array->name);
+            if (!strstr(text, name)) /* The two parts of a complex number share one. */
+                text = arena_printf(r->arena, "%s%s%s", text,
+                                    *text ? ", " : " as a reduction into ", name);
+        }
+    }
     return loop->is_vouched_for ? arena_printf(r->arena, "%s on your word", text) : text;
 }
 

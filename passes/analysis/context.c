@@ -2,9 +2,10 @@
 
 #include <isl/options.h>
 
-/* For one pass: several times what the largest real regions need, and a few seconds of work. */
+/* For one pass.  The most that a PolyBench kernel needs is a third of the first figure. */
 enum {
-    OPERATION_BUDGET = 12 * 1000 * 1000
+    BUDGET = 1000 * 1000,
+    BUDGET_FOR_EACH_LOOP = 20 * 1000
 };
 
 enum kept_kind {
@@ -77,7 +78,6 @@ void analysis_open(struct region *r)
 {
     isl_ctx *ctx = isl_ctx_alloc();
     isl_options_set_on_error(ctx, ISL_ON_ERROR_CONTINUE);
-    isl_ctx_set_max_operations(ctx, OPERATION_BUDGET);
     r->analysis = NEW(r->arena, struct analysis);
     r->analysis->ctx = ctx;
     r->analysis->context = keep_set(r, isl_set_universe(isl_space_params_alloc(ctx, 0)));
@@ -95,6 +95,8 @@ void analysis_close(struct region *r)
 
 void budget_renew(struct region *r)
 {
+    isl_ctx_set_max_operations(r->analysis->ctx,
+                               BUDGET + BUDGET_FOR_EACH_LOOP * (unsigned long)r->loops.count);
     isl_ctx_reset_operations(r->analysis->ctx);
     isl_ctx_reset_error(r->analysis->ctx);
 }

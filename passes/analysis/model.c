@@ -298,9 +298,33 @@ static isl_union_map *vouched_pairs(const struct analysis *analysis)
     return pairs;
 }
 
+/* Finding the last store before a load is an integer program, whose numbers grow beyond any budget
+   once there are divisions.  Without it, every earlier store counts: more dependences, as true. */
+static bool has_division(const struct array *array)
+{
+    FOR_EACH_ITEM (struct access, access, array->accesses) {
+        isl_set *points = isl_map_wrap(access_reach(access));
+        const bool divides = isl_set_involves_locals(points) != isl_bool_false;
+        isl_set_free(points);
+        if (divides)
+            return true;
+    }
+    return false;
+}
+
+static struct list arrays_with_division(struct region *r)
+{
+    struct list arrays = {0};
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (array->is_stored && array_is_shared(array) && has_division(array))
+            list_add(r->arena, &arrays, array);
+    return arrays;
+}
+
 bool compute_dependences(struct region *r)
 {
     struct analysis *analysis = r->analysis;
+    const struct list divided = arrays_with_division(r);
     isl_union_map *loads = isl_union_map_empty_ctx(analysis->ctx);
     isl_union_map *stores = isl_union_map_copy(loads), *sure_stores = isl_union_map_copy(loads);
     FOR_EACH_ITEM (struct statement, statement, analysis->statements) {
@@ -308,7 +332,8 @@ bool compute_dependences(struct region *r)
             if (!access->array->is_stored)
                 continue;
             isl_union_map *reach = statement_reach(r, statement, access);
-            if (access->is_store && access->is_exact && access->scope->is_certain)
+            if (access->is_store && access->is_exact && access->scope->is_certain &&
+                list_find(&divided, access->array) < 0)
                 sure_stores = isl_union_map_union(sure_stores, isl_union_map_copy(reach));
             if (access->is_store)
                 stores = isl_union_map_union(stores, reach);
@@ -316,10 +341,9 @@ bool compute_dependences(struct region *r)
                 loads = isl_union_map_union(loads, reach);
         }
     }
-    loads = isl_union_map_coalesce(loads);
-    stores = isl_union_map_coalesce(stores);
-    sure_stores = isl_union_map_coalesce(sure_stores);
 
+    /* Nothing is coalesced: a stencil's points would merge into a shape that is slow to schedule.
+     */
     isl_union_flow *values = flow_into(analysis, isl_union_map_copy(loads),
                                        isl_union_map_copy(stores), isl_union_map_copy(sure_stores));
     isl_union_map *earlier = isl_union_map_union(loads, isl_union_map_copy(stores));
@@ -330,7 +354,7 @@ bool compute_dependences(struct region *r)
     if (r->options.independent)
         all = isl_union_map_subtract(all, vouched_pairs(analysis));
     all = isl_union_map_intersect_params(all, isl_set_copy(analysis->context));
-    analysis->dependences = keep_union_map(r, isl_union_map_coalesce(all));
+    analysis->dependences = keep_union_map(r, all);
     analysis->live_in = keep_union_map(r, isl_union_flow_get_may_no_source(values));
     isl_union_flow_free(values);
     isl_union_flow_free(reuses);

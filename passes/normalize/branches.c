@@ -43,6 +43,19 @@ static struct stmt *as_selection(struct region *r, const struct stmt *s)
                        expr_select(r, s->value, yes->value, no ? no->value : yes->target));
 }
 
+/* Return the branch for S, if it stores a selection that has become a test of the counters. */
+static struct stmt *as_branch(struct region *r, const struct stmt *s)
+{
+    const struct expr *value = s->value;
+    if (s->kind != STMT_ASSIGN || s->target->op != OP_LOAD || value->op != OP_SELECT ||
+        !expr_is_stable(r, value->args[0]) || expr_is_invariant(r, value->args[0]) ||
+        !expr_has_op(value, OP_LOAD))
+        return NULL;
+    return stmt_if(r, s->location, value->args[0],
+                   stmt_assign(r, s->location, s->target, value->args[1]),
+                   stmt_assign(r, s->location, s->target, value->args[2]));
+}
+
 /* Fold S into the next statement, if it sets a temporary that only that one reads. */
 static bool fold_temporary(const struct conversion *c, const struct stmt *s)
 {
@@ -62,10 +75,10 @@ static void convert_list(const struct conversion *c, struct stmt **list)
         struct stmt *s = *at;
         convert_list(c, &s->body);
         convert_list(c, &s->otherwise);
-        struct stmt *selection = s->kind == STMT_IF ? as_selection(c->r, s) : NULL;
-        if (selection) {
-            selection->next = s->next;
-            *at = selection;
+        struct stmt *other = s->kind == STMT_IF ? as_selection(c->r, s) : as_branch(c->r, s);
+        if (other) {
+            other->next = s->next;
+            *at = other;
         }
     }
     for (struct stmt **at = list; *at;) {
