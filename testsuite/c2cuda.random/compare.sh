@@ -64,9 +64,10 @@ run_on() {
         place=$(first_difference "$folder/$1.out")
         fail "$1-${place%% *}" "status $status on $1, first difference: ${place:-none}"
     fi
-    # One line for each region that ran on this target and split its work.
+    # One line for each function whose region, or a piece of it, split its work on this target.
     [ ! -f "$folder/$1.json" ] || tr -d ' \n' <"$folder/$1.json" |
-        grep -o "\"$1\":[1-9][^}]*},\"parallel_launches\":[1-9]" >>"$work/parallel-$1"
+        grep -o "\"function\":[^}]*\"$1\":[1-9][^}]*},\"parallel_launches\":[1-9]" |
+        cut -d, -f1 | sort -u >>"$work/parallel-$1"
 }
 
 # Print the word after $1 that the number $1 selects, cyclically.
