@@ -32,9 +32,10 @@ libc2cuda_passes_la_SOURCES = \
 	passes/normalize/normalize.h passes/normalize/promote.c passes/normalize/propagate.c \
 	passes/normalize/structure.c passes/pipeline.c passes/transform/generate.c \
 	passes/transform/generate.h passes/transform/plan.c passes/transform/plan.h \
-	passes/transform/reduce.c passes/transform/reduce.h passes/transform/schedule.c \
-	passes/transform/times.c passes/transform/times.h passes/transform/work.c \
-	passes/transform/work.h passes/verdicts.c passes/verdicts.h
+	passes/transform/reduce.c passes/transform/reduce.h passes/transform/rotate.c \
+	passes/transform/rotate.h passes/transform/schedule.c passes/transform/times.c \
+	passes/transform/times.h passes/transform/work.c passes/transform/work.h \
+	passes/verdicts.c passes/verdicts.h
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \

@@ -7,6 +7,7 @@
 #include "passes/emit/emit.h"
 #include "passes/gpu/gpu.h"
 #include "passes/normalize/normalize.h"
+#include "passes/transform/rotate.h"
 #include "passes/transform/work.h"
 #include "passes/verdicts.h"
 
@@ -24,6 +25,7 @@ static const struct pass pipeline[] = {
     {"promote",     promote_memory,      dump_tree},
     {"count",       count_loops,         dump_tree},
     {"simplify",    simplify,            dump_tree},
+    {"rotate",      unroll_rotations,    dump_tree},
     {"sink",        sink_loads,          dump_tree},
     {"scopes",      find_scopes,         dump_assumptions},
     {"last-values", keep_last_values,    dump_tree},

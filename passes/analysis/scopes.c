@@ -84,7 +84,7 @@ static struct scope *loop_scope(struct region *r, struct stmt *s)
     interval_free(upper);
 
     if (s->requirement && !discharge_requirement(r, s, s->requirement))
-        s->loop->stays_uncounted = r->must_restart = true;
+        (s->loop->original ? s->loop->original : s->loop)->stays_uncounted = r->must_restart = true;
     s->requirement = NULL;
 
     struct scope *scope = scope_new(r, outer, domain, s->is_affine);

@@ -19,6 +19,7 @@ enum spread {
 struct loop {
     const char *name; /* Of its counter, or null. */
     struct location location;
+    struct loop *original; /* If it is a copy that unrolling made. */
     bool stays_uncounted;
     bool is_vouched_for; /* Only the independent clause says that its iterations do not conflict. */
 
