@@ -21,21 +21,21 @@ libc2cuda_passes_la_SOURCES = \
 	passes/analysis/private.c passes/analysis/quick_tests.c passes/analysis/quick_tests.h \
 	passes/analysis/reductions.c passes/analysis/reductions.h passes/analysis/scopes.c \
 	passes/analysis/scopes.h passes/analysis/scratch.c passes/analysis/scratch.h \
-	passes/analysis/subscripts.c passes/cpu/cpu.c passes/cpu/cpu.h passes/cpu/order.c \
-	passes/cpu/registers.c passes/cpu/speculate.c passes/dump.c passes/dump.h \
-	passes/emit/code.c passes/emit/code.h passes/emit/cpu_code.c passes/emit/cuda_code.c \
-	passes/emit/emit.h passes/emit/entry.c passes/emit/needs.c passes/emit/text.c \
-	passes/emit/unit.c passes/gpu/gpu.c passes/gpu/gpu.h passes/ir/loop.h passes/ir/poly.c \
-	passes/ir/poly.h passes/ir/walk.c passes/ir/walk.h passes/normalize/bases.c \
-	passes/normalize/bases.h passes/normalize/branches.c passes/normalize/counted.c \
-	passes/normalize/dead.c passes/normalize/expressions.c passes/normalize/jumps.c \
-	passes/normalize/normalize.h passes/normalize/promote.c passes/normalize/propagate.c \
-	passes/normalize/structure.c passes/pipeline.c passes/transform/generate.c \
-	passes/transform/generate.h passes/transform/plan.c passes/transform/plan.h \
-	passes/transform/reduce.c passes/transform/reduce.h passes/transform/rotate.c \
-	passes/transform/rotate.h passes/transform/schedule.c passes/transform/times.c \
-	passes/transform/times.h passes/transform/work.c passes/transform/work.h \
-	passes/verdicts.c passes/verdicts.h
+	passes/analysis/subscripts.c passes/cpu/cpu.c passes/cpu/cpu.h passes/cpu/lanes.c \
+	passes/cpu/order.c passes/cpu/registers.c passes/cpu/speculate.c passes/dump.c \
+	passes/dump.h passes/emit/code.c passes/emit/code.h passes/emit/cpu_code.c \
+	passes/emit/cuda_code.c passes/emit/emit.h passes/emit/entry.c passes/emit/needs.c \
+	passes/emit/text.c passes/emit/unit.c passes/gpu/gpu.c passes/gpu/gpu.h passes/ir/loop.h \
+	passes/ir/poly.c passes/ir/poly.h passes/ir/walk.c passes/ir/walk.h \
+	passes/normalize/bases.c passes/normalize/bases.h passes/normalize/branches.c \
+	passes/normalize/counted.c passes/normalize/dead.c passes/normalize/expressions.c \
+	passes/normalize/jumps.c passes/normalize/normalize.h passes/normalize/promote.c \
+	passes/normalize/propagate.c passes/normalize/structure.c passes/pipeline.c \
+	passes/transform/generate.c passes/transform/generate.h passes/transform/plan.c \
+	passes/transform/plan.h passes/transform/reduce.c passes/transform/reduce.h \
+	passes/transform/rotate.c passes/transform/rotate.h passes/transform/schedule.c \
+	passes/transform/times.c passes/transform/times.h passes/transform/work.c \
+	passes/transform/work.h passes/verdicts.c passes/verdicts.h
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \

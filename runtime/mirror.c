@@ -16,6 +16,7 @@ static bool list_rows(struct offload *offload, const struct c2cuda_array *array,
     mirror->rows = malloc((size_t)row_count(array) * sizeof *mirror->rows);
     if (!mirror->rows)
         return offload_out_of_memory(offload);
+    mirror->row_count = 0;
     for (struct row_walk walk = {.array = array}; row_next(&walk);)
         mirror->rows[mirror->row_count++] = (struct row){walk.number, walk.base};
     return true;

@@ -3,6 +3,7 @@
    What multiplies a counter is a stride, and dividing an offset by the strides in turn gives its
    subscripts.  Any such split is right as long as different subscripts name different elements,
    which the footprint has checked on entry. */
+#include <isl/ilp.h>
 #include <stdlib.h>
 
 #include "passes/analysis/affine.h"
@@ -350,7 +351,7 @@ static const struct access *find_flat_access(struct region *r, const struct arra
     return NULL;
 }
 
-/* Are the rows of a constant stride overrun whenever every access runs? */
+/* Are the rows of a constant stride overrun by a fixed amount, or whenever every access runs? */
 static bool overruns_constant_row(struct region *r, const struct array *array, int d)
 {
     if (poly_degree(array->strides[d - 1]) > 0)
@@ -372,7 +373,11 @@ static bool overruns_constant_row(struct region *r, const struct array *array, i
     gaps = isl_set_lower_bound_val(
         gaps, isl_dim_set, 0, isl_val_int_from_si(r->analysis->ctx, (outer + inner - 1) / inner));
     const bool can_overrun = isl_set_is_empty(gaps) == isl_bool_false;
-    return set_was_empty(isl_set_subtract(all_run, isl_set_params(gaps))) && can_overrun;
+    isl_val *widest = isl_set_dim_max_val(isl_set_copy(gaps), 0);
+    const bool is_fixed = isl_val_is_int(widest) == isl_bool_true;
+    isl_val_free(widest);
+    const bool is_always = set_was_empty(isl_set_subtract(all_run, isl_set_params(gaps)));
+    return can_overrun && (is_fixed || is_always);
 }
 
 static bool constants_mislead(struct region *r, const struct array *array)

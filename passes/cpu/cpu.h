@@ -24,6 +24,9 @@ __isl_give isl_schedule *order_tile(struct region *r, __isl_take isl_union_set *
 /* Can the iterations of STATEMENT go side by side in the lanes of a vector? */
 bool fits_in_lanes(struct region *r, const struct statement *statement);
 
+/* Can S be done to whole vectors at once? */
+bool is_vector_assignment(const struct region *r, const struct stmt *s);
+
 /* Is STATEMENT "x = f(x)" for an element x that it reaches in no other way? */
 bool is_accumulation(const struct statement *statement);
 

@@ -2,103 +2,8 @@
 
    Independent iterations go through their inner loops side by side, in the lanes of a few vectors
    and for a few rows at once.  Each keeps its own order of operations, and so its bits. */
-#include "passes/analysis/context.h"
 #include "passes/analysis/model.h"
 #include "passes/cpu/cpu.h"
-
-/* The element type of a statement's vectors, while it is being checked. */
-struct check {
-    const struct region *r;
-    const struct stmt *whole;
-    enum type type;
-};
-
-static bool is_lane_value(const struct expr *e, const void *data)
-{
-    const struct stmt *whole = data;
-    for (int k = 0; k < whole->scope->depth; k++)
-        if (e->var == whole->scope->loops[k]->var)
-            return true;
-    return e->op == OP_LOAD || (e->var && e->var->kind == VAR_LOCAL);
-}
-
-static bool is_irregular_atom(const struct expr *atom, const void *whole)
-{
-    return atom->var ? atom->var->kind == VAR_LOCAL : expr_any(atom, is_lane_value, whole);
-}
-
-static bool is_nonlinear(const struct access *access, const struct stmt *whole)
-{
-    for (int i = 0; i < access->offset.count; i++) {
-        int counters = 0;
-        for (int j = 0; j < access->offset.terms[i].degree; j++)
-            counters += is_lane_value(access->offset.terms[i].atoms[j], whole);
-        if (counters > 1)
-            return true;
-    }
-    return poly_any_atom(access->offset, is_irregular_atom, whole);
-}
-
-static bool expr_fits(const struct check *check, const struct expr *e)
-{
-    if (!expr_any(e, is_lane_value, check->whole))
-        return !expr_sets_errno(check->r, e);
-    if (e->type != check->type)
-        return false;
-    if (e->op == OP_LOAD)
-        return e->access->array->kind == ARRAY_MEMORY && e->access->array->is_uniform &&
-               !is_nonlinear(e->access, check->whole);
-    if (e->op == OP_VAR)
-        return e->var->kind == VAR_LOCAL;
-    const bool is_arithmetic = e->op == OP_NEGATE || e->op == OP_ADD || e->op == OP_SUBTRACT ||
-                               e->op == OP_MULTIPLY ||
-                               (e->op == OP_DIVIDE && type_is_float(e->type));
-    return is_arithmetic && expr_fits(check, e->args[0]) && expr_fits(check, e->args[e->arity - 1]);
-}
-
-static bool misfits(const struct stmt *s, const void *data)
-{
-    const struct check *check = data;
-    if (s->kind == STMT_ASSIGN)
-        return !expr_fits(check, s->target) || !expr_fits(check, s->value);
-    return s->kind != STMT_BLOCK && (s->kind != STMT_FOR || !s->is_affine);
-}
-
-static const struct stmt *first_assignment(const struct stmt *s)
-{
-    while (s && s->kind != STMT_ASSIGN)
-        s = s->body;
-    return s;
-}
-
-bool fits_in_lanes(struct region *r, const struct statement *statement)
-{
-    const struct stmt *first = first_assignment(statement->stmt);
-    if (!first)
-        return false;
-    const struct check check = {r, statement->stmt, first->target->type};
-    return (type_size(check.type) == 4 || type_size(check.type) == 8) &&
-           check.type != TYPE_POINTER && !stmt_any(statement->stmt, misfits, &check);
-}
-
-bool is_accumulation(const struct statement *statement)
-{
-    const struct stmt *s = statement->stmt;
-    if (s->kind != STMT_ASSIGN || s->target->op != OP_LOAD || !s->target->access->is_exact)
-        return false;
-    const struct access *store = s->target->access;
-    bool is_reloaded = false;
-    FOR_EACH_ITEM (struct access, access, statement->accesses) {
-        if (access == store || access->array != store->array)
-            continue;
-        if (poly_equal(access->offset, store->offset))
-            is_reloaded = true;
-        else if (!set_was_empty(
-                     isl_map_wrap(isl_map_intersect(access_reach(access), access_reach(store)))))
-            return false;
-    }
-    return is_reloaded;
-}
 
 /* A loop of lanes, and the tile that is being made of it. */
 struct tiler {
@@ -141,14 +46,27 @@ static struct expr *scalar_of(struct copy *copy, struct expr *e)
 static struct var *private_copy(struct copy *copy, struct var *var)
 {
     struct region *r = copy->tiler->r;
-    const int position = list_find(&copy->originals, var);
-    if (position >= 0)
-        return copy->renamed.items[position];
+    for (int i = 0; i < copy->renamed.count; i++)
+        if (copy->originals.items[i] == var)
+            return copy->renamed.items[i];
     struct var *renamed = var_new(r, VAR_LOCAL, var->type, var->name);
     renamed->lanes = copy->lanes > 1 ? copy->lanes : 0;
     list_add(r->arena, &copy->originals, var);
     list_add(r->arena, &copy->renamed, renamed);
     return renamed;
+}
+
+static bool is_private(const struct expr *e)
+{
+    return e->var && e->var->kind == VAR_LOCAL &&
+           (!e->var->array || !array_is_shared(e->var->array));
+}
+
+static struct expr *whole_var(struct region *r, struct var *var)
+{
+    struct expr *e = expr_var(r, var);
+    e->lanes = var->lanes;
+    return e;
 }
 
 static struct expr *lane_step(struct region *r, const struct expr *load, struct var *lane)
@@ -162,10 +80,8 @@ static struct expr *vector_of(struct copy *copy, struct expr *e)
     struct region *r = copy->tiler->r;
     struct expr *vector = NEW(r->arena, struct expr);
     *vector = *e;
-    if (e->var && e->var->kind == VAR_LOCAL &&
-        (!e->var->array || !array_is_shared(e->var->array))) {
-        vector = expr_var(r, private_copy(copy, e->var));
-        vector->lanes = vector->var->lanes;
+    if (is_private(e)) {
+        vector = whole_var(r, private_copy(copy, e->var));
     } else if (e->op == OP_LOAD) {
         vector->args[0] = scalar_of(copy, e->args[0]);
         if (copy->lanes > 1 && expr_uses(e->args[0], copy->tiler->lane)) {
@@ -183,12 +99,67 @@ static struct expr *vector_of(struct copy *copy, struct expr *e)
     return vector;
 }
 
+static struct stmt *loop_over(struct region *r, const struct var *like, struct expr *first,
+                              struct expr *last, int64_t step)
+{
+    struct stmt *s = stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, like->name), first, last, NULL);
+    s->step = step;
+    return s;
+}
+
+/* A statement for one lane at a time.  It works on spare vectors, since one that is subscripted
+   cannot stay in a register. */
+struct single_lane {
+    struct copy spares;
+    struct expr *index;
+};
+
+static struct expr *in_single_lane(struct region *r, struct expr *e, void *data)
+{
+    struct single_lane *lane = data;
+    if (!is_private(e))
+        return bind_counters(r, e, &lane->spares);
+    struct expr *element = expr_var(r, private_copy(&lane->spares, e->var));
+    if (element->var->lanes)
+        element->args[element->arity++] = lane->index;
+    return element;
+}
+
+static struct stmt *lane_by_lane(struct region *r, struct copy *copy, const struct stmt *s)
+{
+    struct stmt *loop =
+        loop_over(r, copy->tiler->lane, expr_index(r, 0), expr_index(r, copy->lanes - 1), 1);
+    struct single_lane lane = {{.tiler = copy->tiler, .row = copy->row, .lanes = copy->lanes},
+                               expr_var(r, loop->var)};
+    lane.spares.lane = expr_binary(r, OP_ADD, copy->lane, lane.index);
+    loop->role = ROLE_LANES;
+    loop->body = stmt_copy(r, s);
+    stmts_map_exprs(r, loop->body, in_single_lane, &lane);
+
+    struct stmt *block = stmt_block(r, loop);
+    block->locals = lane.spares.renamed;
+    for (int i = 0; i < block->locals.count; i++) {
+        struct expr *own = whole_var(r, private_copy(copy, lane.spares.originals.items[i]));
+        struct expr *spare = whole_var(r, block->locals.items[i]);
+        block->body = stmts_join(stmt_assign(r, s->location, spare, own), block->body);
+        block->body = stmts_join(block->body, stmt_assign(r, s->location, own, spare));
+    }
+    return block;
+}
+
+static struct stmt *for_copy(struct region *r, struct copy *copy, const struct stmt *s)
+{
+    if (!is_vector_assignment(r, s))
+        return lane_by_lane(r, copy, s);
+    return stmt_assign(r, s->location, vector_of(copy, s->target), vector_of(copy, s->value));
+}
+
 static struct stmt *side_by_side(struct region *r, struct copy *copies, int count,
                                  const struct stmt *first)
 {
     struct stmt *result = NULL;
     for (const struct stmt *s = first; s; s = s->next) {
-        if (s->kind == STMT_BLOCK) {
+        if (s->kind == STMT_BLOCK && stmt_has_loop(s)) {
             result = stmts_join(result, side_by_side(r, copies, count, s->body));
         } else if (s->kind == STMT_FOR) {
             struct stmt *loop =
@@ -198,8 +169,7 @@ static struct stmt *side_by_side(struct region *r, struct copy *copies, int coun
             result = stmts_join(result, loop);
         } else {
             for (struct copy *copy = copies; copy < copies + count; copy++)
-                result = stmts_join(result, stmt_assign(r, s->location, vector_of(copy, s->target),
-                                                        vector_of(copy, s->value)));
+                result = stmts_join(result, for_copy(r, copy, s));
         }
     }
     return result;
@@ -222,14 +192,6 @@ static struct expr *same_bounds(struct region *r, struct copy *corners, const st
         condition = same_bounds(r, corners, s->body, condition);
     }
     return condition;
-}
-
-static struct stmt *loop_over(struct region *r, const struct var *like, struct expr *first,
-                              struct expr *last, int64_t step)
-{
-    struct stmt *s = stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, like->name), first, last, NULL);
-    s->step = step;
-    return s;
 }
 
 /* The original statement for the lanes FIRST to LAST of one row. */
@@ -469,10 +431,33 @@ static bool gathers_in_loop(const struct stmt *s, const void *tiler)
     return s->kind == STMT_FOR && stmt_any_expr(s, is_strided_load, tiler);
 }
 
-static bool is_not_plain(const struct stmt *s, const void *data)
+static bool is_branch(const struct stmt *s, const void *data)
 {
     (void)data;
     return s->kind == STMT_IF;
+}
+
+/* Generating code can put tests and divisions where the source had none. */
+static bool is_not_plain(const struct stmt *s, const void *data)
+{
+    const struct tiler *t = data;
+    const bool is_vector = s->kind == STMT_FOR || is_vector_assignment(t->r, s);
+    return (s->kind == STMT_IF && stmt_has_loop(s)) ||
+           (s->kind == STMT_FOR && stmts_any(s->body, is_branch, NULL)) ||
+           (is_vector && stmt_any_expr(s, is_irregular_load, t));
+}
+
+static void widen_to_value(struct expr *e, void *size)
+{
+    if ((e->op == OP_LOAD || is_private(e) || type_is_float(e->type)) &&
+        type_size(e->type) > *(int *)size)
+        *(int *)size = type_size(e->type);
+}
+
+static void find_widest(struct stmt *s, void *size)
+{
+    if (s->kind == STMT_FOR)
+        stmts_visit_exprs(s->body, widen_to_value, size);
 }
 
 /* Prepare to tile the loop LANES, inside ROWS if that is not null.  Return false if it cannot be.
@@ -483,8 +468,7 @@ static bool start_tiler(struct tiler *t, const struct stmt *rows, const struct s
     t->lane = lanes->var;
     t->original = t->body = lanes->body;
     if (!t->body || t->body->next || lanes->step != 1 || (rows && rows->step != 1) ||
-        !stmt_has_loop(t->body) || stmt_any(t->body, is_not_plain, NULL) ||
-        stmt_any_expr(t->body, is_irregular_load, t) || !can_spread(t, t->lane) ||
+        !stmt_has_loop(t->body) || stmt_any(t->body, is_not_plain, t) || !can_spread(t, t->lane) ||
         (rows && !can_spread(t, t->row)))
         return false;
     return t->body->kind != STMT_FOR || t->body->loop || hoist_accumulator(t);
@@ -495,7 +479,9 @@ static int choose_shape(struct tiler *t, enum c2cuda_isa isa)
 {
     const bool gathers = stmt_any(t->body, gathers_in_loop, t);
     const int vector_bytes = 16 << isa;
-    t->lanes = vector_bytes / type_size(first_assignment(t->body)->target->type);
+    int widest = type_size(TYPE_I32);
+    stmts_visit(t->body, find_widest, &widest);
+    t->lanes = vector_bytes / widest;
     if (t->row) {
         t->vectors = gathers ? 1 : isa == C2CUDA_ISA_AVX512 ? 4 : 2;
         return gathers ? 12 : 4;

@@ -27,8 +27,8 @@ static struct expr *load_early(struct region *r, struct expr *e, void *data)
 {
     struct speculation *speculation = data;
     struct stmt *block = speculation->block;
-    if (e->op != OP_LOAD || e->access->scope->is_certain ||
-        !is_harmless(e->access, speculation->stmt))
+    if (e->op != OP_LOAD || e->type == TYPE_BOOL || e->type == TYPE_LONG_DOUBLE ||
+        e->access->scope->is_certain || !is_harmless(e->access, speculation->stmt))
         return e;
     struct var *value = var_new(r, VAR_LOCAL, e->type, NULL);
     list_add(r->arena, &block->locals, value);

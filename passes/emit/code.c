@@ -274,10 +274,15 @@ void emit_expr(struct emitter *e, const struct expr *expr)
         emit_real(e, expr);
     } else if (expr->op == OP_VAR) {
         emit_var(e, expr->var);
+        if (expr->arity)
+            text(e, "[%E]", expr->args[0]);
     } else if (expr->op == OP_LOAD) {
         emit_load(e, expr);
     } else if (expr->op == OP_MEMBER) {
         emit_expr(e, expr->args[0]);
+    } else if (expr->op == OP_CONVERT && expr->lanes) {
+        text(e, "__builtin_convertvector(%E, %s)", expr->args[0],
+             vector_type(e->r, expr->type, expr->lanes));
     } else if (expr->op == OP_CONVERT) {
         text(e, "(%s)", type_name(expr->type));
         emit_operand(e, expr->args[0], CAST);

@@ -5,8 +5,6 @@
 #include "passes/analysis/footprint.h"
 #include "passes/emit/emit.h"
 
-static const char *const axis_names[MAX_KERNEL_RANK] = {"x", "y", "z"};
-
 static bool needs_mask(const struct needs *needs, const struct array *array)
 {
     return list_find(&needs->stored, array) >= 0 && array->footprint && array->footprint->is_masked;
@@ -80,8 +78,9 @@ static void emit_kernel(struct emitter *e, const struct kernel *kernel)
     line(e, "{");
     for (int d = kernel->rank - 1; d >= 0; d--) {
         const struct var *counter = kernel->axes[d].low;
+        const char *name = d == 0 ? "x" : d == 1 ? "y" : "z";
         line(e, "for (long %V = %Vfirst + thread(%s); %V <= %Vlast; %V += threads(%s)) {", counter,
-             counter, axis_names[d], counter, counter, counter, axis_names[d]);
+             counter, name, counter, counter, counter, name);
     }
     emit_stmts(e, kernel->body);
     for (int d = 0; d <= kernel->rank; d++)

@@ -103,7 +103,8 @@ struct expr {
     struct access *access;
     int atom_number; /* Orders the atoms of polynomials. */
     /* If not 0, it is a vector, and operands that are not stand for every lane.  A vector load has
-       the index of its first lane, then the step from one to the next. */
+       the index of its first lane, then the step from one to the next.  One lane of a variable has
+       its index as an operand. */
     int lanes;
 };
 

@@ -1,0 +1,54 @@
+// Register tiles take mixed types, and run what vectors cannot do one lane at a time.
+#include "../c2cuda.cases/check.h"
+#include <errno.h>
+#include <math.h>
+
+static void bytes(int n, int m, const signed char *a, const unsigned char *b, short *c)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) // { dg-optimized "'i' runs in parallel" }
+        for (int j = 0; j < m; j++) {
+            int sum = j;
+            for (int k = 0; k < n; k++)
+                sum += a[i * n + k] * b[k * m + j];
+            c[i * m + j] = (short)(sum >> 3);
+        }
+#pragma kernel_end
+}
+
+static void layer(int n, int m, const float *a, const float *b, float *c)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) // { dg-optimized "'i' runs in parallel" }
+        for (int j = 0; j < m; j++) {
+            double sum = i == j ? 1 : 0;
+            for (int k = 0; k < n; k++)
+                sum += a[i * n + k] * b[k * m + j];
+            if (sum > -1)
+                c[i * m + j] = sqrtf((float)sum);
+        }
+#pragma kernel_end
+}
+
+int main(void)
+{
+    const int n = runtime(23), m = runtime(87);
+    short *c = new_bytes(n * m * sizeof *c);
+    bytes(n, m, new_bytes(n * n), new_bytes(n * m), c);
+    SHOW(c, n * m);
+
+    float *a = allocate(n * m * sizeof *a), *out = allocate(n * m * sizeof *out);
+    for (int i = 0; i < n * m; i++)
+        a[i] = (float)random_double();
+    errno = 0;
+    layer(n, m, a, a, out);
+    printf("%d\n", errno == EDOM);
+    for (int i = 0; i < n * m; i++)
+        out[i] = isnan(out[i]) ? -1 : out[i];
+    SHOW(out, n * m);
+}
+
+// { dg-parallel } { dg-profile "calls == 2" }
+// { dg-rerun "C2CUDA_ISA=baseline" cpu } { dg-rerun "C2CUDA_ISA=avx2" cpu }
+// { dg-scan *.c {convertvector\(vector_at\(unsigned char, 16} }
+// { dg-scan *.c {convertvector\(.*vector\(double, 8\)} }
