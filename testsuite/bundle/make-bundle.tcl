@@ -52,6 +52,10 @@ proc add-test {bundle test} {
     run {*}$CC -fplugin=$C2CUDA_PLUGIN -fplugin-arg-c2cuda-nvcc=$NVCC \
         {*}[c2cuda-build-arguments $test $level $bundle/bin/$name] {*}$link_flags
 
+    set names [open $bundle/bin/$name.regrouped w]
+    puts $names [join [dict get $test regrouped]]
+    close $names
+
     set place [expr {[llength [c2cuda-select $test parallel $level cuda]] > 0 ? "cuda" : "any"}]
     return [lmap run [c2cuda-list-runs $test $level cuda] {
         join [list $name $place [dict get $test status] {*}[lmap words $run {join $words}]] |

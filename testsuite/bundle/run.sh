@@ -48,12 +48,28 @@ fail() {
     return 1
 }
 
+# The lines "value NAME NUMBER" with a name in PROGRAM.regrouped hold sums that the program lets be
+# regrouped.  At full size, with hundreds of millions of terms, they agree to 1 in 10^8.
+same_answer() {
+    awk -v regrouped=" $(cat "bin/$name.regrouped") " '
+        NR == FNR { wanted[++lines] = $0; next }
+        { seen++ }
+        ($0 "") == (wanted[seen] "") { next }
+        {
+            split(wanted[seen], want)
+            if ($1 != "value" || want[1] != "value" || $2 != want[2] || $3 !~ /^-?[0-9]/ ||
+                !index(regrouped, " " $2 " ") || ($3 - want[3]) ^ 2 > (1e-8 * want[3]) ^ 2)
+                differs = 1
+        }
+        END { exit differs || seen != lines }' "$scratch/plain.out" "$scratch/$1.out"
+}
+
 # Run on the target $1, and hold that against the last plain run.
 check() {
     execute "$1"
     if ! tail -n 1 "$scratch/plain.out" | grep -q "status $status\$"; then
         fail plain "it ended with $(tail -n 1 "$scratch/plain.out")"
-    elif ! cmp -s "$scratch/plain.out" "$scratch/$1.out"; then
+    elif ! same_answer "$1"; then
         fail "$1" "the answer is not the plain build's"
     elif [ "$place" = cuda ] && ! ran_on "$1"; then
         fail "$1" "it ran elsewhere: $(grep -os '"reasons".*' "$scratch/profile" | head -n 1)"
