@@ -24,6 +24,9 @@ struct unit {
     bool truncates_reals;
     /* Every symbol of the generated code contains TAG, a hash of that code. */
     char tag[17];
+    /* Hidden: "void STAY_SYMBOL(struct c2cuda_stay *, enum c2cuda_visit, const void *, long)" is
+       the runtime's visit. */
+    char stay_symbol[48];
     char image_symbol[48]; /* Hidden; the plugin defines it as the bytes of the fatbin. */
 };
 

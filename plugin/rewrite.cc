@@ -51,7 +51,8 @@ tree slot_in(tree block, tree type, const ir::var *var)
 
 tree declare_entry(const char *symbol)
 {
-    tree type = build_function_type_list(integer_type_node, ptr_type_node, NULL_TREE);
+    tree type =
+        build_function_type_list(integer_type_node, ptr_type_node, ptr_type_node, NULL_TREE);
     tree decl = build_fn_decl(symbol, type);
     DECL_VISIBILITY(decl) = VISIBILITY_HIDDEN;
     DECL_VISIBILITY_SPECIFIED(decl) = 1;
@@ -74,8 +75,8 @@ tree add_call(const lifted_piece &lifted, tree block)
         append(bb, gimple_build_assign(slot_in(block, TREE_TYPE(value), input.var), value), lifted);
     }
 
-    gcall *call =
-        gimple_build_call(declare_entry(lifted.region->symbol), 1, build_fold_addr_expr(block));
+    gcall *call = gimple_build_call(declare_entry(lifted.region->symbol), 2,
+                                    build_fold_addr_expr(block), null_pointer_node);
     gimple_call_set_lhs(call, make_ssa_name(integer_type_node));
     append(bb, call, lifted);
     return gimple_call_lhs(call);

@@ -63,7 +63,9 @@ enum c2cuda_array_flag {
        each of those rows, counted from its pointer, and the rows must not conflict with each other
        either.  On a device, the array and its mask are each a table of device addresses.  If the
        array is UNSURE or MASKED, entries may be unreadable or wild; kernels do not use those. */
-    C2CUDA_ARRAY_ROWS = 16
+    C2CUDA_ARRAY_ROWS = 16,
+    /* It exists only on a device, where TOUCHED starts as zeroes.  BASE is null. */
+    C2CUDA_ARRAY_CLEARED = 32
 };
 
 /* The memory that one call reaches through one pointer.  The call may leave the original loops
@@ -100,10 +102,13 @@ struct c2cuda_tiling {
 };
 
 enum c2cuda_argument_kind {
-    C2CUDA_ARGUMENT_VALUE, /* SIZE bytes at VALUE. */
-    C2CUDA_ARGUMENT_ARRAY, /* The device address that stands for the base of array ARRAY. */
-    C2CUDA_ARGUMENT_MASK,  /* A device address M: M[k] marks the grain at base + k * GRAIN. */
-    C2CUDA_ARGUMENT_ERRORS /* The device address of an unsigned that gathers c2cuda_error bits. */
+    C2CUDA_ARGUMENT_VALUE,  /* SIZE bytes at VALUE. */
+    C2CUDA_ARGUMENT_ARRAY,  /* The device address that stands for the base of array ARRAY. */
+    C2CUDA_ARGUMENT_MASK,   /* A device address M: M[k] marks the grain at base + k * GRAIN. */
+    C2CUDA_ARGUMENT_ERRORS, /* The device address of an unsigned that gathers c2cuda_error bits. */
+    /* The device address of longs: how many records have been asked for, how many there is room
+       for, and then that room.  A thread takes the next by an atomic addition to the first. */
+    C2CUDA_ARGUMENT_OUTPUT
 };
 
 enum c2cuda_error {
@@ -131,9 +136,39 @@ enum c2cuda_region_flag {
     C2CUDA_REGION_FAST_MATH = 1,     /* A device may run it whatever the floating-point mode. */
     C2CUDA_REGION_NO_FLOATS = 2,     /* Likewise, since it has no floating-point operation. */
     C2CUDA_REGION_RAISES_ERRORS = 4, /* Kernels take C2CUDA_ARGUMENT_ERRORS. */
+    /* The environment points to memory that is freed when the entry returns. */
+    C2CUDA_REGION_BORROWS = 8
 };
 
 struct c2cuda_call;
+
+/* The calls that a region puts off, such as printf.  Each is a record of WORDS longs, of which the
+   first ORDER say when the original would have made it.  When the region's results are in host
+   memory, run has PERFORM make them on the caller's thread, in the lexicographic order of those
+   times.  Equal times come from one thread, and keep the order in which it recorded them.  PERFORM
+   may set errno, and need not return. */
+struct c2cuda_output {
+    int order, words; /* Both 0 if the region has no such calls. */
+    void (*perform)(const void *environment, const long *record);
+};
+
+/* One passage through a marked region that runs as several calls, with original code between them.
+   A device may keep arrays from one call to the next, so that host memory is out of date.  It lives
+   on the caller's stack, and starts as zeroes. */
+struct c2cuda_stay {
+    void *held;  /* The runtime's own.  While it is null, the host need announce nothing. */
+    long own[3]; /* Likewise, but it holds nothing that needs to be released. */
+};
+
+/* What the host is about to do, during a stay. */
+enum c2cuda_visit {
+    C2CUDA_VISIT_READ,     /* Load SIZE bytes at ADDRESS, if they are mapped. */
+    C2CUDA_VISIT_WRITE,    /* Store to some or all of those bytes, and perhaps load them first. */
+    C2CUDA_VISIT_READ_ANY, /* Load from anywhere. */
+    C2CUDA_VISIT_LEAVE     /* Anything at all.  HELD is null afterwards; the stay may go on. */
+};
+
+typedef void c2cuda_part_function(void *data, long first, long last);
 
 /* What is fixed about a region.  It lives in the object, which may be unloaded. */
 struct c2cuda_region {
@@ -150,6 +185,7 @@ struct c2cuda_region {
     const void *cuda_image;    /* A fatbin, shared by the regions of one source file. */
     int kernel_count;
     const char *const *kernel_names;
+    struct c2cuda_output output;
     void *state; /* The runtime's own; null at first. */
 };
 
@@ -157,13 +193,20 @@ struct c2cuda_region {
 struct c2cuda_call {
     const struct c2cuda_runtime *runtime;
     struct c2cuda_region *region;
-    void *environment; /* The generated code's own. */
+    /* The generated code's own.  It starts with a pointer to this call, and has no pointer into
+       itself.  The APART arrays that have a base lie in it. */
+    void *environment;
+    long environment_size;
+    struct c2cuda_stay *stay; /* Or null.  When run returns 0, it holds nothing. */
     int array_count;
     const struct c2cuda_array *arrays;
-    double work;     /* About how many simple operations the call performs. */
-    double launches; /* About how many kernels a device would launch. */
-    int forked;      /* The process is the child of a fork since the object was loaded. */
-    void *state;     /* The runtime's own, during run. */
+    double work;       /* About how many simple operations the call performs. */
+    double launches;   /* About how many kernels a device would launch. */
+    double records;    /* About how many records of output there are if every branch is taken. */
+    long scratch_size; /* How many bytes ON_CPU needs at SCRATCH. */
+    void *scratch;     /* Set by the runtime for ON_CPU: aligned to 64, and not cleared. */
+    int forked;        /* The process is the child of a fork since the object was loaded. */
+    void *state;       /* The runtime's own, during run. */
 };
 
 /* What libc2cuda offers.  No function here changes errno, but for run as the region would. */
@@ -187,6 +230,21 @@ struct c2cuda_runtime {
        vector of LENGTH <= C2CUDA_MAX_ORDER numbers.  The lexicographically last wins, and among
        equals the last recorded. */
     void (*note_errno)(struct c2cuda_call *call, int value, const long *order, int length);
+    /* Return room for the next record of output, from any thread of ON_CPU.  It must be filled
+       before that thread asks again.  Never null. */
+    long *(*note_output)(struct c2cuda_call *call);
+    /* Bring host memory up to date for VISIT.  STAY must hold something. */
+    void (*visit)(struct c2cuda_stay *stay, enum c2cuda_visit visit, const void *address,
+                  long size);
+
+    /* For an entry, before run.  THREADS is how many the process may use. */
+    int threads;
+    /* Call PART for ranges that make up 0 to COUNT - 1, on as many threads as WORK operations in
+       all repay, in any order, and wait for them.  FORKED is as in struct c2cuda_call. */
+    void (*share)(c2cuda_part_function *part, void *data, long count, double work, int forked);
+    /* Return SIZE bytes of zeroes, or null.  RELEASE takes that, or null. */
+    void *(*allocate)(long size);
+    void (*release)(void *memory);
 };
 
 /* The one symbol that libc2cuda exports to objects. */

@@ -26,7 +26,8 @@ static struct list accesses_in(struct region *r, const struct stmt *loop, const 
 /* Like expr_equal, for two places in the code. */
 static bool same_value(const struct expr *a, const struct expr *b)
 {
-    if (a->op != b->op || a->type != b->type || a->var != b->var || a->function != b->function)
+    if (a->op != b->op || a->type != b->type || a->var != b->var || a->function != b->function ||
+        a->callee != b->callee)
         return false;
     if (a->arity == 0)
         return a->var || expr_equal(a, b);
@@ -139,7 +140,7 @@ static bool find_choice(struct region *r, struct reduction *reduction, const str
     struct list companions = {0};
     FOR_EACH_STMT (s, branch->body) {
         struct var *var = stmt_assigned(s);
-        if (!var || expr_sets_errno(r, s->value))
+        if (!var || expr_has_effect(r, s->value))
             return false;
         const int uses = accesses_in(r, loop, var).count;
         if (uses == 2 && !reduction->vars.count &&

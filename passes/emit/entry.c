@@ -190,12 +190,14 @@ static void define(struct expr *use, void *data)
 
     define_operands(entry, var->definition);
     const struct cell *cell = cell_of(entry->e->r, var);
-    if (!cell)
+    if (!cell) {
         line(entry->e, "const %s %V = %E;", type, var, var->definition);
-    else
-        line(entry->e,
-             cell->is_mapped ? "const %s %V = *(%s *)(%E);" : "const %s %V = if_readable(%s, %E);",
-             type, var, type, cell->address);
+        return;
+    }
+    line(entry->e, "will(READ, %E, sizeof(%s));", cell->address, type);
+    line(entry->e,
+         cell->is_mapped ? "const %s %V = *(%s *)(%E);" : "const %s %V = if_readable(%s, %E);",
+         type, var, type, cell->address);
 }
 
 static void define_operands(struct entry *entry, struct expr *e)
@@ -295,6 +297,7 @@ static void emit_inspection(struct entry *entry, const struct inspection *inspec
     stmts_visit_exprs(inspection->code, define, entry);
     line(e, "long %V = %ld, %V = %ld;", inspection->least, (long)FAR, inspection->greatest,
          (long)-FAR);
+    line(e, "will(READ_ANY, 0, 0);");
     line(e, "{");
     FOR_EACH_ITEM (struct array, array, inspection->arrays)
         line(e, "const %s *const %A = (void *)(%E);", element_type(array), array, array->base);
@@ -351,8 +354,8 @@ static void emit_checks(struct entry *entry)
     if (r->options.preferred == C2CUDA_TARGET_AUTO) {
         struct expr *launches = r->cpu_plan ? r->cpu_plan->launches : expr_real(r, TYPE_F64, 0);
         define_operands(entry, launches);
-        line(e, "if (work < runtime->least_work ||");
-        line(e, "    (runtime->least_work > 0 && work < %d * (%E)))", LAUNCH_WORK, launches);
+        line(e, "if (!is_held() && (work < runtime->least_work ||");
+        line(e, "    (runtime->least_work > 0 && work < %d * (%E))))", LAUNCH_WORK, launches);
         line(e, "    return 0;");
     }
     /* Calls from the start of the region, in their order, whether or not they are used. */
@@ -362,7 +365,7 @@ static void emit_checks(struct entry *entry)
     FOR_EACH_ITEM (struct assumption, assumption, r->analysis->assumptions) {
         define_operands(entry, assumption->holds);
         line(e, "if (%E)", expr_unary(r, OP_NOT, assumption->holds));
-        line(e, "    return runtime->decline(&%P_region, %Q);", assumption->reason);
+        line(e, "    return give_up(&%P_region, %Q);", assumption->reason);
     }
 }
 
@@ -374,7 +377,7 @@ void emit_entry(struct emitter *e, const char *image, const char *why_no_image)
 
     e->dialect = DIALECT_ENTRY;
     emit_location(e, r->location);
-    line(e, "ENTRY int %P(char *slots)");
+    line(e, "ENTRY int %P(char *slots, struct c2cuda_stay *stay)");
     line(e, "{");
     line(e, "const struct c2cuda_runtime *const runtime = C2CUDA_LOCAL(runtime)();");
     line(e, "unsigned long readable_page = 1;");
@@ -385,6 +388,7 @@ void emit_entry(struct emitter *e, const char *image, const char *why_no_image)
     line(e, "struct c2cuda_call call = {");
     line(e, ".runtime = runtime, .region = &%P_region, .environment = &environment,");
     line(e, ".array_count = sizeof arrays / sizeof *arrays, .arrays = arrays,");
+    line(e, ".environment_size = sizeof environment, .stay = stay,");
     line(e, ".work = work, .forked = C2CUDA_LOCAL(forked),");
     if (image)
         line(e, ".launches = %E,", r->gpu_plan->launches);

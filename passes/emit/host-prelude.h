@@ -11,6 +11,14 @@
 /* An entry also evaluates what the original would skip, which may overflow. */
 #define ENTRY __attribute__((weak, visibility("hidden"), optimize("wrapv", "fp-contract=off")))
 
+/* What the code between the pieces of a region calls, when its stay holds something. */
+__attribute__((weak, visibility("hidden"))) void C2CUDA_LOCAL(visit)(struct c2cuda_stay *stay,
+                                                                     enum c2cuda_visit visit,
+                                                                     const void *address, long size)
+{
+    C2CUDA_LOCAL(runtime)()->visit(stay, visit, address, size);
+}
+
 // clang-format off
 #define least(a, b) ({ __auto_type x = (a); __auto_type y = (b); x < y ? x : y; })
 #define greatest(a, b) ({ __auto_type x = (a); __auto_type y = (b); x > y ? x : y; })
@@ -32,13 +40,17 @@
 
 /* In an entry.  A scalar that cannot be read is one that the original does not read. */
 #define slot(type, offset) (*(type *)(slots + (offset)))
+#define is_held() (stay && stay->held)
+#define will(what, address, size) \
+    (is_held() ? runtime->visit(stay, C2CUDA_VISIT_##what, (void *)(address), size) : (void)0)
+#define give_up(region, reason) (will(LEAVE, 0, 0), runtime->decline(region, reason))
 #define if_readable(type, address) \
     ({ const unsigned long at = (address), page = at & -4096uL; \
        page == readable_page || (runtime->readable((void *)at, sizeof(type)) && (readable_page = page)) \
            ? *(type *)at : 0; })
 #define store_if_changed(type, address, before, after) \
     if (__builtin_memcmp(&(before), &(after), sizeof(type) == 16 && __LDBL_MANT_DIG__ == 64 ? 10 : sizeof(type))) \
-        *(type *)(address) = (after)
+        will(WRITE, address, sizeof(type)), *(type *)(address) = (after)
 
 /* In a kernel whose only failing call is sqrt. */
 #define flagged_root(root, a) ({ __auto_type x = (a); is_negative |= x < 0; root(x); })

@@ -97,6 +97,7 @@ void write_host(const struct unit *unit, const char *why_no_image, FILE *out)
 
 static void name_regions(struct unit *unit)
 {
+    snprintf(unit->stay_symbol, sizeof unit->stay_symbol, "c2cuda_%s_visit", unit->tag);
     snprintf(unit->image_symbol, sizeof unit->image_symbol, "c2cuda_%s_image", unit->tag);
     for (int i = 0; i < unit->region_count; i++) {
         struct emitter e = emitter_for(unit->regions[i], NULL);

@@ -282,6 +282,28 @@ struct expr *expr_call(struct region *r, const struct math_function *function,
     return e;
 }
 
+struct expr *expr_invoke(struct region *r, enum type type, const struct callee *callee,
+                         struct expr *address, struct expr *const *args, int count)
+{
+    struct expr *rest = NULL;
+    for (int i = count - 1; i >= 0; i--)
+        rest = node(r, OP_ARGUMENTS, args[i]->type, args[i], rest);
+    struct callee *copy = NEW(r->arena, struct callee);
+    *copy = *callee;
+    copy->name = arena_printf(r->arena, "%s", callee->name);
+    struct expr *e = node(r, OP_INVOKE, type, address, rest);
+    e->callee = copy;
+    return e;
+}
+
+struct list invoke_arguments(struct region *r, const struct expr *e)
+{
+    struct list arguments = {0};
+    for (e = e->args[1]; e; e = e->args[1])
+        list_add(r->arena, &arguments, e->args[0]);
+    return arguments;
+}
+
 struct expr *expr_rebuild(struct region *r, struct expr *e, struct expr *const *args)
 {
     bool is_same = true;
@@ -316,7 +338,8 @@ bool expr_equal(const struct expr *a, const struct expr *b)
     if (a == b)
         return true;
     if (a->op != b->op || a->type != b->type || a->integer != b->integer || a->var != b->var ||
-        a->function != b->function || a->access != b->access)
+        a->function != b->function || a->callee != b->callee || a->access != b->access ||
+        a->arity != b->arity)
         return false;
     if (a->op == OP_REAL)
         return a->real == b->real && !signbit(a->real) == !signbit(b->real);

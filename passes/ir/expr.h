@@ -31,6 +31,8 @@ struct var {
        object's size if that is a constant, and otherwise 0. */
     int64_t object_size;
     bool is_object;
+    bool wants_shared; /* That object is declared "shared kernel". */
+    int unroll;        /* For a counter: as in struct block. */
     struct expr *definition;
     int lanes; /* For a local that is a vector. */
     /* A base that holds pointers, and the base that stands for all that they point to. */
@@ -73,7 +75,27 @@ enum op {
     OP_AND, /* These three evaluate only the operands that C would. */
     OP_OR,
     OP_SELECT,
-    OP_CALL
+    OP_CALL,
+    OP_INVOKE, /* The CALLEE at the address ARGS[0], with the OP_ARGUMENTS ARGS[1] if it has any. */
+    OP_ARGUMENTS /* ARGS[0], and then those of ARGS[1] if there are more. */
+};
+
+enum callee_kind {
+    /* Its result depends on its arguments and on memory that the region does not store to. */
+    CALLEE_PURE,
+    /* It prints, and reads no memory that the region stores to.  The call is made after the region,
+       in the original order.  It is the whole value of an assignment to a local that nothing reads.
+     */
+    CALLEE_OUTPUT,
+    /* Likewise, and it never returns.  The code after it is what runs when it is not called. */
+    CALLEE_FAILURE
+};
+
+/* A function of the program or its libraries, whose body the region does not have. */
+struct callee {
+    enum callee_kind kind;
+    const char *name;
+    int fixed_count; /* How many arguments come before its "...", or -1 if it has none. */
 };
 
 /* A function of the C library that depends on its arguments alone; see libm.def. */
@@ -98,7 +120,8 @@ struct expr {
     struct var *var;
     const char *name;                     /* Of a member, as the user would write it: "s->n". */
     const struct math_function *function; /* Its arguments and result all have the call's type. */
-    bool fits;                            /* A conversion that is known to keep the value. */
+    const struct callee *callee;
+    bool fits; /* A conversion that is known to keep the value. */
     /* For a load, once its array is known.  ARGS[0] is then an index in the array's unit. */
     struct access *access;
     int atom_number; /* Orders the atoms of polynomials. */
@@ -129,6 +152,12 @@ struct expr *expr_select(struct region *r, struct expr *condition, struct expr *
                          struct expr *if_false);
 struct expr *expr_call(struct region *r, const struct math_function *function,
                        struct expr *const *args);
+/* CALLEE is copied, and ADDRESS is an input.  The arguments have the types that it is passed.  TYPE
+   is that of its result, or any for a callee that is not pure. */
+struct expr *expr_invoke(struct region *r, enum type type, const struct callee *callee,
+                         struct expr *address, struct expr *const *args, int count);
+/* The arguments of the OP_INVOKE E. */
+struct list invoke_arguments(struct region *r, const struct expr *e);
 
 /* Convert an integer VALUE that is known to be in the range of TYPE. */
 struct expr *expr_convert_fitting(struct region *r, enum type type, struct expr *value);

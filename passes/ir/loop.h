@@ -20,6 +20,7 @@ struct loop {
     const char *name; /* Of its counter, or null. */
     struct location location;
     struct loop *original; /* If it is a copy that unrolling made. */
+    int unroll;            /* As in struct block. */
     bool stays_uncounted;
     bool is_vouched_for; /* Only the independent clause says that its iterations do not conflict. */
 

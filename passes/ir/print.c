@@ -9,7 +9,7 @@ static const struct {
     const char *symbol;
     int precedence;
     const char *word;
-} ops[OP_CALL + 1] = {
+} ops[OP_ARGUMENTS + 1] = {
     [OP_NEGATE] = {"-", 12, NULL},     [OP_COMPLEMENT] = {"~", 12, NULL},
     [OP_NOT] = {"!", 12, NULL},        [OP_MULTIPLY] = {"*", 11, NULL},
     [OP_DIVIDE] = {"/", 11, NULL},     [OP_REMAINDER] = {"%", 11, NULL},
@@ -98,6 +98,13 @@ static void print_expr(struct printer p, const struct expr *e, int context)
         fprintf(p.out, "%s[", e->access->array->name);
         print_expr(p, e->args[0], 0);
         fputc(']', p.out);
+    } else if (e->callee) {
+        fprintf(p.out, "%s(", e->callee->name);
+        for (const struct expr *rest = e->args[1]; rest; rest = rest->args[1]) {
+            print_expr(p, rest->args[0], 0);
+            fputs(rest->args[1] ? ", " : "", p.out);
+        }
+        fputc(')', p.out);
     } else if (op_symbol(e->op)) {
         print_operation(p, e, context);
     } else {

@@ -47,8 +47,9 @@ struct region {
     const char *why_no_gpu;
     struct expr *work; /* About how many operations a call performs, as TYPE_F64. */
 
-    /* The generated function "int SYMBOL(void *argument_block)".  It returns 0, having changed
-       nothing, if the original code must run.  Otherwise it has stored the final values. */
+    /* The generated function "int SYMBOL(void *argument_block, struct c2cuda_stay *stay)".  It
+       returns 0, having changed nothing, if the original code must run, and then no device holds
+       anything for STAY, which may be null.  Otherwise it has stored the final values. */
     const char *symbol;
 };
 

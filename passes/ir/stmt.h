@@ -61,6 +61,10 @@ struct stmt *stmt_new(struct region *r, enum stmt_kind kind, struct location loc
 struct stmt *stmt_assign(struct region *r, struct location location, struct expr *target,
                          struct expr *value);
 
+enum {
+    UNROLL_FULLY = -1
+};
+
 /* A basic block: assignments and STMT_FORGETs, then a jump to NEXT[0], or to NEXT[1] if there is a
    CONDITION and it is false.  The region ends at its one block without a NEXT[0]. */
 struct block {
@@ -70,6 +74,7 @@ struct block {
     struct location location; /* Of the condition. */
     struct block *next[2];
     struct loop *loop; /* The loop that it heads, once that is known. */
+    int unroll; /* How many copies of that loop's body a pragma asks for, or UNROLL_FULLY, or 0. */
 };
 
 /* Add an empty block to R.  The first is the entry. */

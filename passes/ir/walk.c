@@ -82,7 +82,7 @@ static bool is_hazard(const struct expr *e, const void *data)
 {
     (void)data;
     const bool divides = (e->op == OP_DIVIDE || e->op == OP_REMAINDER) && !type_is_float(e->type);
-    return e->op == OP_LOAD || (divides && e->args[1]->op != OP_INTEGER);
+    return e->op == OP_LOAD || e->op == OP_INVOKE || (divides && e->args[1]->op != OP_INTEGER);
 }
 
 bool expr_may_fault(const struct expr *e)
@@ -101,10 +101,25 @@ bool expr_sets_errno(const struct region *r, const struct expr *e)
     return r->options.sets_errno && expr_any(e, can_fail, NULL);
 }
 
+static bool is_deferred(const struct expr *e)
+{
+    return e->callee && e->callee->kind != CALLEE_PURE;
+}
+
+bool expr_has_effect(const struct region *r, const struct expr *e)
+{
+    return is_deferred(e) || expr_sets_errno(r, e);
+}
+
+bool stmt_is_deferred(const struct stmt *s)
+{
+    return s->kind == STMT_ASSIGN && is_deferred(s->value);
+}
+
 static bool changes(const struct expr *e, const void *data)
 {
     (void)data;
-    return e->op == OP_LOAD || (e->var && e->var->kind == VAR_LOCAL);
+    return e->op == OP_LOAD || e->op == OP_INVOKE || (e->var && e->var->kind == VAR_LOCAL);
 }
 
 bool expr_is_stable(const struct region *r, const struct expr *e)
@@ -115,7 +130,8 @@ bool expr_is_stable(const struct region *r, const struct expr *e)
 static bool is_unknown_on_entry(const struct expr *e, const void *data)
 {
     (void)data;
-    return e->op == OP_LOAD || (e->var && e->var->kind != VAR_INPUT && e->var->kind != VAR_DERIVED);
+    return e->op == OP_LOAD || e->op == OP_INVOKE ||
+           (e->var && e->var->kind != VAR_INPUT && e->var->kind != VAR_DERIVED);
 }
 
 bool expr_is_invariant(const struct region *r, const struct expr *e)

@@ -27,6 +27,10 @@ int expr_size(const struct expr *e, int limit);
 bool expr_may_fault(const struct expr *e);
 /* Does E call a function that sets errno in R? */
 bool expr_sets_errno(const struct region *r, const struct expr *e);
+/* Must E be evaluated where it stands, since it sets errno, prints or ends the program? */
+bool expr_has_effect(const struct region *r, const struct expr *e);
+/* Does S itself make a call that is put off until after the region? */
+bool stmt_is_deferred(const struct stmt *s);
 /* Has E one value for the whole region, which can be computed on entry? */
 bool expr_is_invariant(const struct region *r, const struct expr *e);
 /* Does E depend on nothing but constants and counters? */

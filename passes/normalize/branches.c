@@ -15,7 +15,7 @@ struct conversion {
 
 static bool is_plain_assignment(const struct region *r, const struct stmt *s)
 {
-    return s && s->kind == STMT_ASSIGN && !expr_sets_errno(r, s->value) &&
+    return s && s->kind == STMT_ASSIGN && !expr_has_effect(r, s->value) &&
            expr_size(s->value, LARGEST_SELECTION) <= LARGEST_SELECTION;
 }
 

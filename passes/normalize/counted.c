@@ -88,7 +88,7 @@ static bool changes_in_loop(const struct expr *e, const void *data)
 {
     const struct counting *c = data;
     return expr_any(e, is_assigned_var, c) || may_store_to(c->bases, c->loop->body, e) ||
-           expr_sets_errno(c->r, e);
+           expr_sets_errno(c->r, e) || expr_has_op(e, OP_INVOKE);
 }
 
 static void find_gain(struct counting *c, struct variable *variable)

@@ -57,7 +57,7 @@ static bool sweep_assignment(const struct liveness *l, const struct stmt *s, wor
     if (s->value->var == var)
         return false;
     live[var->id / WORD_BITS] &= ~bit;
-    return is_read || expr_sets_errno(l->r, s->value);
+    return is_read || expr_has_effect(l->r, s->value);
 }
 
 static bool sweep_branch(struct liveness *l, struct stmt *s, word *live)

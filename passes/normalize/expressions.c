@@ -31,7 +31,7 @@ static bool is_foldable(const struct region *r, const struct tally *tally, const
 {
     const struct var *var = stmt_assigned(s);
     return var && !var->name && var->slot < 0 && tally->uses[var->id] == 1 &&
-           tally->definitions[var->id] == 1 && !expr_sets_errno(r, s->value) &&
+           tally->definitions[var->id] == 1 && !expr_has_effect(r, s->value) &&
            expr_size(s->value, LARGEST_TREE) <= LARGEST_TREE;
 }
 

@@ -40,7 +40,7 @@ static bool is_local(const struct expr *e, const void *data)
 static bool is_costly(const struct expr *e, const void *data)
 {
     (void)data;
-    return e->op == OP_CALL || (e->op == OP_DIVIDE && type_is_float(e->type));
+    return e->op == OP_CALL || e->op == OP_INVOKE || (e->op == OP_DIVIDE && type_is_float(e->type));
 }
 
 static bool is_movable(const struct propagation *p, const struct expr *e)
@@ -70,7 +70,7 @@ static void learn(struct propagation *p, struct stmt *s)
 
     if (is_invariant && s->value->arity && (is_real || is_large) && var->type != TYPE_POINTER)
         s->value = expr_var(r, var_derived(r, s->value, var->name));
-    p->is_prologue &= !expr_sets_errno(r, s->value);
+    p->is_prologue &= !expr_has_effect(r, s->value);
 
     struct known *known = &p->known[var->id];
     *known = (struct known){NULL, 0};
@@ -124,7 +124,7 @@ static void propagate_list(struct propagation *p, struct stmt *first)
         if (stmt_assigned(s))
             learn(p, s);
         else if (s->kind == STMT_ASSIGN)
-            p->is_prologue &= !expr_sets_errno(p->r, s->value);
+            p->is_prologue &= !expr_has_effect(p->r, s->value);
         else
             propagate_compound(p, s);
     }

@@ -163,6 +163,7 @@ static struct stmt *new_loop(struct graph *g, const struct node *header)
     if (!block->loop) {
         block->loop = NEW(g->r->arena, struct loop);
         block->loop->location = exit_location(g, header);
+        block->loop->unroll = block->unroll;
     }
     list_add(g->r->arena, &g->r->loops, block->loop);
     struct stmt *s = stmt_new(g->r, STMT_LOOP, block->loop->location);
