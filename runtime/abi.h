@@ -64,7 +64,8 @@ enum c2cuda_array_flag {
        either.  On a device, the array and its mask are each a table of device addresses.  If the
        array is UNSURE or MASKED, entries may be unreadable or wild; kernels do not use those. */
     C2CUDA_ARRAY_ROWS = 16,
-    /* It exists only on a device, where TOUCHED starts as zeroes.  BASE is null. */
+    /* It exists only on a device, where TOUCHED starts as zeroes.  BASE is null, and WRITTEN and
+       NEEDED are empty. */
     C2CUDA_ARRAY_CLEARED = 32
 };
 

@@ -10,6 +10,7 @@ runtime_libparts_la_SOURCES = \
   runtime/cuda.c \
   runtime/device.c runtime/device.h \
   runtime/grid.c runtime/grid.h \
+  runtime/host.c runtime/host.h \
   runtime/libgomp.h \
   runtime/memory.c runtime/memory.h \
   runtime/mirror.c \

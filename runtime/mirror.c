@@ -31,8 +31,10 @@ static bool allocate_rows(struct offload *offload, const struct c2cuda_array *ar
     const device_address padding = ((uintptr_t)mirror->rows[0].base + begin) % DEVICE_ALIGNMENT;
 
     mirror->pitch = divide_up(span_size(array->touched), alignment) * alignment;
-    if (!offload_allocate(offload, (long)padding + mirror_size(mirror, array->touched),
-                          &mirror->buffer))
+    const long size = (long)padding + mirror_size(mirror, array->touched);
+    if (array->flags & C2CUDA_ARRAY_CLEARED
+            ? !offload_allocate_cleared(offload, size, &mirror->buffer)
+            : !offload_allocate(offload, size, &mirror->buffer))
         return false;
     mirror->base = mirror->buffer + padding - begin;
     return !mask_size(array) ||

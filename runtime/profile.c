@@ -51,7 +51,7 @@ struct record *profile_record(const struct c2cuda_region *region)
 
 static struct record *record_of(struct c2cuda_region *region)
 {
-    const struct region_state *state = settings.profiling ? region_state(region) : NULL;
+    const struct region_state *state = settings.profiling && region ? region_state(region) : NULL;
 
     return state ? state->record : NULL;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "runtime/call.h"
+#include "runtime/host.h"
 #include "runtime/memory.h"
 #include "runtime/offload.h"
 #include "runtime/overlap.h"
@@ -103,12 +104,7 @@ static enum c2cuda_target dispatch(struct c2cuda_call *call, enum c2cuda_target 
         return C2CUDA_TARGET_SERIAL;
     if (target != C2CUDA_TARGET_CPU && run_on_device(call, target))
         return target;
-    if (!call->region->on_cpu) {
-        refuse(call, "the region has no CPU code");
-        return C2CUDA_TARGET_SERIAL;
-    }
-    team_host(call);
-    return C2CUDA_TARGET_CPU;
+    return host_run(call) ? C2CUDA_TARGET_CPU : C2CUDA_TARGET_SERIAL;
 }
 
 static int run(struct c2cuda_call *call)
@@ -150,6 +146,9 @@ static struct c2cuda_runtime runtime = {
     .run_tiles = tiles_run,
     .launch = offload_launch,
     .note_errno = call_note_errno,
+    .share = host_share,
+    .allocate = host_allocate,
+    .release = host_release,
 };
 
 static void forget_parent(void)
@@ -165,6 +164,7 @@ static void start(void)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     settings_read();
     process_watch(forget_parent);
+    runtime.threads = settings.target == C2CUDA_TARGET_SERIAL ? 1 : team_limit();
     if (!settings.profiling && settings.target == C2CUDA_TARGET_AUTO)
         runtime.least_work = POLICY_LEAST_WORK;
     pthread_setcancelstate(cancellation, NULL);

@@ -50,7 +50,7 @@ static _Thread_local struct pool pool;
 /* Threads at work for all callers, when they lead teams. */
 static atomic_int busy_threads;
 
-static int processor_limit(void)
+int team_limit(void)
 {
     long limit = min_long(omp_get_max_threads(), omp_get_thread_limit());
 
@@ -67,7 +67,7 @@ static int find_thread_limit(struct c2cuda_call *call)
         profile_reason(call->region, "one thread runs a small call in the child of a fork");
         return 1;
     }
-    return processor_limit();
+    return team_limit();
 }
 
 int team_size(struct c2cuda_call *call, double work)
@@ -81,26 +81,32 @@ int team_size(struct c2cuda_call *call, double work)
     return policy_threads(work, state->thread_limit, state->named);
 }
 
+struct guest {
+    struct c2cuda_call *call;
+    void (*driver)(struct c2cuda_call *call);
+};
+
 static void *host_after_fork(void *data)
 {
-    struct c2cuda_call *call = data;
+    const struct guest *guest = data;
 
     pool.created_after_fork = true;
-    call->region->on_cpu(call);
+    guest->driver(guest->call);
     return NULL;
 }
 
 /* The pool of a thread that forked lists workers that the child lacks, and libgomp would wait for
    them for ever.  A new thread has a new pool. */
-static bool host_on_new_thread(struct c2cuda_call *call)
+static bool host_on_new_thread(struct guest guest)
 {
+    const struct c2cuda_call *call = guest.call;
     const struct call_state *state = call->state;
-    int limit = omp_get_level() > 0 ? 1 : processor_limit();
+    int limit = omp_get_level() > 0 ? 1 : team_limit();
     pthread_t thread;
     int cancellation;
 
     if (limit == 1 || (!state->named && call->work < forked_work_per_thread * limit) ||
-        pthread_create(&thread, NULL, host_after_fork, call) != 0)
+        pthread_create(&thread, NULL, host_after_fork, &guest) != 0)
         return false;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     pthread_join(thread, NULL);
@@ -108,10 +114,10 @@ static bool host_on_new_thread(struct c2cuda_call *call)
     return true;
 }
 
-void team_host(struct c2cuda_call *call)
+void team_host(struct c2cuda_call *call, void (*driver)(struct c2cuda_call *call))
 {
-    if (!process_forked() || !host_on_new_thread(call))
-        call->region->on_cpu(call);
+    if (!process_forked() || !host_on_new_thread((struct guest){call, driver}))
+        driver(call);
 }
 
 /* Return how many of WANTED threads there can be.  libgomp exits if it cannot create one. */

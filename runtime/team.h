@@ -8,8 +8,11 @@
 /* The part of thread MEMBER, of MEMBERS that run at once. */
 typedef void team_job(void *data, int member, int members);
 
-/* Call CALL's on_cpu on a thread that may start teams, if there can be one. */
-void team_host(struct c2cuda_call *call);
+/* How many threads a team may have just now. */
+int team_limit(void);
+
+/* Call DRIVER with CALL on a thread that may start teams, if there can be one. */
+void team_host(struct c2cuda_call *call, void (*driver)(struct c2cuda_call *call));
 
 /* Return how many threads CALL should ask for to do WORK. */
 int team_size(struct c2cuda_call *call, double work);
