@@ -108,7 +108,8 @@ enum c2cuda_argument_kind {
     C2CUDA_ARGUMENT_MASK,   /* A device address M: M[k] marks the grain at base + k * GRAIN. */
     C2CUDA_ARGUMENT_ERRORS, /* The device address of an unsigned that gathers c2cuda_error bits. */
     /* The device address of longs: how many records have been asked for, how many there is room
-       for, and then that room.  A thread takes the next by an atomic addition to the first. */
+       for, and then that room.  A thread takes the next by an atomic addition to the first,
+       and drops the record if that is beyond the room. */
     C2CUDA_ARGUMENT_OUTPUT
 };
 

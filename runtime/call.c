@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/journal.h"
 #include "runtime/process.h"
 #include "runtime/profile.h"
 #include "runtime/util.h"
@@ -31,6 +32,7 @@ void call_start(struct call_state *state, bool named)
     state->named = named;
     state->thread_limit = 0;
     state->offload = NULL;
+    state->journal = NULL;
     state->counts = (struct call_counts){0};
     state->error.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     state->error.present = false;
@@ -57,4 +59,23 @@ void call_note_errno(struct c2cuda_call *call, int value, const long *order, int
             note->order[i] = order[i];
     }
     pthread_mutex_unlock(&note->lock);
+}
+
+bool call_open_journal(struct c2cuda_call *call)
+{
+    const long memory = 128L << 20, least_for_thread = 2L << 20;
+    struct call_state *state = call->state;
+
+    if (!call->region->output.words)
+        return true;
+    state->journal = journal_new(&call->region->output,
+                                 max_long(memory / call->runtime->threads, least_for_thread));
+    if (!state->journal)
+        profile_reason(call->region, "the host has too little memory to put off output");
+    return state->journal != NULL;
+}
+
+long *call_note_output(struct c2cuda_call *call)
+{
+    return journal_note(((struct call_state *)call->state)->journal);
 }

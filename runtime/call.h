@@ -30,6 +30,7 @@ struct call_state {
     bool named;              /* The target was asked for, so cost is no argument. */
     int thread_limit;        /* 0 until a kernel wants threads. */
     struct offload *offload; /* Set while the call is on a device. */
+    struct journal *journal; /* Null if the region has no output. */
     struct call_counts counts;
     struct errno_note error;
 };
@@ -41,5 +42,12 @@ void call_start(struct call_state *state, bool named);
 
 /* See note_errno in abi.h. */
 void call_note_errno(struct c2cuda_call *call, int value, const long *order, int length);
+
+/* Give CALL a journal if its region needs one.  If memory runs out, record that and return false.
+ */
+bool call_open_journal(struct c2cuda_call *call);
+
+/* See note_output in abi.h. */
+long *call_note_output(struct c2cuda_call *call);
 
 #endif

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "runtime/call.h"
+#include "runtime/journal.h"
 #include "runtime/memory.h"
 #include "runtime/offload.h"
 #include "runtime/profile.h"
@@ -117,13 +118,31 @@ static bool collect_errors(struct offload *offload)
     return true;
 }
 
+/* Fill the call's journal, unless records were lost for want of room. */
+static bool collect_output(struct offload *offload)
+{
+    const struct call_state *state = offload->call->state;
+    long count = 0;
+
+    if (offload->output && !download(offload, &count, offload->output, sizeof count))
+        return false;
+    offload->output_wanted = count;
+    if (!count || count > offload->output_room)
+        return !count;
+    long *records = journal_reserve(state->journal, count);
+    if (!records)
+        return offload_out_of_memory(offload);
+    return download(offload, records, offload->output + sizeof(struct output_header),
+                    count * record_size(&offload->call->region->output));
+}
+
 bool commit_results(struct offload *offload)
 {
     const struct c2cuda_array *arrays = offload->call->arrays;
     const int count = offload->call->array_count;
 
     if (!offload_check(offload, "run a kernel", offload->backend->wait()) ||
-        !collect_errors(offload))
+        !collect_errors(offload) || !collect_output(offload))
         return false;
     for (int i = 0; i < count; i++)
         if (!stage(offload, &arrays[i], &offload->mirrors[i]))

@@ -11,8 +11,10 @@ runtime_libparts_la_SOURCES = \
   runtime/device.c runtime/device.h \
   runtime/grid.c runtime/grid.h \
   runtime/host.c runtime/host.h \
+  runtime/journal.c runtime/journal.h \
   runtime/libgomp.h \
   runtime/memory.c runtime/memory.h \
+  runtime/merge.c runtime/merge.h \
   runtime/mirror.c \
   runtime/offload.c runtime/offload.h \
   runtime/overlap.c runtime/overlap.h \

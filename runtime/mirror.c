@@ -59,17 +59,6 @@ bool mirror_allocate(struct offload *offload, const struct c2cuda_array *array,
            (!has_table(array) || offload_allocate(offload, tables_size(array), &mirror->tables));
 }
 
-static bool upload(struct offload *offload, device_address to, const char *from, long size)
-{
-    struct call_state *state = offload->call->state;
-
-    if (!offload_check(offload, "copy to the device",
-                       offload->backend->upload(to, from, (size_t)size)))
-        return false;
-    state->counts.bytes_to_device += size;
-    return true;
-}
-
 /* Zeroed host memory that stands for SIZE bytes at TO, and is aligned as they are. */
 struct staging {
     char *allocation, *bytes;
@@ -94,7 +83,7 @@ static bool staging_start(struct offload *offload, device_address to, long size,
 /* Upload STAGING and free it. */
 static bool staging_finish(struct offload *offload, const struct staging *staging)
 {
-    bool done = upload(offload, staging->to, staging->bytes, staging->size);
+    bool done = offload_upload(offload, staging->to, staging->bytes, staging->size);
 
     free(staging->allocation);
     return done;
@@ -116,7 +105,7 @@ static bool send_row(struct offload *offload, const struct c2cuda_array *array,
             break;
         if (staging)
             memcpy(staging->bytes + (to - staging->to), base + part.begin, (size_t)span_size(part));
-        else if (!upload(offload, to, base + part.begin, span_size(part)))
+        else if (!offload_upload(offload, to, base + part.begin, span_size(part)))
             return false;
         span.begin = part.end;
     }

@@ -2,14 +2,21 @@
 #include "runtime/offload.h"
 
 #include <errno.h>
+#include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
 
 #include "runtime/call.h"
+#include "runtime/journal.h"
 #include "runtime/memory.h"
 #include "runtime/profile.h"
 #include "runtime/rows.h"
 #include "runtime/util.h"
+
+enum {
+    FIRST_OUTPUT_BYTES = 16 << 20,
+    MOST_OUTPUT_BYTES = 256 << 20
+};
 
 static bool goes_to_device(const struct c2cuda_array *array)
 {
@@ -138,6 +145,27 @@ bool offload_allocate_cleared(struct offload *offload, long size, device_address
            offload_check(offload, "clear memory", offload->backend->clear(*out, (size_t)size));
 }
 
+bool offload_upload(struct offload *offload, device_address to, const void *from, long size)
+{
+    struct call_state *state = offload->call->state;
+
+    if (!offload_check(offload, "copy to the device",
+                       offload->backend->upload(to, from, (size_t)size)))
+        return false;
+    state->counts.bytes_to_device += size;
+    return true;
+}
+
+static bool prepare_output(struct offload *offload)
+{
+    const long size = record_size(&offload->call->region->output);
+    const alignas(DEVICE_ALIGNMENT) struct output_header header = {0, offload->output_room};
+
+    return !size ||
+           (offload_allocate(offload, (long)sizeof header + header.room * size, &offload->output) &&
+            offload_upload(offload, offload->output, &header, sizeof header));
+}
+
 /* Whatever is likely to fail comes before the copies. */
 static bool prepare(struct offload *offload)
 {
@@ -152,6 +180,8 @@ static bool prepare(struct offload *offload)
             return false;
     if ((call->region->flags & C2CUDA_REGION_RAISES_ERRORS) &&
         !offload_allocate_cleared(offload, sizeof(unsigned), &offload->errors))
+        return false;
+    if (!prepare_output(offload))
         return false;
     for (int i = 0; i < call->array_count; i++)
         if (goes_to_device(&call->arrays[i]) &&
@@ -179,6 +209,7 @@ static void release_all(struct offload *offload)
         free(offload->mirrors[i].marks);
     }
     release(offload, offload->errors);
+    release(offload, offload->output);
 }
 
 static bool run_entered(struct offload *offload)
@@ -191,18 +222,19 @@ static bool run_entered(struct offload *offload)
         call->region->on_device(call);
     state->offload = NULL;
     bool done = !offload->failed && commit_results(offload);
-    if (done)
+    if (done) {
         state->counts.parallel_launches += offload->parallel_launches;
-    else
+    } else {
         state->error.present = false;
+        journal_clear(state->journal);
+    }
     release_all(offload);
     return done;
 }
 
-bool offload_run(struct c2cuda_call *call, struct device *device)
+/* Run CALL with room for *RECORDS of output, and set that to how many it had, if that is known. */
+static bool attempt(struct c2cuda_call *call, struct device *device, long *records)
 {
-    if (!arrays_suit_device(call))
-        return false;
     struct offload *offload =
         calloc(1, sizeof *offload + (size_t)call->array_count * sizeof *offload->mirrors);
     if (!offload) {
@@ -212,13 +244,41 @@ bool offload_run(struct c2cuda_call *call, struct device *device)
     offload->call = call;
     offload->device = device;
     offload->backend = device->backend;
+    offload->output_room = *records;
     bool done = offload_check(offload, "enter its context", device->backend->enter());
     if (done) {
         done = run_entered(offload);
         device->backend->leave();
     }
+    *records = offload->output_wanted;
     free(offload);
     return done;
+}
+
+/* Most of the calls that an estimate counts are never made, so the first room is modest. */
+static long first_output_room(const struct c2cuda_call *call)
+{
+    const long size = record_size(&call->region->output), least = 64;
+    const long most = size ? FIRST_OUTPUT_BYTES / size : 0;
+
+    return call->records >= 0 && call->records < (double)most ? (long)call->records + least : most;
+}
+
+bool offload_run(struct c2cuda_call *call, struct device *device)
+{
+    const long room = first_output_room(call);
+    long records = room;
+
+    if (!arrays_suit_device(call))
+        return false;
+    if (attempt(call, device, &records))
+        return true;
+    if (records <= room)
+        return false;
+    if (records <= MOST_OUTPUT_BYTES / record_size(&call->region->output))
+        return attempt(call, device, &records);
+    profile_reason(call->region, "the call has too much output for a device");
+    return false;
 }
 
 /* Blocks shrink along z and y first, since neighbours in x share memory transactions. */
@@ -243,6 +303,8 @@ static device_address argument_address(const struct offload *offload,
 {
     if (argument->kind == C2CUDA_ARGUMENT_ERRORS)
         return offload->errors;
+    if (argument->kind == C2CUDA_ARGUMENT_OUTPUT)
+        return offload->output;
     return mirror_argument(&offload->call->arrays[argument->array],
                            &offload->mirrors[argument->array], argument->kind);
 }

@@ -35,13 +35,20 @@ static inline long mirror_size(const struct mirror *mirror, struct c2cuda_span s
     return (mirror->row_count - 1) * mirror->pitch + span_size(span);
 }
 
+/* What comes before the records in C2CUDA_ARGUMENT_OUTPUT. */
+struct output_header {
+    long count, room;
+};
+
 struct offload {
     struct c2cuda_call *call;
     struct device *device;
     const struct backend *backend;
     bool failed;
     long parallel_launches;
-    device_address errors;
+    device_address errors, output;
+    long output_room;        /* In records. */
+    long output_wanted;      /* How many there turned out to be. */
     struct mirror mirrors[]; /* One for each array. */
 };
 
@@ -67,6 +74,9 @@ long mask_size(const struct c2cuda_array *array);
 /* Set *OUT to SIZE new bytes on the device, or return false. */
 bool offload_allocate(struct offload *offload, long size, device_address *out);
 bool offload_allocate_cleared(struct offload *offload, long size, device_address *out);
+
+/* Copy SIZE bytes to the device, or return false. */
+bool offload_upload(struct offload *offload, device_address to, const void *from, long size);
 
 /* The number of bytes in ARRAY's tables on a device. */
 long tables_size(const struct c2cuda_array *array);

@@ -4,6 +4,7 @@
 
 #include "runtime/call.h"
 #include "runtime/host.h"
+#include "runtime/journal.h"
 #include "runtime/memory.h"
 #include "runtime/offload.h"
 #include "runtime/overlap.h"
@@ -100,7 +101,7 @@ static enum c2cuda_target dispatch(struct c2cuda_call *call, enum c2cuda_target 
         refuse(call, "the serial target was asked for");
     else if (target == C2CUDA_TARGET_AUTO)
         target = choose_target(call);
-    if (target == C2CUDA_TARGET_SERIAL || arrays_overlap(call))
+    if (target == C2CUDA_TARGET_SERIAL || arrays_overlap(call) || !call_open_journal(call))
         return C2CUDA_TARGET_SERIAL;
     if (target != C2CUDA_TARGET_CPU && run_on_device(call, target))
         return target;
@@ -123,6 +124,8 @@ static int run(struct c2cuda_call *call)
     call->state = NULL;
     profile_call(call->region, target, &state.counts, start);
     errno = state.error.present ? state.error.value : saved_errno;
+    journal_perform(state.journal, call->environment);
+    journal_free(state.journal);
     return target != C2CUDA_TARGET_SERIAL;
 }
 
@@ -146,6 +149,7 @@ static struct c2cuda_runtime runtime = {
     .run_tiles = tiles_run,
     .launch = offload_launch,
     .note_errno = call_note_errno,
+    .note_output = call_note_output,
     .share = host_share,
     .allocate = host_allocate,
     .release = host_release,

@@ -3,6 +3,8 @@
 #ifndef C2CUDA_RUNTIME_UTIL_H
 #define C2CUDA_RUNTIME_UTIL_H
 
+#include <stdlib.h>
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* Data that different threads write lies this far apart: processors fetch cache lines in pairs. */
@@ -24,6 +26,19 @@ static inline long max_long(long a, long b)
 static inline long divide_up(long a, long b)
 {
     return a / b + (a % b != 0);
+}
+
+/* Return ITEMS, which has *ROOM for items of SIZE bytes, or its replacement with room for at least
+   WANTED > 0.  If memory runs out, return null and change nothing. */
+static inline void *with_room(void *items, long *room, long wanted, size_t size)
+{
+    if (wanted <= *room)
+        return items;
+    const long larger = max_long(max_long(wanted, 2 * *room), 8);
+    void *moved = realloc(items, (size_t)larger * size);
+    if (moved)
+        *room = larger;
+    return moved;
 }
 
 #endif
