@@ -1,77 +1,17 @@
-/* lift-call.cc: builtins that become expressions, and calls that are inlined. */
+/* lift-call.cc: the choice of what a call becomes, and inlining. */
 #include "plugin/lifter.h"
 
+#include <calls.h>
+#include <gimple-fold.h>
 #include <tree-dfa.h>
 
+#include "plugin/call-graph.h"
 #include "plugin/system.h"
 
 namespace c2cuda
 {
 namespace
 {
-
-std::string without_builtin_prefix(tree decl)
-{
-    const std::string prefix = "__builtin_", name = IDENTIFIER_POINTER(DECL_NAME(decl));
-    return starts_with(name, prefix) ? name.substr(prefix.size()) : name;
-}
-
-/* The entry of libm.def for CALL, a call to a builtin, or null. */
-const ir::math_function *math_function_of(const gcall *call)
-{
-    tree decl = builtin_decl_explicit(DECL_FUNCTION_CODE(gimple_call_fndecl(call)));
-    tree type = TYPE_MAIN_VARIANT(gimple_call_return_type(call));
-    if (!decl || !SCALAR_FLOAT_TYPE_P(type))
-        return nullptr;
-    std::string name = without_builtin_prefix(decl);
-    if (type != double_type_node) {
-        if (name.back() != (type == float_type_node ? 'f' : 'l'))
-            return nullptr;
-        name.pop_back();
-    }
-    return ir::math_function_find(name.c_str());
-}
-
-/* The constant that GCC will find OPERAND, a value in the frame IN, to be.  Otherwise null. */
-tree propagated_constant(const frame *in, tree operand)
-{
-    if (TREE_CODE(operand) != SSA_NAME)
-        return CONSTANT_CLASS_P(operand) ? operand : constant_at(operand);
-
-    tree source = NULL_TREE;
-    const gimple *definition = SSA_NAME_DEF_STMT(operand);
-    if (gimple_assign_single_p(definition) || gimple_assign_cast_p(definition) ||
-        (is_gimple_assign(definition) && gimple_assign_rhs_code(definition) == FLOAT_EXPR)) {
-        source = propagated_constant(in, gimple_assign_rhs1(definition));
-    } else if (SSA_NAME_IS_DEFAULT_DEF(operand) && in->caller) {
-        unsigned i = 0;
-        for (tree parm = DECL_ARGUMENTS(in->fun->decl); parm; parm = DECL_CHAIN(parm), i++)
-            if (parm == SSA_NAME_VAR(operand))
-                source = propagated_constant(in->caller, gimple_call_arg(in->call, i));
-    }
-    const bool is_number =
-        source && (TREE_CODE(source) == INTEGER_CST || TREE_CODE(source) == REAL_CST);
-    return is_number &&
-                   SCALAR_FLOAT_TYPE_P(TREE_TYPE(operand)) >= SCALAR_FLOAT_TYPE_P(TREE_TYPE(source))
-               ? fold_convert(TREE_TYPE(operand), source)
-               : NULL_TREE;
-}
-
-/* NAME is null for a result that is not used at all. */
-bool is_only_compared_with_zero(tree name)
-{
-    if (!name)
-        return true;
-    use_operand_p use = nullptr;
-    gimple *user = nullptr;
-    if (TREE_CODE(name) != SSA_NAME || !single_imm_use(name, &use, &user))
-        return false;
-    const auto tests = [](tree_code code) { return code == EQ_EXPR || code == NE_EXPR; };
-    if (gimple_code(user) == GIMPLE_COND)
-        return tests(gimple_cond_code(user)) && integer_zerop(gimple_cond_rhs(user));
-    return is_gimple_assign(user) && tests(gimple_assign_rhs_code(user)) &&
-           integer_zerop(gimple_assign_rhs2(user));
-}
 
 /* A builtin that stands for something other than a call that the user wrote, or null. */
 const char *construct_behind(const gcall *call)
@@ -87,7 +27,7 @@ const char *construct_behind(const gcall *call)
     if (ALLOCA_FUNCTION_CODE_P(code) || code == BUILT_IN_STACK_SAVE ||
         code == BUILT_IN_STACK_RESTORE)
         return "a variable-length array that is declared in it";
-    const std::string name = without_builtin_prefix(decl);
+    const std::string name = function_name(decl);
     return starts_with(name, "__atomic_") || starts_with(name, "__sync_") ? "an atomic operation"
                                                                           : nullptr;
 }
@@ -110,153 +50,202 @@ bool arguments_match(const gcall *call, tree callee)
            (!result || useless_type_conversion_p(TREE_TYPE(result), TREE_TYPE(TREE_TYPE(callee))));
 }
 
-cgraph_node *callee_of(const gcall *call, availability *available)
+/* Is CALL one of FUN to itself, after which it only returns what the call gave? */
+bool is_self_tail_call(const gcall *call, const function *fun)
 {
-    return cgraph_node::get_create(gimple_call_fndecl(call))->ultimate_alias_target(available);
+    basic_block bb = gimple_bb(call);
+    if (!bb || !gimple_call_fndecl(call) || body_of(gimple_call_fndecl(call)) != fun)
+        return false;
+    tree result = gimple_call_lhs(call);
+    gimple_stmt_iterator at = gsi_for_stmt(const_cast<gcall *>(call));
+    gsi_next_nondebug(&at);
+    for (int steps = 0; steps < n_basic_blocks_for_fn(fun); steps++) {
+        for (; !gsi_end_p(at); gsi_next_nondebug(&at)) {
+            gimple *stmt = gsi_stmt(at);
+            if (const greturn *last = dyn_cast<greturn *>(stmt))
+                return gimple_return_retval(last) == result;
+            if (gimple_assign_ssa_name_copy_p(stmt) && gimple_assign_rhs1(stmt) == result)
+                result = gimple_assign_lhs(stmt);
+            else if (gimple_code(stmt) != GIMPLE_LABEL && gimple_code(stmt) != GIMPLE_PREDICT)
+                return false;
+        }
+        if (!single_succ_p(bb))
+            return false;
+        edge e = single_succ_edge(bb);
+        tree passed = result;
+        for (gphi_iterator phis = gsi_start_phis(e->dest); !gsi_end_p(phis); gsi_next(&phis))
+            if (PHI_ARG_DEF_FROM_EDGE(phis.phi(), e) == passed)
+                result = gimple_phi_result(phis.phi());
+        bb = e->dest;
+        at = gsi_start_nondebug_bb(bb);
+    }
+    return false;
+}
+
+/* Has FUN only variables that are not in memory, so that one call's can serve the next? */
+bool has_only_registers(function *fun)
+{
+    for (tree parm = DECL_ARGUMENTS(fun->decl); parm; parm = DECL_CHAIN(parm))
+        if (!is_gimple_reg(parm))
+            return false;
+    unsigned i = 0;
+    tree var = NULL_TREE;
+    FOR_EACH_LOCAL_DECL(fun, i, var)
+    if (!is_global_var(var) && !is_gimple_reg(var))
+        return false;
+    return true;
+}
+
+bool has_tail_calls(function *fun)
+{
+    basic_block bb = nullptr;
+    FOR_EACH_BB_FN (bb, fun)
+        for (gimple_stmt_iterator at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at))
+            if (const gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
+                call && is_self_tail_call(call, fun))
+                return has_only_registers(fun);
+    return false;
+}
+
+/* The argument that the frame IN was given for the parameter whose first value NAME is, or null. */
+tree argument_for(const frame *in, tree name)
+{
+    if (!SSA_NAME_IS_DEFAULT_DEF(name) || !in->caller || in->start)
+        return NULL_TREE;
+    unsigned i = 0;
+    for (tree parm = DECL_ARGUMENTS(in->fun->decl); parm; parm = DECL_CHAIN(parm), i++)
+        if (parm == SSA_NAME_VAR(name))
+            return gimple_call_arg(in->call, i);
+    return NULL_TREE;
 }
 
 } // namespace
 
+bool is_function_address(tree value)
+{
+    return value && TREE_CODE(value) == ADDR_EXPR &&
+           TREE_CODE(TREE_OPERAND(value, 0)) == FUNCTION_DECL;
+}
+
+tree propagated_constant(const frame *in, tree operand)
+{
+    if (CONSTANT_CLASS_P(operand) || is_function_address(operand))
+        return operand;
+    if (TREE_CODE(operand) != SSA_NAME)
+        return constant_at(operand);
+
+    tree source = NULL_TREE;
+    const gimple *definition = SSA_NAME_DEF_STMT(operand);
+    if (gimple_assign_single_p(definition) || gimple_assign_cast_p(definition) ||
+        (is_gimple_assign(definition) && gimple_assign_rhs_code(definition) == FLOAT_EXPR))
+        source = propagated_constant(in, gimple_assign_rhs1(definition));
+    else if (tree argument = argument_for(in, operand))
+        source = propagated_constant(in->caller, argument);
+    if (is_function_address(source))
+        return POINTER_TYPE_P(TREE_TYPE(operand)) ? source : NULL_TREE;
+    const bool is_number =
+        source && (TREE_CODE(source) == INTEGER_CST || TREE_CODE(source) == REAL_CST);
+    return is_number &&
+                   SCALAR_FLOAT_TYPE_P(TREE_TYPE(operand)) >= SCALAR_FLOAT_TYPE_P(TREE_TYPE(source))
+               ? fold_convert(TREE_TYPE(operand), source)
+               : NULL_TREE;
+}
+
 void lifter::lift_call(gcall *call)
 {
-    tree result = gimple_call_lhs(call);
-    if (gimple_call_internal_p(call, IFN_DEFERRED_INIT))
-        return clear(result); /* Zero will do for a pattern too: the value is indeterminate. */
-    if (gimple_call_builtin_p(call, BUILT_IN_PREFETCH))
+    if (lift_builtin(call))
         return;
-    if (gimple_call_builtin_p(call, BUILT_IN_MEMSET) ||
-        gimple_call_builtin_p(call, BUILT_IN_MEMCPY))
-        return lift_block_call(call, gimple_call_builtin_p(call, BUILT_IN_MEMCPY));
-
-    if (ir::expr *e = gimple_call_builtin_p(call, BUILT_IN_NORMAL) ? builtin(call) : nullptr) {
-        if (result)
-            assign_parts(result, {e});
-        else /* It may still set errno. */
-            emit(expr_var(r, var_new(r, ir::VAR_LOCAL, e->type, nullptr)), e);
-    } else if (const char *construct = construct_behind(call)) {
+    if (const library_function *function = library_function_of(call))
+        lift_library_call(call, *function);
+    else if (const char *construct = construct_behind(call))
         unsupported(construct);
-    } else if (!gimple_call_fndecl(call)) {
+    else if (tree callee = gimple_call_fndecl(call))
+        lift_direct_call(call, callee);
+    else
+        lift_indirect_call(call);
+}
+
+/* The callee is known if an inlined function was passed its address. */
+void lifter::lift_indirect_call(const gcall *call)
+{
+    tree address = propagated_constant(here, gimple_call_fn(call));
+    if (!is_function_address(address)) {
         give_up(ir::WHY_CALL, "it calls a function through a pointer");
-    } else if (const std::string obstacle = inlining_obstacle(call); !obstacle.empty()) {
-        give_up(ir::WHY_CALL,
-                "it calls '" + without_builtin_prefix(gimple_call_fndecl(call)) + "', " + obstacle);
-    } else {
-        lift_inline(call, DECL_STRUCT_FUNCTION(callee_of(call, nullptr)->decl));
+        return;
     }
+    auto_vec<tree> arguments;
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++)
+        arguments.safe_push(gimple_call_arg(call, i));
+    gcall *direct = gimple_build_call_vec(address, arguments);
+    gimple_set_op(direct, 0, gimple_call_lhs(call)); /* The name keeps its real definition. */
+    lift_call(direct);
 }
 
-/* The value of a call to a builtin, or null if it has no expression. */
-ir::expr *lifter::builtin(const gcall *call)
+void lifter::lift_direct_call(const gcall *call, tree callee)
 {
-    const auto argument = [&] { return load(gimple_call_arg(call, 0)); };
-    const auto magnitude_is = [&](ir::op op) {
-        ir::expr *size = expr_unary(r, ir::OP_ABS, argument());
-        return expr_binary(r, op, size, expr_real(r, size->type, __builtin_infl()));
-    };
-    switch (DECL_FUNCTION_CODE(gimple_call_fndecl(call))) {
-    case BUILT_IN_EXPECT:
-    case BUILT_IN_EXPECT_WITH_PROBABILITY:
-    case BUILT_IN_ASSUME_ALIGNED:
-        return argument();
-    case BUILT_IN_ABS:
-    case BUILT_IN_LABS:
-    case BUILT_IN_LLABS:
-    case BUILT_IN_IMAXABS:
-    case BUILT_IN_FABS:
-    case BUILT_IN_FABSF:
-    case BUILT_IN_FABSL:
-        return magnitude(gimple_call_return_type(call), argument());
-    case BUILT_IN_ISNAN:
-        return comparison(NE_EXPR, argument(), argument());
-    case BUILT_IN_ISFINITE:
-        return magnitude_is(ir::OP_LESS);
-    case BUILT_IN_ISINF:
-        return is_only_compared_with_zero(gimple_call_lhs(call)) ? magnitude_is(ir::OP_EQUAL)
-                                                                 : nullptr;
-    case BUILT_IN_SIGNBIT:
-    case BUILT_IN_SIGNBITF:
-    case BUILT_IN_SIGNBITL:
-        return sign_bit(call);
-    default:
-        return math_call(call);
+    function *body = body_of(callee);
+    const std::string obstacle = inlining_obstacle(call, callee);
+    if (obstacle.empty() && !opaque.count(body)) {
+        if (here->start && is_self_tail_call(call, here->fun))
+            return lift_tail_call(call);
+        for (const frame *active = here; active; active = active->caller)
+            if (active->fun == body)
+                return refuse_recursion(callee);
+        return lift_inline(call, body);
     }
+
+    const behaviour does = behaviour_of(callee);
+    const std::string subject = "it calls '" + function_name(callee) + "', ";
+    if (does.effect.empty() && can_be_invoked(call, callee))
+        lift_pure_call(call, callee, does.loads);
+    else if (const ir::why why = library_state_of(callee); why != ir::WHY_NONE)
+        give_up(why, subject + "which keeps state from one call to the next");
+    else if (flags_from_decl_or_type(callee) & ECF_NORETURN)
+        give_up(ir::WHY_JUMP, subject + "which does not return");
+    else if (does.effect.empty() && !body)
+        give_up(ir::WHY_CALL, subject + "whose arguments and result are not all scalars");
+    else
+        give_up(ir::WHY_CALL, subject + (obstacle.empty() ? "which cannot be inlined" : obstacle));
 }
 
-/* Which nonzero value it gives depends on the instructions that GCC picks. */
-ir::expr *lifter::sign_bit(const gcall *call)
+/* A clause about CALLEE that says why CALL cannot be inlined, or "". */
+std::string lifter::inlining_obstacle(const gcall *call, tree callee) const
 {
-    if (!is_only_compared_with_zero(gimple_call_lhs(call)))
-        return nullptr;
-    ir::expr *number = load(gimple_call_arg(call, 0));
-    ir::expr *const operands[] = {expr_real(r, number->type, 1), number};
-    ir::expr *sign = expr_call(r, ir::math_function_find("copysign"), operands);
-    return expr_binary(r, ir::OP_LESS, sign, zero(number->type));
-}
-
-ir::expr *lifter::math_call(const gcall *call)
-{
-    const ir::math_function *function = math_function_of(call);
-    if (!function)
-        return nullptr;
-    if (ir::expr *power = strcmp(function->name, "pow") == 0 ? simple_power(call) : nullptr)
-        return power;
-    std::vector<ir::expr *> operands(function->arity);
-    for (int i = 0; i < function->arity; i++)
-        operands[i] = load(gimple_call_arg(call, i));
-    return expr_call(r, function, operands.data());
-}
-
-/* What GCC's optimisers will turn a call to pow into, which can differ from libm in the last bit
-   and in errno.  Null if they will leave it. */
-ir::expr *lifter::simple_power(const gcall *call)
-{
-    tree constant = optimize ? propagated_constant(here, gimple_call_arg(call, 1)) : NULL_TREE;
-    HOST_WIDE_INT exponent = 0;
-    if (!constant || TREE_CODE(constant) != REAL_CST ||
-        !real_isinteger(TREE_REAL_CST_PTR(constant), &exponent))
-        return nullptr;
-
-    ir::expr *base = load(gimple_call_arg(call, 0));
-    ir::expr *one = expr_real(r, base->type, 1);
-    switch (exponent) {
-    case -1:
-        return expr_binary(r, ir::OP_DIVIDE, one, base);
-    case 0:
-        return one;
-    case 1:
-        return base;
-    case 2: /* The pass that does this one is not among those of -Og. */
-        return optimize_debug ? nullptr : expr_binary(r, ir::OP_MULTIPLY, base, base);
-    default:
-        return nullptr;
-    }
-}
-
-/* A clause about the callee that says why the direct CALL cannot be inlined, or "". */
-std::string lifter::inlining_obstacle(const gcall *call) const
-{
-    availability available = AVAIL_NOT_AVAILABLE;
-    cgraph_node *node = callee_of(call, &available);
-    tree callee = node->decl;
-    /* The C library's headers wrap some builtins in inline functions. */
-    if (!node->has_gimple_body_p() || (fndecl_built_in_p(callee) && DECL_EXTERNAL(callee)) ||
-        !gimple_in_ssa_p(DECL_STRUCT_FUNCTION(callee)))
-        return "which is not defined in this file";
-    if (available <= AVAIL_INTERPOSABLE)
-        return "which another definition may replace, as it is weak or exported";
-    if (stdarg_p(TREE_TYPE(callee)))
+    const function *body = body_of(callee);
+    if (!body)
+        return DECL_EXTERNAL(callee)
+                   ? "which is not defined in this file"
+                   : "which another definition may replace, as it is weak or exported";
+    if (stdarg_p(TREE_TYPE(body->decl)))
         return "which takes a variable number of arguments";
-    if (gimple_call_chain(call) || DECL_STATIC_CHAIN(callee))
+    if (gimple_call_chain(call) || DECL_STATIC_CHAIN(body->decl))
         return "which is a nested function";
-    for (const frame *active = here; active; active = active->caller)
-        if (active->fun->decl == callee)
-            return "which is recursive";
-    if (!arguments_match(call, callee))
+    if (!arguments_match(call, body->decl))
         return "whose definition has other types than the call";
-    if (opts_for_fn(callee) != opts_for_fn(cfun->decl) ||
-        target_opts_for_fn(callee) != target_opts_for_fn(cfun->decl))
+    if (opts_for_fn(body->decl) != opts_for_fn(cfun->decl) ||
+        target_opts_for_fn(body->decl) != target_opts_for_fn(cfun->decl))
         return "which is compiled with other options";
     return "";
+}
+
+void lifter::refuse_recursion(tree callee)
+{
+    const behaviour does = behaviour_of(callee);
+    give_up(
+        does.why == ir::WHY_NONE ? ir::WHY_RECURSION : does.why,
+        "it calls '" + function_name(callee) + "', which is recursive and " +
+            (does.effect.empty() ? "takes or gives something other than scalars" : does.effect));
+}
+
+/* What cannot be lifted need not be, if it is inside a function that can be called as it is. */
+void lifter::make_a_callee_opaque()
+{
+    for (const frame *active = here; active->caller; active = active->caller)
+        if (can_be_invoked(active->call, active->fun->decl) &&
+            behaviour_of(active->fun->decl).effect.empty()) {
+            opaque.insert(active->fun);
+            return;
+        }
 }
 
 void lifter::lift_inline(const gcall *call, function *callee)
@@ -284,8 +273,13 @@ void lifter::lift_inline(const gcall *call, function *callee)
     for (tree parm = DECL_ARGUMENTS(callee->decl); parm; parm = DECL_CHAIN(parm))
         pass_argument(inner, parm, gimple_call_arg(call, i++));
 
+    if (has_tail_calls(callee)) {
+        inner.start = block->next[0] = block_new(r);
+        block = inner.start;
+    }
     const ir::location call_site = where;
-    lift_graph(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(callee)), blocks);
+    lift_graph(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(callee)), blocks,
+               EXIT_BLOCK_PTR_FOR_FN(callee));
     here = inner.caller;
     block = inner.exit;
     where = call_site;
@@ -311,6 +305,23 @@ void lifter::pass_argument(frame &callee, tree parameter, tree argument)
         assign_parts(target, given_value);
 }
 
+/* Give the parameters their next values, and go round.  What follows the call is never reached. */
+void lifter::lift_tail_call(const gcall *call)
+{
+    std::vector<std::pair<tree, parts>> next;
+    unsigned i = 0;
+    for (tree parm = DECL_ARGUMENTS(here->fun->decl); parm; parm = DECL_CHAIN(parm), i++)
+        if (tree name = ssa_default_def(here->fun, parm)) {
+            next.emplace_back(name, load_parts(gimple_call_arg(call, i)));
+            for (ir::expr *&value : next.back().second)
+                value = saved(value);
+        }
+    for (const auto &[name, values] : next)
+        assign_parts(name, values);
+    block->next[0] = here->start;
+    block = block_new(r);
+}
+
 void lifter::lift_return(const greturn *stmt)
 {
     tree returned = gimple_return_retval(stmt);
@@ -320,6 +331,7 @@ void lifter::lift_return(const greturn *stmt)
         for (size_t i = 0; i < values.size(); i++)
             emit(here->result[i], values[i]);
     } else if (here->aggregate_result && returned) {
+        assigned = gimple_call_lhs(here->call);
         copy(*here->aggregate_result, place_of(returned), TREE_TYPE(returned));
     }
     block->next[0] = here->exit;

@@ -70,6 +70,15 @@ class flow_graph
     }
 };
 
+void keep_only(ir::region *r, const std::set<node> &wanted)
+{
+    int count = 0;
+    for (int i = 0; i < r->blocks.count; i++)
+        if (auto *b = static_cast<ir::block *>(r->blocks.items[i]); wanted.count(b))
+            r->blocks.items[b->id = count++] = b;
+    r->blocks.count = count;
+}
+
 } // namespace
 
 bool check_flow(ir::region *r)
@@ -84,6 +93,7 @@ bool check_flow(ir::region *r)
     if (exit == graph.reached.end() ||
         graph.leading_to(*exit, nullptr).size() != graph.reached.size())
         return refuse(r, ir::WHY_UNCOUNTED, r->location, "it holds a loop that never ends");
+    keep_only(r, {graph.reached.begin(), graph.reached.end()});
     return true;
 }
 

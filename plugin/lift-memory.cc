@@ -84,6 +84,8 @@ void describe_object(ir::var *var, tree object)
 {
     var->is_object = true;
     var->object_size = object_size(object);
+    var->wants_shared = DECL_P(object) && var->kind == ir::VAR_INPUT &&
+                        lookup_attribute("c2cuda shared", DECL_ATTRIBUTES(object));
 }
 
 /* Two names for one object must not look like two objects. */
@@ -152,13 +154,17 @@ tree constant_at(tree reference)
     tree constant = fold_const_aggregate_ref(reference);
     if (!constant || !useless_type_conversion_p(TREE_TYPE(reference), TREE_TYPE(constant)))
         return NULL_TREE;
-    return TREE_CODE(constant) == INTEGER_CST || TREE_CODE(constant) == REAL_CST ? constant
-                                                                                 : NULL_TREE;
+    return TREE_CODE(constant) == INTEGER_CST || TREE_CODE(constant) == REAL_CST ||
+                   is_function_address(constant)
+               ? constant
+               : NULL_TREE;
 }
 
 void lifter::lift_assignment(gassign *stmt)
 {
     tree target = gimple_assign_lhs(stmt), source = gimple_assign_rhs1(stmt);
+    if (here->caller && VAR_P(target) && is_global_var(target) && user_name(target))
+        lifted.hidden_state[user_name(target)] = function_name(here->fun->decl);
     if (gimple_clobber_p(stmt)) {
         if (DECL_P(target) && is_private(target) && !TREE_THIS_VOLATILE(target))
             forget(storage_for(target));
@@ -281,8 +287,9 @@ ir::expr *lifter::address(tree reference)
         return offset_by(address(TREE_OPERAND(reference, 0)),
                          int_size_in_bytes(TREE_TYPE(reference)));
     case FUNCTION_DECL:
+        return function_address(reference);
     case LABEL_DECL:
-        return unsupported("the address of a function or a label");
+        return unsupported("the address of a label");
     default:
         return unsupported("a kind of memory reference that is not known to c2cuda");
     }
@@ -369,6 +376,7 @@ ir::var *lifter::storage_for(tree decl)
     ir::var *var = var_new(r, ir::VAR_STORAGE, ir::TYPE_POINTER, name ? name : "temporary");
     describe_object(var, decl);
     here->storage.push_back({decl, var});
+    all_storage.push_back({decl, var});
     return var;
 }
 

@@ -20,11 +20,58 @@ bool is_used_outside(tree name, const piece &part)
     return is_used;
 }
 
+/* The blocks from which END can be reached without passing START. */
+std::set<basic_block> blocks_between(basic_block start, basic_block end)
+{
+    std::set<basic_block> found = {start};
+    for (std::vector<basic_block> pending = {end}; !pending.empty();) {
+        basic_block bb = pending.back();
+        pending.pop_back();
+        if (found.insert(bb).second)
+            for (edge e : bb->preds)
+                pending.push_back(e->src);
+    }
+    return found;
+}
+
+/* START and the blocks that it leads to. */
+std::vector<basic_block> blocks_from(basic_block start)
+{
+    std::vector<basic_block> found = {start};
+    std::set<basic_block> seen = {start};
+    for (size_t i = 0; i < found.size(); i++)
+        for (edge e : found[i]->succs)
+            if (seen.insert(e->dest).second)
+                found.push_back(e->dest);
+    return found;
+}
+
+int unroll_count(basic_block bb)
+{
+    const class loop *loop = bb->loop_father;
+    if (!loop || loop->header != bb)
+        return 0;
+    return loop->unroll == USHRT_MAX ? int{ir::UNROLL_FULLY} : loop->unroll;
+}
+
+/* Take back all that an attempt to lift has added to LIFTED. */
+void start_again(lifted_piece &lifted)
+{
+    ir::region *r = lifted.region;
+    r->vars.count = r->blocks.count = r->regrouped.count = r->argument_bytes = 0;
+    r->refusal = nullptr;
+    lifted.inputs.clear();
+    lifted.outputs.clear();
+    lifted.implied_loops.clear();
+    lifted.hidden_state.clear();
+}
+
 } // namespace
 
-lifter::lifter(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier)
-    : lifted(lifted), part(lifted.part), given(given), earlier(earlier), r(lifted.region),
-      where(r->location)
+lifter::lifter(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier,
+               std::set<function *> &opaque)
+    : lifted(lifted), part(lifted.part), given(given), earlier(earlier), opaque(opaque),
+      r(lifted.region), where(r->location)
 {
 }
 
@@ -35,13 +82,16 @@ bool lifter::run()
     outermost.blocks[part.after] = outermost.exit = block_new(r);
     for (basic_block bb : part.blocks)
         join_webs(bb);
-    lift_graph(single_succ_edge(part.before), part.blocks);
+    lift_graph(single_succ_edge(part.before), part.blocks, part.after);
     bind_outputs();
+    check_invocations();
     return !r->refusal && check_flow(r);
 }
 
 ir::expr *lifter::give_up(ir::why why, const std::string &cause)
 {
+    if (!r->refusal && why != ir::WHY_FLAGS)
+        make_a_callee_opaque();
     refuse(r, why, where, "%s", cause.c_str());
     return expr_index(r, 0);
 }
@@ -53,24 +103,39 @@ ir::expr *lifter::unsupported(const std::string &what)
 
 void lifter::emit(ir::expr *target, ir::expr *value)
 {
-    if (!r->refusal)
-        block_append(block, stmt_assign(r, where, target, expr_convert(r, target->type, value)));
+    if (r->refusal)
+        return;
+    block_append(block, stmt_assign(r, where, target, expr_convert(r, target->type, value)));
+    if (target->op == ir::OP_LOAD)
+        stores.push_back({target, assigned});
 }
 
-/* Lift the BLOCKS of the current frame, which the current block enters by ENTRY. */
-void lifter::lift_graph(edge entry, const std::vector<basic_block> &blocks)
+/* A new variable that holds VALUE. */
+ir::expr *lifter::saved(ir::expr *value)
 {
+    ir::expr *variable = expr_var(r, var_new(r, ir::VAR_LOCAL, value->type, nullptr));
+    emit(variable, value);
+    return variable;
+}
+
+/* Lift the BLOCKS of the current frame, which the current block enters by ENTRY and which lead to
+   END unless they fail. */
+void lifter::lift_graph(edge entry, const std::vector<basic_block> &blocks, basic_block end)
+{
+    here->returning = blocks_between(entry->src, end);
     for (basic_block bb : blocks)
-        here->blocks[bb] = block_new(r);
+        if (here->returning.count(bb))
+            here->blocks[bb] = block_new(r);
     block->next[0] = destination(entry);
     for (basic_block bb : blocks)
-        if (!r->refusal)
+        if (!r->refusal && here->returning.count(bb))
             lift_block(bb);
 }
 
 void lifter::lift_block(basic_block bb)
 {
     block = here->blocks.at(bb);
+    block->unroll = unroll_count(bb);
     gimple *last = nullptr;
     for (gimple_stmt_iterator at = gsi_start_nondebug_bb(bb); !gsi_end_p(at) && !r->refusal;
          gsi_next_nondebug(&at)) {
@@ -79,13 +144,14 @@ void lifter::lift_block(basic_block bb)
             where = to_ir(gimple_location(last));
         if (here->caller && ++inlined_statements > most_inlined_statements)
             give_up(ir::WHY_TOO_COMPLEX, "the functions that it calls are too large in all");
+        assigned = is_gimple_assign(last) ? gimple_assign_lhs(last) : NULL_TREE;
         lift_statement(last);
     }
 
     if (r->refusal || (last && is_ctrl_stmt(last)))
         return;
     if (EDGE_COUNT(bb->succs) == 0)
-        give_up(ir::WHY_JUMP, "it calls a function that does not return");
+        block->next[0] = here->resume;
     else if (!single_succ_p(bb))
         give_up(ir::WHY_JUMP, "an exception or a 'longjmp' can leave it");
     else
@@ -154,16 +220,49 @@ void lifter::branch(ir::expr *condition, ir::block *if_true, ir::block *if_false
     block->next[1] = if_false;
 }
 
-/* The block that stands for E: its end, or one that first gives PHIs the values that are not in
-   their webs.  Those are constant in the piece, so the order of the copies does not matter. */
+/* The block that stands for E. */
 ir::block *lifter::destination(edge e)
 {
-    ir::block *const end = here->blocks.at(e->dest);
     if (e->flags & EDGE_COMPLEX)
         give_up(ir::WHY_JUMP, "an exception, a 'longjmp' or a computed 'goto' can leave it");
-    if (const auto known = here->edges.find(e); known != here->edges.end())
-        return known->second;
+    if (!here->edges.count(e)) {
+        const bool fails = here->returning.count(e->src) && !here->returning.count(e->dest);
+        ir::block *const made = fails ? failure_path(e) : with_phi_copies(e);
+        here->edges[e] = made;
+    }
+    return here->edges[e];
+}
 
+/* Lift what follows E, which never returns, so that it goes on to what runs if E is not taken.
+   Each such edge gets a copy, since each goes on to another place. */
+ir::block *lifter::failure_path(edge e)
+{
+    here->resume = here->exit;
+    for (edge other : e->src->succs)
+        if (here->returning.count(other->dest))
+            here->resume = destination(other);
+
+    const std::vector<basic_block> blocks = blocks_from(e->dest);
+    for (basic_block bb : blocks) {
+        here->blocks[bb] = block_new(r);
+        for (edge inner : bb->succs)
+            here->edges.erase(inner);
+    }
+    ir::block *const source = block, *const first = with_phi_copies(e);
+    const ir::location branch_site = where;
+    for (basic_block bb : blocks)
+        if (!r->refusal)
+            lift_block(bb);
+    block = source;
+    where = branch_site;
+    return first;
+}
+
+/* The end of E, or a block that first gives its PHIs the values that are not in their webs.  Those
+   are constant in the piece, so the order of the copies does not matter. */
+ir::block *lifter::with_phi_copies(edge e)
+{
+    ir::block *const end = here->blocks.at(e->dest);
     ir::block *const source = block;
     block = end;
     for (gphi_iterator at = gsi_start_phis(e->dest); !gsi_end_p(at); gsi_next(&at)) {
@@ -177,9 +276,9 @@ ir::block *lifter::destination(edge e)
         }
         assign_parts(result, load_parts(argument));
     }
-    here->edges[e] = block;
+    ir::block *const first = block;
     block = source;
-    return here->edges[e];
+    return first;
 }
 
 void lifter::bind_outputs()
@@ -213,7 +312,13 @@ void lifter::bind_output(tree name)
 
 bool lift(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier)
 {
-    return lifter(lifted, given, earlier).run();
+    std::set<function *> opaque;
+    for (size_t known = 0; !lifter(lifted, given, earlier, opaque).run(); known = opaque.size()) {
+        if (opaque.size() == known)
+            return false;
+        start_again(lifted);
+    }
+    return true;
 }
 
 } // namespace c2cuda

@@ -10,7 +10,8 @@ namespace c2cuda
 
 /* What fills or takes a slot of the argument block. */
 struct binding {
-    /* An SSA name, a part of a complex one, or the object itself if VAR is the address of one. */
+    /* An SSA name, or for an input any expression without effects.  If VAR is the address of an
+       object, that object. */
     tree value;
     ir::var *var;
     ir::var *imaginary = nullptr; /* Of a complex output, whose real part VAR is. */
@@ -22,6 +23,8 @@ struct lifted_piece {
     std::vector<binding> inputs, outputs;
     /* What to call each loop that stands for a single statement, by the place of that. */
     std::map<location_t, const char *> implied_loops;
+    /* The inlined function that stores to each variable of static duration, by their names. */
+    std::map<std::string, std::string> hidden_state = {};
 };
 
 /* Fill in the empty region of LIFTED, and its bindings.  Return false if the region is refused.

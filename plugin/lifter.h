@@ -6,8 +6,10 @@
 #ifndef C2CUDA_PLUGIN_LIFTER_H
 #define C2CUDA_PLUGIN_LIFTER_H
 
+#include "plugin/c-library.h"
 #include "plugin/complex.h"
 #include "plugin/lift.h"
+#include "plugin/origins.h"
 
 namespace c2cuda
 {
@@ -28,6 +30,29 @@ struct block_move {
     ir::expr *size;
 };
 
+/* One store of the region.  REFERENCE, if known, is the object that it is all or part of. */
+struct store {
+    ir::expr *target;
+    tree reference;
+};
+
+/* Memory that a callee reads: through POINTER, or without one wherever REFERENCE may be. */
+struct callee_read {
+    ir::expr *pointer;
+    tree reference; /* In the callee's body, or null. */
+    bool is_text;
+};
+
+/* A call that stays a call. */
+struct invocation {
+    std::string name;
+    ir::callee_kind kind;
+    ir::location where;
+    std::vector<ir::expr *> arguments;
+    std::vector<callee_read> reads;
+    bool reads_errno;
+};
+
 /* The piece itself, or one inlined call. */
 struct frame {
     function *fun = nullptr;
@@ -42,7 +67,10 @@ struct frame {
 
     std::map<basic_block, ir::block *> blocks;
     std::map<edge, ir::block *> edges;
+    ir::block *start = nullptr; /* Where a call of the function to itself, in its tail, jumps. */
     ir::block *exit = nullptr;
+    std::set<basic_block> returning; /* The blocks from which the exit can be reached. */
+    ir::block *resume = nullptr;     /* What runs instead of the failure that is being lifted. */
 
     /* Where a call's result goes, if it is used. */
     parts result;
@@ -52,7 +80,9 @@ struct frame {
 class lifter
 {
   public:
-    lifter(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier);
+    lifter(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier,
+           std::set<function *> &opaque);
+    /* On failure it may add to OPAQUE, and then another attempt is worth making. */
     bool run();
 
   private:
@@ -60,6 +90,7 @@ class lifter
     const piece &part;
     const clauses &given;
     const std::vector<lifted_piece> &earlier;
+    std::set<function *> &opaque; /* Free of effects, and to be called rather than inlined. */
     ir::region *const r;
 
     frame outermost;
@@ -71,16 +102,26 @@ class lifter
     std::map<std::pair<tree, int>, ir::expr *> outside_parts;
     std::optional<std::set<tree>> private_objects;
 
+    tree assigned = NULL_TREE; /* What the statement in hand stores to, if that is known. */
+    std::vector<store> stores;
+    std::vector<invocation> invocations;
+    std::vector<binding> all_storage;
+    std::map<tree, bool> unshared; /* By origin. */
+    bool sets_errno = false;
+
     /* lift.cc: control flow. */
     ir::expr *give_up(ir::why why, const std::string &cause);
     ir::expr *unsupported(const std::string &what);
     void emit(ir::expr *target, ir::expr *value);
-    void lift_graph(edge entry, const std::vector<basic_block> &blocks);
+    ir::expr *saved(ir::expr *value);
+    void lift_graph(edge entry, const std::vector<basic_block> &blocks, basic_block end);
     void lift_block(basic_block bb);
     void lift_statement(gimple *stmt);
     void lift_switch(gswitch *stmt);
     void branch(ir::expr *condition, ir::block *if_true, ir::block *if_false);
     ir::block *destination(edge e);
+    ir::block *failure_path(edge e);
+    ir::block *with_phi_copies(edge e);
     void bind_outputs();
     void bind_output(tree name);
 
@@ -150,17 +191,48 @@ class lifter
     void lift_block_move(const block_move &move, const std::vector<tree> &scalars);
     ir::expr *size_argument(gcall *call, tree operand);
 
-    /* lift-call.cc: builtins, and inlining. */
-    void lift_call(gcall *call);
+    /* lift-builtin.cc: the functions that GCC knows. */
+    bool lift_builtin(gcall *call);
     ir::expr *builtin(const gcall *call);
     ir::expr *sign_bit(const gcall *call);
     ir::expr *math_call(const gcall *call);
     ir::expr *simple_power(const gcall *call);
-    std::string inlining_obstacle(const gcall *call) const;
+
+    /* lift-call.cc: the choice of what a call becomes, and inlining. */
+    void lift_call(gcall *call);
+    void lift_indirect_call(const gcall *call);
+    void lift_direct_call(const gcall *call, tree callee);
+    std::string inlining_obstacle(const gcall *call, tree callee) const;
+    void refuse_recursion(tree callee);
+    void make_a_callee_opaque();
     void lift_inline(const gcall *call, function *callee);
     void pass_argument(frame &callee, tree parameter, tree argument);
+    void lift_tail_call(const gcall *call);
     void lift_return(const greturn *stmt);
+
+    /* lift-invoke.cc: calls that stay calls. */
+    ir::expr *function_address(tree decl);
+    std::vector<ir::expr *> invoke(const gcall *call, tree callee, ir::callee_kind kind);
+    void lift_library_call(const gcall *call, const library_function &function);
+    void lift_pure_call(const gcall *call, tree callee, const std::vector<tree> &loads);
+    std::map<const ir::var *, origins> given_origins() const;
+    bool is_storage(tree origin) const;
+    std::optional<tree> seen_by(const callee_read &read, const store &stored,
+                                const pointer_flow &flow, bool is_vouched_for);
+    void check_invocation(const invocation &made, const pointer_flow &flow);
+    void check_invocations();
 };
+
+/* Can generated code make CALL, to CALLEE, with nothing but the types of its operands? */
+bool can_be_invoked(const gcall *call, tree callee);
+
+/* The entry of libm.def for CALL, a call to a builtin, or null. */
+const ir::math_function *math_function_of(const gcall *call);
+
+/* VALUE may be null. */
+bool is_function_address(tree value);
+/* The number or function address that OPERAND, a value in the frame IN, is copied from, or null. */
+tree propagated_constant(const frame *in, tree operand);
 
 /* Is TYPE that of a bit-field, with a width that no type of the IR has? */
 bool is_narrow(tree type);
@@ -180,7 +252,8 @@ ir::expr *signed_size(ir::region *r, ir::expr *e);
 /* The constant that a load from the read-only REFERENCE gives, or null. */
 tree constant_at(tree reference);
 
-/* Refuse R if its flow graph has a loop with several entries, or one that never ends. */
+/* Refuse R if its flow graph has a loop with several entries, or one that never ends.
+   Otherwise drop the blocks that cannot be reached. */
 bool check_flow(ir::region *r);
 
 } // namespace c2cuda

@@ -57,8 +57,24 @@ const char *counter_behind(const class loop *loop, tree value)
     return DECL_P(value) && stores_to(loop, value) ? user_name(value) : nullptr;
 }
 
+/* Does every way from START end in a call that does not return, before it reaches LIMIT or LOOP? */
+bool only_fails(basic_block start, const class loop *loop, basic_block limit)
+{
+    std::set<basic_block> seen = {start};
+    for (std::vector<basic_block> pending = {start}; !pending.empty();) {
+        basic_block bb = pending.back();
+        pending.pop_back();
+        if (bb == limit || bb == loop->header || bb == EXIT_BLOCK_PTR_FOR_FN(cfun))
+            return false;
+        for (edge e : bb->succs)
+            if (seen.insert(e->dest).second)
+                pending.push_back(e->dest);
+    }
+    return true;
+}
+
 /* Follow the exits of LOOP until all lead to one block, and return the edges into that.  Return
-   none if they cannot be followed so far. */
+   none if they cannot be followed so far.  Failures, as of an assertion, need not lead there. */
 std::vector<edge> meeting_edges(const class loop *loop, basic_block limit)
 {
     std::vector<edge> edges;
@@ -72,7 +88,14 @@ std::vector<edge> meeting_edges(const class loop *loop, basic_block limit)
                !bb_has_abnormal_pred(e->dest) && count_into(e->dest) == EDGE_COUNT(e->dest->preds);
     };
 
-    while (!edges.empty() && count_into(edges.front()->dest) < edges.size()) {
+    const auto drop_failures = [&] {
+        const auto fails = [&](edge e) { return only_fails(e->dest, loop, limit); };
+        if (!std::all_of(edges.begin(), edges.end(), fails))
+            edges.erase(std::remove_if(edges.begin(), edges.end(), fails), edges.end());
+    };
+
+    for (drop_failures(); !edges.empty() && count_into(edges.front()->dest) < edges.size();
+         drop_failures()) {
         const auto next = std::find_if(edges.begin(), edges.end(), can_be_followed);
         if (next == edges.end())
             return {};
@@ -158,7 +181,8 @@ std::optional<piece> isolate_loop(loop_p loop, basic_block limit)
     if (exits.empty() || is_unusual(entry) || std::any_of(exits.begin(), exits.end(), is_unusual))
         return std::nullopt;
     basic_block before = split_edge(entry);
-    return piece(before, split_edge(merge_edges(exits)));
+    const piece found(before, split_edge(merge_edges(exits)));
+    return found.is_closed() ? std::optional(found) : std::nullopt;
 }
 
 location_t loop_location(const class loop *loop)

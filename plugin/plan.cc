@@ -67,6 +67,9 @@ verdict in_source_terms(const ir::remark &remark, const lifted_piece &lifted)
     if (implied != lifted.implied_loops.end() && starts_with(v.text, subject) &&
         !starts_with(v.text, "loop over "))
         v.text.replace(0, subject.size(), implied->second);
+    for (const auto &[variable, keeper] : lifted.hidden_state)
+        if (v.why == ir::WHY_SCALAR && v.text.find("'" + variable + "'") != std::string::npos)
+            v = {ir::WHY_HIDDEN_STATE, v.where, v.text + ", as the state of '" + keeper + "'"};
     return v;
 }
 

@@ -1,5 +1,7 @@
 #include "plugin/rewrite.h"
 
+#include <gimplify-me.h>
+#include <gimplify.h>
 #include <tree-into-ssa.h>
 #include <tree-pass.h>
 
@@ -69,8 +71,13 @@ tree add_call(const lifted_piece &lifted, tree block)
         if (input.var->is_object) {
             mark_addressable(value);
             value = build_fold_addr_expr(value);
-        } else if (TREE_CODE(value) != SSA_NAME) {
-            value = computed(bb, value, lifted);
+        }
+        gimple_seq steps = nullptr;
+        value = force_gimple_operand(unshare_expr(value), &steps, true, NULL_TREE);
+        for (gimple_stmt_iterator at = gsi_start(steps); !gsi_end_p(at);) {
+            gimple *step = gsi_stmt(at);
+            gsi_remove(&at, false);
+            append(bb, step, lifted);
         }
         append(bb, gimple_build_assign(slot_in(block, TREE_TYPE(value), input.var), value), lifted);
     }

@@ -1,7 +1,6 @@
 /* What cannot be lifted stays as it was, and its verdict says why. */
 /* { dg-targets cpu } { dg-levels -O0 -O2 } { dg-prune-output "no loop in this region" } */
 #include <alloca.h>
-#include <assert.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -21,19 +20,18 @@ four lanes[N];
 __int128 wide[N];
 _Float128 quad[N];
 jmp_buf recovery;
+unsigned seed;
 
 static int corner(struct grid g) { return g.cells[0]; }
-static int depth(int n) { return n ? 1 + depth(n / 2) : 0; }
 __attribute__((weak)) int replaceable(int n) { return n; }
 int (*indirect)(int) = abs;
-static int first(int n, ...) { return n; }
+static int first(int n, ...) { return n + seed++ % 2; }
 
 static void obstacles(int n)
 {
     int nested(int i) { return i + n; }
 #pragma kernel_start
-    for (int i = 0; i < n; i++) a[i] = rand() % 9; /* { dg-missed {^loop over 'i' stays sequential: it calls 'rand', which is not defined in this file \[call\]$} } { dg-note "define the function in this file" } */
-    for (int i = 0; i < n; i++) a[i] += depth(i); /* { dg-missed "'depth', which is recursive" } */
+    for (int i = 0; i < n; i++) a[i] = rand_r(&seed) % 9; /* { dg-missed {^loop over 'i' stays sequential: it calls 'rand_r', which is not defined in this file \[call\]$} } { dg-note "define the function in this file" } */
     for (int i = 0; i < n; i++) a[i] += replaceable(i); /* { dg-missed "another definition may replace" } */
     for (int i = 0; i < n; i++) a[i] += indirect(i); /* { dg-missed "through a pointer" } */
     for (int i = 0; i < n; i++) a[i] += first(i, 1); /* { dg-missed "variable number of arguments" } */
@@ -51,7 +49,7 @@ static void obstacles(int n)
     for (int i = 0; i < n; i++) quad[i] += i; /* { dg-missed "128-bit floating-point" } */
     for (int i = 0; i < n; i++) { int t[i + 1]; t[i] = i; a[i] += t[i]; } /* { dg-missed "variable-length array" } */
     for (int i = 0; i < n; i++) { int *t = alloca(4); *t = i; a[i] += *t; } /* { dg-missed "'alloca'" } */
-    for (int i = 0; i < n; i++) assert(a[i] >= 0); /* { dg-missed {more than one exit \[jump\]} } */
+    for (int i = 0; i < n; i++) if (a[i] < 0) longjmp(recovery, 1); /* { dg-missed {'longjmp', which does not return \[jump\]|more than one exit \[jump\]} } */
 #pragma kernel_end
 }
 
