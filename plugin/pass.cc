@@ -5,6 +5,7 @@
 #include "plugin/library.h"
 #include "plugin/plan.h"
 #include "plugin/rewrite.h"
+#include "plugin/stay.h"
 #include "plugin/toolchain.h"
 
 #include <context.h>
@@ -68,15 +69,16 @@ void improve(std::vector<function_plan> &plans, const ir::passes &passes)
             regions.push_back(lifted.region);
     }
 
-    const bool is_built = regions.empty() || build_and_embed(regions, passes);
+    const std::optional<std::string> visit_symbol =
+        regions.empty() ? "" : build_and_embed(regions, passes);
     for (function_plan &plan : plans) {
         const function_scope scope(plan.fun);
-        if (!is_built)
+        if (!visit_symbol)
             withdraw_gains(plan);
         for (const marked_region &region : plan.regions)
             report(region.asked->start, region.verdicts);
         if (!plan.improved.empty())
-            rewrite(plan.improved);
+            rewrite(plan.improved, add_stays(plan, visit_symbol->c_str()));
     }
     std::for_each(regions.begin(), regions.end(), passes.release);
 }

@@ -185,6 +185,22 @@ std::optional<piece> isolate_loop(loop_p loop, basic_block limit)
     return found.is_closed() ? std::optional(found) : std::nullopt;
 }
 
+piece isolate_statement(gimple *stmt)
+{
+    gimple_stmt_iterator previous = gsi_for_stmt(stmt);
+    gsi_prev(&previous);
+    basic_block before = split_edge(split_block(gimple_bb(stmt), gsi_stmt(previous)));
+    return {before, split_edge(split_block(gimple_bb(stmt), stmt))};
+}
+
+std::vector<gimple *> statements_of(basic_block bb)
+{
+    std::vector<gimple *> found;
+    for (gimple_stmt_iterator at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at))
+        found.push_back(gsi_stmt(at));
+    return found;
+}
+
 location_t loop_location(const class loop *loop)
 {
     if (const gimple *test = exit_test(loop))

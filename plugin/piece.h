@@ -32,6 +32,12 @@ class piece
    is null. */
 std::optional<piece> isolate_loop(loop_p loop, basic_block limit);
 
+/* Return the piece that is only STMT, which must not end its block. */
+piece isolate_statement(gimple *stmt);
+
+/* The statements of BB, without its PHIs. */
+std::vector<gimple *> statements_of(basic_block bb);
+
 /* The place of the test that ends LOOP. */
 location_t loop_location(const class loop *loop);
 /* "loop over 'i'", or "loop" if it has no evident counter. */

@@ -1,14 +1,29 @@
-/* A region is tried whole.  If that is refused, so is each outermost loop in it, and then the loops
-   inside those that are refused, so that an obstacle costs only the loops around it. */
+/* A region is tried whole.  If that is refused, so is each outermost loop in it and each call that
+   leads to loops, and then the same inside those that are refused, so that an obstacle costs only
+   the loops around it. */
 #include "plugin/plan.h"
 
 #include "plugin/flags.h"
+#include "plugin/inline.h"
 #include "plugin/system.h"
 
 namespace c2cuda
 {
 namespace
 {
+
+/* For each region. */
+constexpr int most_inlined_statements = 20000;
+/* A copy or a fill of fewer bytes takes less time than offering it to the runtime. */
+constexpr unsigned least_block_move = 4096;
+
+/* A loop or a call, which may become a piece. */
+struct candidate {
+    basic_block entry;
+    loop_p loop;
+    gcall *call;
+    basic_block after; /* For a call: with ENTRY, the bounds of its piece. */
+};
 
 /* Replace the statement STMT by an empty block, and return that. */
 basic_block replace_by_block(gimple *stmt)
@@ -47,15 +62,68 @@ std::vector<Item> dominators_first(const std::vector<Item> &items, Entry entry)
     return sorted;
 }
 
-std::vector<loop_p> loops_in(const class loop *outer)
+/* The outermost loops inside OUTER that pass TEST, in the order of the function. */
+template <typename Test> std::vector<loop_p> loops_in(const class loop *outer, Test test)
 {
     std::vector<loop_p> loops;
-    for (loop_p inner = outer->inner; inner; inner = inner->next)
-        loops.push_back(inner);
+    for (loop_p inner = outer->inner; inner; inner = inner->next) {
+        const std::vector<loop_p> more = test(inner) ? std::vector{inner} : loops_in(inner, test);
+        loops.insert(loops.end(), more.begin(), more.end());
+    }
     std::sort(loops.begin(), loops.end(), [](const class loop *a, const class loop *b) {
         return a->header->index < b->header->index;
     });
-    return dominators_first(loops, [](const class loop *l) { return l->header; });
+    return loops;
+}
+
+bool does_looping(gimple *stmt)
+{
+    if (!is_gimple_call(stmt) || stmt_ends_bb_p(stmt))
+        return false;
+    if (function *callee = unmarked_callee(stmt))
+        return reaches_loops(callee);
+    if (!gimple_call_builtin_p(stmt, BUILT_IN_MEMCPY) &&
+        !gimple_call_builtin_p(stmt, BUILT_IN_MEMSET))
+        return false;
+    tree size = gimple_call_arg(stmt, 2);
+    return !tree_fits_uhwi_p(size) || tree_to_uhwi(size) >= least_block_move;
+}
+
+/* The calls that may gain and pass TEST, apart from those inside LOOPS. */
+template <typename Test>
+std::vector<gcall *> calls_beside(const std::vector<loop_p> &loops, Test test)
+{
+    std::vector<gcall *> calls;
+    basic_block bb = nullptr;
+    FOR_EACH_BB_FN (bb, cfun) {
+        const auto holds_it = [&](loop_p loop) { return flow_bb_inside_loop_p(loop, bb); };
+        if (std::none_of(loops.begin(), loops.end(), holds_it))
+            for (gimple *stmt : statements_of(bb))
+                if (is_gimple_call(stmt) && test(stmt) && does_looping(stmt))
+                    calls.push_back(as_a<gcall *>(stmt));
+    }
+    return calls;
+}
+
+/* Each call gets blocks of its own. */
+std::vector<candidate> candidates(const std::vector<loop_p> &loops,
+                                  const std::vector<gcall *> &calls)
+{
+    std::vector<candidate> all;
+    all.reserve(loops.size() + calls.size());
+    for (loop_p loop : loops)
+        all.push_back({loop->header, loop, nullptr, nullptr});
+    for (gcall *call : calls) {
+        const piece part = isolate_statement(call);
+        all.push_back({part.before, nullptr, call, part.after});
+    }
+    return dominators_first(all, [](const candidate &c) { return c.entry; });
+}
+
+void analyse_flow()
+{
+    loop_optimizer_init(LOOPS_NORMAL);
+    calculate_dominance_info(CDI_DOMINATORS);
 }
 
 /* A loop that the user did not write goes by the name of what it stands for. */
@@ -82,12 +150,7 @@ class region_planner
     {
     }
 
-    void run()
-    {
-        if (!is_closed || attempt(whole, region.asked->start, true))
-            for (loop_p outermost : own_loops_in(current_loops->tree_root))
-                plan_loop(outermost, true);
-    }
+    void run();
 
   private:
     function_plan &plan;
@@ -95,32 +158,38 @@ class region_planner
     const ir::passes &passes;
     const piece whole;
     const bool is_closed;
+    std::set<basic_block> settled;   /* The blocks of the pieces that were not refused. */
+    std::vector<function *> entered; /* The inlined callees that are being planned. */
+    int inlined_statements = 0;
 
-    bool is_own(const class loop *loop) const;
-    std::vector<loop_p> own_loops_in(const class loop *outer) const;
+    bool is_own(basic_block bb, location_t where) const;
     std::optional<verdict> attempt(const piece &part, location_t where, bool is_outermost);
-    void plan_loop(loop_p loop, bool is_outermost);
+    void plan_each(const std::vector<candidate> &all, basic_block limit, bool is_outermost);
+    void plan_loop(loop_p loop, basic_block limit, bool is_outermost);
+    void plan_call(const candidate &c, bool is_outermost);
+    bool may_enter(const gcall *call, ir::why why) const;
+    void enter(const candidate &c, bool is_outermost);
 };
 
-/* Where jumps leave the region, the flow graph also leads to loops beyond its end. */
-bool region_planner::is_own(const class loop *loop) const
+void region_planner::run()
 {
-    if (!whole.contains(loop->header) || flow_bb_inside_loop_p(loop, region.before))
-        return false;
-    const int line = LOCATION_LINE(loop_location(loop));
-    return is_closed ||
-           (LOCATION_LINE(region.asked->start) <= line && line <= LOCATION_LINE(region.asked->end));
+    if (is_closed && !attempt(whole, region.asked->start, true))
+        return;
+    const std::vector<loop_p> loops = loops_in(current_loops->tree_root, [&](loop_p loop) {
+        return !flow_bb_inside_loop_p(loop, region.before) &&
+               is_own(loop->header, loop_location(loop));
+    });
+    const std::vector<gcall *> calls = calls_beside(
+        loops, [&](const gimple *call) { return is_own(gimple_bb(call), gimple_location(call)); });
+    plan_each(candidates(loops, calls), region.after, true);
 }
 
-/* The outermost of the region's loops that lie inside OUTER. */
-std::vector<loop_p> region_planner::own_loops_in(const class loop *outer) const
+/* Where jumps leave the region, the flow graph also leads to code beyond its end. */
+bool region_planner::is_own(basic_block bb, location_t where) const
 {
-    std::vector<loop_p> own;
-    for (loop_p inner : loops_in(outer)) {
-        const std::vector<loop_p> more = is_own(inner) ? std::vector{inner} : own_loops_in(inner);
-        own.insert(own.end(), more.begin(), more.end());
-    }
-    return own;
+    const int line = LOCATION_LINE(where);
+    return whole.contains(bb) && (is_closed || (LOCATION_LINE(region.asked->start) <= line &&
+                                                line <= LOCATION_LINE(region.asked->end)));
 }
 
 /* Lift PART and run the passes on it.  Return the cause if it is refused. */
@@ -142,19 +211,37 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
             region.verdicts.push_back(
                 in_source_terms(*static_cast<ir::remark *>(r->remarks.items[i]), lifted));
 
-    if (outcome == ir::OUTCOME_IMPROVED)
+    if (!cause)
+        settled.insert(part.blocks.begin(), part.blocks.end());
+    if (outcome == ir::OUTCOME_IMPROVED) {
+        region.pieces.push_back(plan.improved.size());
         plan.improved.push_back(lifted);
-    else
+    } else {
         passes.release(r);
+    }
     return cause;
 }
 
-void region_planner::plan_loop(loop_p loop, bool is_outermost)
+/* No piece reaches beyond LIMIT.  That of a loop may take in what follows one of its exits. */
+void region_planner::plan_each(const std::vector<candidate> &all, basic_block limit,
+                               bool is_outermost)
+{
+    for (const candidate &c : all) {
+        if (settled.count(c.entry))
+            continue;
+        if (c.loop)
+            plan_loop(c.loop, limit, is_outermost);
+        else
+            plan_call(c, is_outermost);
+    }
+}
+
+void region_planner::plan_loop(loop_p loop, basic_block limit, bool is_outermost)
 {
     const location_t located = loop_location(loop);
     const location_t where = located == UNKNOWN_LOCATION ? region.asked->start : located;
     std::optional<verdict> cause;
-    if (const std::optional<piece> part = isolate_loop(loop, region.after))
+    if (const std::optional<piece> part = isolate_loop(loop, limit))
         cause = attempt(*part, where, is_outermost);
     else if (get_loop_exit_edges(loop).is_empty())
         cause = {ir::WHY_UNCOUNTED, where, "it never ends"};
@@ -165,8 +252,52 @@ void region_planner::plan_loop(loop_p loop, bool is_outermost)
 
     region.verdicts.push_back(
         {cause->why, where, loop_title(loop) + " stays sequential: " + cause->text});
-    for (loop_p inner : loops_in(loop))
-        plan_loop(inner, false);
+    const std::vector<loop_p> loops = loops_in(loop, [](loop_p) { return true; });
+    const std::vector<gcall *> calls = calls_beside(
+        loops, [&](const gimple *call) { return gimple_bb(call)->loop_father == loop; });
+    plan_each(candidates(loops, calls), limit, false);
+}
+
+void region_planner::plan_call(const candidate &c, bool is_outermost)
+{
+    const location_t where =
+        gimple_has_location(c.call) ? gimple_location(c.call) : region.asked->start;
+    const std::optional<verdict> cause = attempt(piece(c.entry, c.after), where, is_outermost);
+    function *callee = unmarked_callee(c.call);
+    if (!cause || !callee)
+        return;
+    if (may_enter(c.call, cause->why))
+        return enter(c, is_outermost);
+    region.verdicts.push_back({cause->why, where,
+                               std::string("this call of '") + ::function_name(callee) +
+                                   "' stays sequential: " + cause->text});
+}
+
+/* Could the parts of the callee do better than CALL, which was refused for the reason WHY? */
+bool region_planner::may_enter(const gcall *call, ir::why why) const
+{
+    function *callee = unmarked_callee(call);
+    return why != ir::WHY_INSTRUMENTED && why != ir::WHY_FLAGS &&
+           !std::count(entered.begin(), entered.end(), callee) &&
+           inlined_statements + statement_count(callee) <= most_inlined_statements &&
+           can_inline(call);
+}
+
+void region_planner::enter(const candidate &c, bool is_outermost)
+{
+    entered.push_back(unmarked_callee(c.call));
+    inlined_statements += statement_count(entered.back());
+    loop_optimizer_finalize();
+    inline_call(c.call);
+    analyse_flow();
+
+    const piece body(c.entry, c.after);
+    const std::vector<loop_p> loops =
+        loops_in(c.entry->loop_father, [&](loop_p loop) { return body.contains(loop->header); });
+    const std::vector<gcall *> calls =
+        calls_beside(loops, [&](const gimple *call) { return body.contains(call); });
+    plan_each(candidates(loops, calls), c.after, is_outermost);
+    entered.pop_back();
 }
 
 } // namespace
@@ -195,8 +326,7 @@ function_plan take_markers()
 
 void plan_function(function_plan &plan, const ir::passes &passes)
 {
-    loop_optimizer_init(LOOPS_NORMAL);
-    calculate_dominance_info(CDI_DOMINATORS);
+    analyse_flow();
     plan.regions = dominators_first(plan.regions, [](const marked_region &r) { return r.before; });
     for (marked_region &region : plan.regions)
         region_planner(plan, region, passes).run();

@@ -14,6 +14,7 @@ struct marked_region {
     /* Empty blocks in the places of the markers.  AFTER is null if the end cannot be reached. */
     basic_block before = nullptr, after = nullptr;
     std::vector<verdict> verdicts;
+    std::vector<size_t> pieces; /* Positions among the function's improved ones. */
 };
 
 struct function_plan {

@@ -2,7 +2,8 @@
 
    pragma.cc turns the pragmas into marker calls.  pass.cc then has each region planned (plan.cc,
    which lifts pieces of it with lift*.cc and hands them to the passes), builds the generated code
-   (toolchain.cc), adds it to the object (embed.cc) and calls it (rewrite.cc). */
+   (toolchain.cc), adds it to the object (embed.cc) and calls it (rewrite.cc).
+   stay.cc guards the code between the pieces of a region, so that arrays can stay on a device. */
 #include "plugin/gcc.h"
 
 #include <langhooks.h>

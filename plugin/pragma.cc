@@ -87,7 +87,7 @@ bool is_in_current_block(const open_region &region)
 void open(location_t where, const clauses &given, bool is_scop)
 {
     const size_t index = all_requests.size();
-    all_requests.push_back({where, UNKNOWN_LOCATION, given});
+    all_requests.push_back({where, UNKNOWN_LOCATION, given, DECL_UID(current_function_decl)});
     tree call = add_marker({index, false}, where);
     open_regions.push_back({index, is_scop, current_function_decl, cur_stmt_list, call, 0});
 }

@@ -12,6 +12,7 @@ struct request {
     location_t start = UNKNOWN_LOCATION;
     location_t end = UNKNOWN_LOCATION; /* Stays unknown if the pragma has no partner. */
     clauses given;
+    unsigned function = 0; /* The DECL_UID of the one that it stands in. */
 };
 
 struct marker {

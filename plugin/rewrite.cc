@@ -51,19 +51,8 @@ tree slot_in(tree block, tree type, const ir::var *var)
                   build_int_cst(build_pointer_type(char_type_node), var->slot));
 }
 
-tree declare_entry(const char *symbol)
-{
-    tree type =
-        build_function_type_list(integer_type_node, ptr_type_node, ptr_type_node, NULL_TREE);
-    tree decl = build_fn_decl(symbol, type);
-    DECL_VISIBILITY(decl) = VISIBILITY_HIDDEN;
-    DECL_VISIBILITY_SPECIFIED(decl) = 1;
-    DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
-    return decl;
-}
-
 /* Store the inputs and make the call.  Return its result. */
-tree add_call(const lifted_piece &lifted, tree block)
+tree add_call(const lifted_piece &lifted, tree block, tree stay)
 {
     basic_block bb = lifted.part.before;
     for (const binding &input : lifted.inputs) {
@@ -82,8 +71,11 @@ tree add_call(const lifted_piece &lifted, tree block)
         append(bb, gimple_build_assign(slot_in(block, TREE_TYPE(value), input.var), value), lifted);
     }
 
-    gcall *call = gimple_build_call(declare_entry(lifted.region->symbol), 2,
-                                    build_fold_addr_expr(block), null_pointer_node);
+    tree type =
+        build_function_type_list(integer_type_node, ptr_type_node, ptr_type_node, NULL_TREE);
+    gcall *call = gimple_build_call(declare_generated(lifted.region->symbol, type), 2,
+                                    build_fold_addr_expr(block),
+                                    stay ? build_fold_addr_expr(stay) : null_pointer_node);
     gimple_call_set_lhs(call, make_ssa_name(integer_type_node));
     append(bb, call, lifted);
     return gimple_call_lhs(call);
@@ -168,13 +160,22 @@ void reset_debug_uses(const piece &part)
 
 } // namespace
 
-void rewrite(const std::vector<lifted_piece> &pieces)
+tree declare_generated(const char *symbol, tree type)
+{
+    tree decl = build_fn_decl(symbol, type);
+    DECL_VISIBILITY(decl) = VISIBILITY_HIDDEN;
+    DECL_VISIBILITY_SPECIFIED(decl) = 1;
+    DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
+    return decl;
+}
+
+void rewrite(const std::vector<lifted_piece> &pieces, const std::vector<tree> &stays)
 {
     /* All the calls come first, since one's input may be another's final value. */
     std::vector<std::pair<tree, edge>> calls;
-    for (const lifted_piece &lifted : pieces) {
-        tree block = new_argument_block(*lifted.region);
-        calls.emplace_back(block, add_bypass(lifted, add_call(lifted, block)));
+    for (size_t i = 0; i < pieces.size(); i++) {
+        tree block = new_argument_block(*pieces[i].region);
+        calls.emplace_back(block, add_bypass(pieces[i], add_call(pieces[i], block, stays[i])));
     }
 
     for (size_t i = 0; i < pieces.size(); i++) {

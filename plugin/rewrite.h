@@ -10,8 +10,13 @@ namespace c2cuda
 /* Turn each of the current function's PIECES into:
 
        store the inputs in an argument block;
-       if (symbol (&block)) load the final values; else the piece; */
-void rewrite(const std::vector<lifted_piece> &pieces);
+       if (symbol (&block, &stay)) load the final values; else the piece;
+
+   STAYS has one for each piece, or null. */
+void rewrite(const std::vector<lifted_piece> &pieces, const std::vector<tree> &stays);
+
+/* Declare the function SYMBOL of the generated code. */
+tree declare_generated(const char *symbol, tree type);
 
 } // namespace c2cuda
 

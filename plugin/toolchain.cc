@@ -17,9 +17,13 @@ namespace
 using words = std::vector<std::string>;
 
 /* There is no -march: the generated code has a target attribute on each variant. */
-const char *const host_flags[] = {
-    "-O3",           "-fPIC",           "-std=gnu11",          "-w", "-fno-strict-aliasing",
-    "-fopenmp-simd", "-fno-math-errno", "-fno-stack-protector"};
+const char *const host_flags[] = {"-O3",
+                                  "-fPIC",
+                                  "-std=gnu11",
+                                  "-w",
+                                  "-fno-strict-aliasing",
+                                  "-fno-math-errno",
+                                  "-fno-stack-protector"};
 
 /* The child writes its own line table, since the assembler's belongs to this compiler. */
 const char *const host_debug_flags[] = {"-g1", "-gdwarf-4", "-gno-as-loc-support",
@@ -301,7 +305,8 @@ bool unit_builder::build()
 
 } // namespace
 
-bool build_and_embed(const std::vector<ir::region *> &regions, const ir::passes &passes)
+std::optional<std::string> build_and_embed(const std::vector<ir::region *> &regions,
+                                           const ir::passes &passes)
 {
     const std::string runtime = runtime_path();
     ir::unit unit = {};
@@ -310,7 +315,9 @@ bool build_and_embed(const std::vector<ir::region *> &regions, const ir::passes 
     unit.source_name = lbasename(main_input_filename);
     unit.runtime_path = runtime.c_str();
     passes.name_unit(&unit);
-    return unit_builder(unit, passes).build();
+    if (!unit_builder(unit, passes).build())
+        return std::nullopt;
+    return unit.stay_symbol;
 }
 
 } // namespace c2cuda

@@ -7,9 +7,11 @@
 namespace c2cuda
 {
 
-/* Name the REGIONS, and define their symbols in the object.  If nvcc fails, warn and leave out the
-   device code.  If anything else does, warn, define nothing and return false. */
-bool build_and_embed(const std::vector<ir::region *> &regions, const ir::passes &passes);
+/* Name the REGIONS, define their symbols in the object, and return the unit's stay symbol.  If
+   nvcc fails, warn and leave out the device code.  If anything else does, warn and define and
+   return nothing. */
+std::optional<std::string> build_and_embed(const std::vector<ir::region *> &regions,
+                                           const ir::passes &passes);
 
 } // namespace c2cuda
 
