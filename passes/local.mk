@@ -19,6 +19,8 @@ libc2cuda_passes_la_SOURCES = \
 	passes/analysis/inspect.c passes/analysis/inspect.h passes/analysis/last.c \
 	passes/analysis/loops.c passes/analysis/model.c passes/analysis/model.h \
 	passes/analysis/private.c passes/analysis/quick_tests.c passes/analysis/quick_tests.h \
+	passes/analysis/facts.c passes/analysis/facts.h passes/analysis/ranges.c \
+	passes/analysis/ranges.h \
 	passes/analysis/reductions.c passes/analysis/reductions.h passes/analysis/scopes.c \
 	passes/analysis/scopes.h passes/analysis/scratch.c passes/analysis/scratch.h \
 	passes/analysis/subscripts.c passes/cpu/cpu.c passes/cpu/cpu.h passes/cpu/lanes.c \

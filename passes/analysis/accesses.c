@@ -65,7 +65,13 @@ static struct poly bytes_of(struct region *r, struct scope *scope, struct expr *
 {
     struct list obligations = {0};
     const struct poly p = poly_modular(r, address, &obligations, NULL);
-    return discharge(r, scope, obligations) ? p : poly_modular(r, address, NULL, NULL);
+    if (discharge(r, scope, obligations))
+        return p;
+    /* A column that may wrap around must not change how its row is written. */
+    if (address->op == OP_ADD && address->type == TYPE_POINTER)
+        return poly_add(r, bytes_of(r, scope, address->args[0]),
+                        bytes_of(r, scope, address->args[1]));
+    return poly_modular(r, address, NULL, NULL);
 }
 
 static bool is_access(const struct expr *e, const void *data)

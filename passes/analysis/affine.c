@@ -67,7 +67,7 @@ static bool is_new_wide_input(const struct expr *e, const void *data)
     return e->var && type_size(e->type) == 8 && list_find(&r->analysis->parameters, e->var) < 0;
 }
 
-static isl_set *comparison(enum op op, isl_pw_aff *left, isl_pw_aff *right)
+isl_set *affine_comparison(enum op op, isl_pw_aff *left, isl_pw_aff *right)
 {
     static isl_set *(*const compare[])(isl_pw_aff *, isl_pw_aff *) = {
         [OP_LESS] = isl_pw_aff_lt_set,    [OP_LESS_EQUAL] = isl_pw_aff_le_set,
@@ -95,8 +95,8 @@ static isl_set *truth_of(struct region *r, const struct scope *scope, struct exp
     const bool is_invariant = expr_is_invariant(r, e);
     if (op_compares(e->op) && !type_is_float(e->args[0]->type) &&
         !(is_invariant && expr_any(e, is_new_wide_input, r)))
-        return comparison(e->op, affine_of(r, scope, e->args[0], obligations),
-                          affine_of(r, scope, e->args[1], obligations));
+        return affine_comparison(e->op, affine_of(r, scope, e->args[0], obligations),
+                                 affine_of(r, scope, e->args[1], obligations));
     return is_invariant ? isl_pw_aff_pos_set(parameter(r, scope, e)) : NULL;
 }
 

@@ -14,6 +14,10 @@ __isl_give isl_id *var_id(struct region *r, struct var *var);
 __isl_give isl_pw_aff *affine_of_poly(struct region *r, const struct scope *scope, struct poly p,
                                       struct list *obligations);
 
+/* Return where the comparison OP holds; null if either side is. */
+__isl_give isl_set *affine_comparison(enum op op, __isl_take isl_pw_aff *left,
+                                      __isl_take isl_pw_aff *right);
+
 /* Bounds on a value.  Either is null if there is none; they are one pointer if the value is
    affine.  The holder owns a reference to each. */
 struct interval {

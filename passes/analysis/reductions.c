@@ -23,20 +23,6 @@ static struct list accesses_in(struct region *r, const struct stmt *loop, const 
     return found;
 }
 
-/* Like expr_equal, for two places in the code. */
-static bool same_value(const struct expr *a, const struct expr *b)
-{
-    if (a->op != b->op || a->type != b->type || a->var != b->var || a->function != b->function ||
-        a->callee != b->callee)
-        return false;
-    if (a->arity == 0)
-        return a->var || expr_equal(a, b);
-    bool is_same = !a->access || a->access->array == b->access->array;
-    for (int i = 0; i < a->arity; i++)
-        is_same = is_same && same_value(a->args[i], b->args[i]);
-    return is_same;
-}
-
 static bool wraps_alike(enum op op)
 {
     return op == OP_ADD || op == OP_MULTIPLY || op == OP_BIT_AND || op == OP_BIT_OR ||
@@ -116,7 +102,7 @@ static bool find_test(struct reduction *reduction, const struct expr *condition,
     reduction->op = OP_SELECT;
     reduction->has_key = true;
     reduction->test = side ? condition->op : mirrored[condition->op];
-    return condition->args[side]->var == key && same_value(condition->args[!side], candidate);
+    return condition->args[side]->var == key && expr_same_value(condition->args[!side], candidate);
 }
 
 /* "key = x < key ? x : key", as the only statement with the key. */

@@ -10,6 +10,7 @@
 #include "passes/analysis/assume.h"
 #include "passes/analysis/context.h"
 #include "passes/analysis/inspect.h"
+#include "passes/analysis/ranges.h"
 #include "passes/ir/print.h"
 
 /* A constant below LONG_ROW is a stride only if another counter moves within it.  A step that
@@ -249,20 +250,50 @@ static bool has_bounded_range(isl_map *relation)
     return is_bounded;
 }
 
-static void build_relation(struct region *r, struct access *access)
+static bool is_short(const struct expr *atom, const void *r)
+{
+    return type_size(atom->type) == 2 && !expr_is_stable(r, atom);
+}
+
+/* Return VALUES, which may be null, narrowed by what the code before ACCESS says of subscript D. */
+static isl_map *narrowed(struct region *r, struct access *access, int d, isl_map *values, int width)
+{
+    isl_map *range = subscript_range(r, access, d);
+    if (!range)
+        return values;
+    isl_aff *same = isl_aff_var_on_domain(
+        isl_local_space_from_space(isl_space_set_alloc(r->analysis->ctx, 0, 1)), isl_dim_set, 0);
+    isl_pw_aff *first = isl_pw_aff_from_aff(same);
+    range = isl_map_apply_range(
+        range, values_within((struct interval){first, isl_pw_aff_copy(first)}, width));
+    access->is_exact = false;
+    return values ? isl_map_intersect(values, range) : range;
+}
+
+/* Return the map to what ACCESS reaches in dimension D; null if that is not bounded. */
+static isl_map *values_in_dimension(struct region *r, struct access *access, int d)
 {
     const struct array *array = access->array;
+    const int width = d == array->rank - 1 ? type_size(access->type) / array->unit : 1;
+    const struct interval bounds = interval_of_poly(r, access->scope, access->subscripts[d]);
+    access->is_exact &= interval_is_exact(bounds);
+    isl_map *values =
+        isl_map_intersect_domain(values_within(bounds, width), isl_set_copy(access->scope->domain));
+    if (values && !access->scope->is_certain && !has_bounded_range(values))
+        values = isl_map_free(values);
+    if (!values || poly_any_atom(access->subscripts[d], is_short, r))
+        values = narrowed(r, access, d, values, width);
+    return values;
+}
+
+static void build_relation(struct region *r, struct access *access)
+{
     isl_map *relation = isl_map_from_domain(isl_set_copy(access->scope->domain));
     access->is_exact = true;
-    for (int d = 0; d < array->rank && relation; d++) {
-        const struct interval bounds = interval_of_poly(r, access->scope, access->subscripts[d]);
-        access->is_exact &= interval_is_exact(bounds);
-        isl_map *values =
-            values_within(bounds, d == array->rank - 1 ? type_size(access->type) / array->unit : 1);
+    for (int d = 0; d < access->array->rank && relation; d++) {
+        isl_map *values = values_in_dimension(r, access, d);
         relation = values ? isl_map_flat_range_product(relation, values) : isl_map_free(relation);
     }
-    if (relation && !access->scope->is_certain && !has_bounded_range(relation))
-        relation = isl_map_free(relation);
     access->is_exact &= relation != NULL;
     access->relation = relation ? keep_map(r, isl_map_coalesce(relation)) : NULL;
 }
@@ -449,6 +480,7 @@ static void describe_scalar(struct region *r, const struct array *array)
 
 bool recover_subscripts(struct region *r)
 {
+    number_statements(r);
     /* Discharging an obligation may add an array. */
     for (int i = 0; i < r->analysis->arrays.count; i++) {
         struct array *array = r->analysis->arrays.items[i];
@@ -463,7 +495,6 @@ bool recover_subscripts(struct region *r)
         if (!budget_held(r))
             return false;
     }
-    number_statements(r);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         prefer_inspection(r, array);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)

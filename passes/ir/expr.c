@@ -220,6 +220,8 @@ static struct expr *identity(struct region *r, enum op op, struct expr *e, struc
     case OP_DIVIDE:
     case OP_FLOOR_DIVIDE:
         return k == 1 ? e : NULL;
+    case OP_BIT_AND:
+        return k == 1 && e->op == OP_CONVERT && e->args[0]->type == TYPE_BOOL ? e : NULL;
     case OP_AND:
         return k ? e : NULL;
     case OP_OR:

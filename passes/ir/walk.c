@@ -1,5 +1,7 @@
 #include "passes/ir/walk.h"
 
+#include "passes/ir/access.h"
+
 bool expr_any(const struct expr *e, expr_test *test, const void *data)
 {
     if (test(e, data))
@@ -76,6 +78,19 @@ int expr_size(const struct expr *e, int limit)
     for (int i = 0; i < e->arity && size <= limit; i++)
         size += expr_size(e->args[i], limit - size);
     return size;
+}
+
+bool expr_same_value(const struct expr *a, const struct expr *b)
+{
+    if (a->op != b->op || a->type != b->type || a->var != b->var || a->function != b->function ||
+        a->callee != b->callee)
+        return false;
+    if (a->arity == 0)
+        return a->var || expr_equal(a, b);
+    bool is_same = a->arity == b->arity && (!a->access || a->access->array == b->access->array);
+    for (int i = 0; i < a->arity; i++)
+        is_same = is_same && expr_same_value(a->args[i], b->args[i]);
+    return is_same;
 }
 
 static bool is_hazard(const struct expr *e, const void *data)

@@ -23,6 +23,8 @@ bool expr_has_op(const struct expr *e, enum op op);
 bool expr_uses(const struct expr *e, const struct var *var);
 /* The number of nodes, or something above LIMIT if there are more than that. */
 int expr_size(const struct expr *e, int limit);
+/* Like expr_equal, for two places in the code: they may be different accesses. */
+bool expr_same_value(const struct expr *a, const struct expr *b);
 /* Could evaluating E fault, through a load or a division? */
 bool expr_may_fault(const struct expr *e);
 /* Does E call a function that sets errno in R? */

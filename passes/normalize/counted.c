@@ -262,6 +262,12 @@ static void reset_values(struct counting *c)
         variable->value = expr_var(c->r, variable->var);
 }
 
+static bool does_more_than_count(const struct stmt *s, const void *c)
+{
+    return s->kind == STMT_ASSIGN &&
+           (!stmt_assigned(s) || !variable_of(c, stmt_assigned(s))->is_induction);
+}
+
 static bool analyse(struct counting *c)
 {
     struct region *r = c->r;
@@ -287,7 +293,9 @@ static bool analyse(struct counting *c)
     }
     c->residue = c->requirement = expr_integer(r, TYPE_BOOL, 1);
     split_test(c, expr_unary(r, OP_NOT, c->test->value));
-    return c->last_index != NULL;
+    /* "while (k >= n) k -= n" is faster than a division, and says more about k. */
+    return c->last_index &&
+           (!poly_degree(c->counter->gain) || stmt_any(c->loop, does_more_than_count, c));
 }
 
 static struct poly poly_of(struct region *r, struct expr *e)

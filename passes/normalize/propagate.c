@@ -17,6 +17,7 @@ struct propagation {
     struct region *r;
     const struct bases *bases; /* Null unless loads may move. */
     struct known *known;       /* By variable. */
+    struct list dependent;     /* The variables whose values have had locals in them. */
     int depth;
     bool is_prologue; /* Nothing but invariant assignments has run so far. */
 };
@@ -50,6 +51,37 @@ static bool is_movable(const struct propagation *p, const struct expr *e)
     return !expr_has_op(e, OP_LOAD) || (p->bases && !may_store_to(p->bases, p->r->body, e));
 }
 
+static bool is_product(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->op == OP_MULTIPLY && e->args[0]->op != OP_INTEGER && e->args[1]->op != OP_INTEGER;
+}
+
+static bool is_unfit_for_address(const struct expr *e, const void *data)
+{
+    const struct propagation *p = data;
+    return type_is_float(e->type) || e->op == OP_INVOKE ||
+           (e->op == OP_LOAD && may_store_to(p->bases, p->r->body, e));
+}
+
+/* Is the value that S assigns like "row * n + k", whose dimensions an access must see?  Such a
+   value may have locals in it. */
+static bool is_address_part(const struct propagation *p, const struct stmt *s)
+{
+    const struct expr *e = s->value;
+    return p->bases &&
+           (e->type == TYPE_POINTER ? e->op != OP_SELECT : expr_any(e, is_product, NULL)) &&
+           !expr_uses(e, stmt_assigned(s)) && !expr_any(e, is_unfit_for_address, p);
+}
+
+static void forget_var(struct propagation *p, const struct var *var)
+{
+    p->known[var->id] = (struct known){NULL, 0};
+    FOR_EACH_ITEM (struct var, other, p->dependent)
+        if (p->known[other->id].value && expr_uses(p->known[other->id].value, var))
+            p->known[other->id].value = NULL;
+}
+
 /* A call at the very start sets errno just as well on entry. */
 static bool can_call_on_entry(const struct propagation *p, const struct expr *e)
 {
@@ -62,7 +94,7 @@ static bool can_call_on_entry(const struct propagation *p, const struct expr *e)
 static void learn(struct propagation *p, struct stmt *s)
 {
     struct region *r = p->r;
-    const struct var *var = stmt_assigned(s);
+    struct var *var = stmt_assigned(s);
     const bool is_real = type_is_float(var->type);
     const int limit = is_real ? LARGEST_REAL : LARGEST_INTEGER;
     const bool is_large = expr_size(s->value, limit) > limit;
@@ -73,9 +105,11 @@ static void learn(struct propagation *p, struct stmt *s)
     p->is_prologue &= !expr_has_effect(r, s->value);
 
     struct known *known = &p->known[var->id];
-    *known = (struct known){NULL, 0};
-    if (expr_size(s->value, limit) > limit || !is_movable(p, s->value))
+    forget_var(p, var);
+    if (expr_size(s->value, limit) > limit || !(is_movable(p, s->value) || is_address_part(p, s)))
         return;
+    if (expr_any(s->value, is_local, NULL))
+        list_add_once(r->arena, &p->dependent, var);
     known->value = s->value;
     if (is_real && !is_invariant)
         known->depth = p->depth + 1;
@@ -84,7 +118,7 @@ static void learn(struct propagation *p, struct stmt *s)
 static void forget(struct propagation *p, struct list vars)
 {
     FOR_EACH_ITEM (struct var, var, vars)
-        p->known[var->id].value = NULL;
+        forget_var(p, var);
 }
 
 static void propagate_list(struct propagation *p, struct stmt *first);
@@ -132,8 +166,9 @@ static void propagate_list(struct propagation *p, struct stmt *first)
 
 void propagate_values(struct region *r, bool with_loads)
 {
-    struct propagation p = {r, with_loads ? bases_find(r) : NULL,
-                            NEW_ARRAY(r->arena, struct known, r->vars.count), 0, true};
+    struct propagation p = {
+        .r = r, .bases = with_loads ? bases_find(r) : NULL, .is_prologue = true};
+    p.known = NEW_ARRAY(r->arena, struct known, r->vars.count);
     propagate_list(&p, r->body);
 }
 
