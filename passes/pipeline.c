@@ -28,6 +28,7 @@ static const struct pass pipeline[] = {
     {"rotate",      unroll_rotations,    dump_tree},
     {"sink",        sink_loads,          dump_tree},
     {"scopes",      find_scopes,         dump_assumptions},
+    {"failures",    confine_failures,    dump_tree},
     {"last-values", keep_last_values,    dump_tree},
     {"accesses",    find_accesses,       dump_tree},
     {"subscripts",  recover_subscripts,  dump_arrays},

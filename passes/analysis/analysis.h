@@ -65,6 +65,9 @@ struct analysis {
 /* Give every statement its scope, and discharge the requirements of the loops. */
 bool find_scopes(struct region *r);
 
+/* See to it that a call that ends the program is followed by nothing that depends on it. */
+bool confine_failures(struct region *r);
+
 /* Where a variable only carries its last value out of a loop, assign it in that iteration alone. */
 bool keep_last_values(struct region *r);
 
@@ -88,6 +91,8 @@ bool compute_dependences(struct region *r);
 /* Find the bytes that each array is read and written in, and assume that its rows are apart. */
 bool compute_footprints(struct region *r);
 
+/* Does S hold a call that ends the program? */
+bool stmt_may_fail(const struct stmt *s);
 /* Set the parent and the numbers of every statement. */
 void number_statements(struct region *r);
 /* Does OUTER contain INNER, or is it INNER?  They must be numbered. */

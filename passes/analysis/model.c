@@ -162,7 +162,8 @@ static isl_schedule *add_statement(struct region *r, struct stmt *s)
 {
     struct analysis *analysis = r->analysis;
     const struct stmt *core = s->kind == STMT_BLOCK && s->body && !s->body->next ? s->body : s;
-    if (!has_reductions(core) && !has_parallel_ancestor(s) && stmt_any(s, hides_loop, NULL))
+    if (!has_reductions(core) && !has_parallel_ancestor(s) &&
+        (stmt_any(s, hides_loop, NULL) || stmt_may_fail(s)))
         refuse_around(r, s);
 
     struct statement *statement = NEW(r->arena, struct statement);

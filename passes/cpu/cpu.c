@@ -101,7 +101,7 @@ static bool has_varying_length(const struct stmt *s, const void *data)
 {
     if (s->kind == STMT_FOR)
         return expr_any(s->first, is_counter, data) || expr_any(s->last, is_counter, data);
-    return s->kind == STMT_LOOP;
+    return s->kind == STMT_LOOP || (s->value && expr_has_op(s->value, OP_INVOKE));
 }
 
 static bool is_uneven(const struct kernel *kernel)

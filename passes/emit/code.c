@@ -291,6 +291,8 @@ void emit_expr(struct emitter *e, const struct expr *expr)
              expr->args[0]);
     } else if (expr->op == OP_SELECT) {
         emit_selection(e, expr);
+    } else if (expr->op == OP_INVOKE) {
+        emit_invocation(e, expr);
     } else {
         emit_call(e, expr);
     }
@@ -336,6 +338,10 @@ static void emit_mask(struct emitter *e, const struct expr *target)
 static void emit_assignment(struct emitter *e, const struct stmt *s)
 {
     emit_location(e, s->location);
+    if (stmt_is_deferred(s)) {
+        emit_record(e, s);
+        return;
+    }
     if (s->target->lanes) {
         emit_vector_assignment(e, s);
         return;

@@ -10,6 +10,14 @@ enum dialect {
     DIALECT_CUDA
 };
 
+/* The calls that a region puts off. */
+struct output {
+    struct list sites; /* struct expr: one call for each place in the source. */
+    int order, words;  /* As in struct c2cuda_output. */
+};
+
+struct output find_output(struct region *r);
+
 struct emitter {
     struct region *r;
     FILE *out;
@@ -18,6 +26,7 @@ struct emitter {
     const char *prefix;       /* Of the region's symbols. */
     struct list named, names; /* The variables and arrays of this function, and their spellings. */
     struct list labels;
+    struct output output;
     bool is_in_vector_loop;
     void (*emit_launch)(struct emitter *e, const struct stmt *launch);
 };
@@ -32,6 +41,10 @@ void indent(struct emitter *e);
 
 void emit_expr(struct emitter *e, const struct expr *expr);
 void emit_stmts(struct emitter *e, const struct stmt *first);
+/* The OP_INVOKE CALL of a pure function. */
+void emit_invocation(struct emitter *e, const struct expr *call);
+/* Record the call that S puts off. */
+void emit_record(struct emitter *e, const struct stmt *s);
 /* A #line directive, if LOCATION is known. */
 void emit_location(struct emitter *e, struct location location);
 
@@ -49,7 +62,7 @@ struct needs {
     struct list vars;   /* Constants and counters that it does not set itself. */
     struct list arrays; /* Shared ones. */
     struct list stored; /* Those of them that it stores to. */
-    bool sets_errno;
+    bool sets_errno, has_output;
 };
 
 void needs_add_expr(struct region *r, struct needs *needs, struct expr *e);

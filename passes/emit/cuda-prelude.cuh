@@ -6,6 +6,8 @@
 #define same_bits(to, from, a) copy_bits<to, from>(a)
 #define checked(errors, underflows, function, ...)                                                 \
     note_errors(errors, underflows, function(__VA_ARGS__), __VA_ARGS__)
+#define with_record(words) if (long *record = next_record(output, words))
+#define put_argument(type, at, value) record[at] = as_word<type>(value)
 
 template <class A, class B> static __device__ inline auto least(A a, B b) -> decltype(a + b)
 {
@@ -32,6 +34,20 @@ template <class To, class From> static __device__ inline To copy_bits(From given
     To wanted;
     memcpy(&wanted, &given, sizeof wanted);
     return wanted;
+}
+
+template <class T> static __device__ inline long as_word(T value)
+{
+    long word = 0;
+    memcpy(&word, &value, sizeof value);
+    return word;
+}
+
+/* Null if the log is full, which the host sees from the count. */
+static __device__ inline long *next_record(long *output, int words)
+{
+    const long index = (long)atomicAdd((unsigned long long *)output, 1);
+    return index < output[1] ? output + 2 + index * words : nullptr;
 }
 
 /* A device's library sets no errno, so tell from RESULT what the host's would have set: 1 for a

@@ -1,7 +1,7 @@
 /* cuda_code.c: a region's CUDA kernels, and the host function that launches them.
 
    A kernel's parameters are, in order: the bounds of each axis, its constants, its arrays each
-   followed by its mask if it has one, and the word for library errors. */
+   followed by its mask if it has one, the word for library errors, and the log of output. */
 #include "passes/analysis/footprint.h"
 #include "passes/emit/emit.h"
 
@@ -63,6 +63,8 @@ static void emit_parameters(struct emitter *e, const struct kernel *kernel,
     }
     if (needs->sets_errno)
         text(e, "%sunsigned *errors", separator);
+    if (needs->has_output)
+        text(e, "%slong *output", needs->sets_errno ? ",\n    " : separator);
 }
 
 static void emit_kernel(struct emitter *e, const struct kernel *kernel)
@@ -110,6 +112,8 @@ static void emit_arguments(struct emitter *e, const struct kernel *kernel)
     }
     if (needs.sets_errno)
         line(e, "{C2CUDA_ARGUMENT_ERRORS},");
+    if (needs.has_output)
+        line(e, "{C2CUDA_ARGUMENT_OUTPUT},");
     line(e, "};");
 }
 

@@ -18,6 +18,8 @@ void emit_cpu_code(struct emitter *e);
 void emit_cuda_kernels(struct emitter *e);
 /* PREFIX_kernel_names and PREFIX_on_device, which launches them. */
 void emit_device_driver(struct emitter *e);
+/* PREFIX_perform, which makes a call that was put off. */
+void emit_performer(struct emitter *e);
 /* The environment's type. */
 void emit_environment(struct emitter *e, bool has_device);
 /* The region's descriptor and its entry.  IMAGE is null if there is no device code, because of

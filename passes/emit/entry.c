@@ -147,6 +147,8 @@ static void emit_descriptor(struct emitter *e, const char *image, const char *wh
     line(e, ".file = %Q, .line = %d, .function = %Q,", r->location.file ? r->location.file : "",
          r->location.line, r->function);
     line(e, ".flags = %d, .preferred = %d,", (int)region_flags(r), (int)r->options.preferred);
+    if (e->output.words)
+        line(e, ".output = {%d, %d, %P_perform},", e->output.order, e->output.words);
     if (r->cpu_plan)
         line(e, ".on_cpu = %P_on_cpu,");
     if (image) {
@@ -316,6 +318,7 @@ static void emit_setup(struct entry *entry, bool has_device)
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         if (array->inspection)
             emit_inspection(entry, array->inspection);
+    define_operands(entry, r->records);
     if (has_device)
         define_operands(entry, r->gpu_plan->launches);
     const struct list constants = environment_constants(r, has_device);
@@ -390,6 +393,8 @@ void emit_entry(struct emitter *e, const char *image, const char *why_no_image)
     line(e, ".array_count = sizeof arrays / sizeof *arrays, .arrays = arrays,");
     line(e, ".environment_size = sizeof environment, .stay = stay,");
     line(e, ".work = work, .forked = C2CUDA_LOCAL(forked),");
+    if (e->output.words)
+        line(e, ".records = %E,", r->records);
     if (image)
         line(e, ".launches = %E,", r->gpu_plan->launches);
     line(e, "};");

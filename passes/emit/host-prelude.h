@@ -66,6 +66,12 @@ __attribute__((weak, visibility("hidden"))) void C2CUDA_LOCAL(visit)(struct c2cu
         *error = 0; \
     }
 
+/* For the calls that are put off. */
+#define with_record(words) \
+    for (long *record = environment->call->runtime->note_output(environment->call); record; record = 0)
+#define put_argument(type, at, value) __builtin_memcpy(record + at, &(type){value}, sizeof(type))
+#define get_argument(type, at) ({ type value; __builtin_memcpy(&value, record + at, sizeof value); value; })
+
 /* In the function that drives a device. */
 #define by_value(object) {C2CUDA_ARGUMENT_VALUE, 0, sizeof(object), &(object)}
 #define launch_kernel(kernel, x, y, z) \

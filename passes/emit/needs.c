@@ -23,6 +23,7 @@ static void collect(struct expr *e, void *data)
         list_find(&c->own, e->var) < 0)
         list_add_once(arena, &c->needs->vars, e->var);
     c->needs->sets_errno |= e->function && e->function->errors && c->r->options.sets_errno;
+    c->needs->has_output |= e->callee && e->callee->kind != CALLEE_PURE;
 }
 
 static void note_counter(struct stmt *s, void *data)

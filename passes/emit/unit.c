@@ -17,7 +17,7 @@ static void write_lines(FILE *out, const char *const *lines)
 
 static struct emitter emitter_for(struct region *r, FILE *out)
 {
-    return (struct emitter){.r = r, .out = out, .prefix = r->symbol};
+    return (struct emitter){.r = r, .out = out, .prefix = r->symbol, .output = find_output(r)};
 }
 
 bool write_cuda(const struct unit *unit, FILE *out)
@@ -70,6 +70,8 @@ static void write_region(const struct unit *unit, struct region *r, const char *
 
     const bool has_device = r->gpu_plan && !why_no_image;
     emit_environment(&e, has_device);
+    if (e.output.words)
+        emit_performer(&e);
     if (r->cpu_plan)
         emit_cpu_code(&e);
     if (has_device)

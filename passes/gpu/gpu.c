@@ -70,10 +70,20 @@ static bool is_long_double(const struct expr *e, const void *data)
     return e->type == TYPE_LONG_DOUBLE;
 }
 
+static void find_pure_call(struct expr *e, void *name)
+{
+    if (e->callee && e->callee->kind == CALLEE_PURE)
+        *(const char **)name = e->callee->name;
+}
+
 static const char *find_obstacle(const struct region *r)
 {
+    const char *callee = NULL;
     if (!r->options.wants_cuda)
         return "it was built without CUDA code";
+    stmts_visit_exprs(r->body, find_pure_call, &callee);
+    if (callee)
+        return arena_printf(r->arena, "a GPU cannot call '%s'", callee);
     FOR_EACH_STMT (s, r->body)
         if (stmt_any_expr(s, is_long_double, NULL))
             return "a GPU has no long double";

@@ -45,7 +45,8 @@ struct region {
     struct analysis *analysis;
     struct plan *cpu_plan, *gpu_plan;
     const char *why_no_gpu;
-    struct expr *work; /* About how many operations a call performs, as TYPE_F64. */
+    struct expr *work;    /* About how many operations a call performs, as TYPE_F64. */
+    struct expr *records; /* Likewise, how many calls it puts off if every branch is taken. */
 
     /* The generated function "int SYMBOL(void *argument_block, struct c2cuda_stay *stay)".  It
        returns 0, having changed nothing, if the original code must run, and then no device holds

@@ -3,15 +3,21 @@
 enum {
     UNKNOWN_ITERATIONS = 32,
     DIVISION_COST = 6,
-    CALL_COST = 40
+    CALL_COST = 40,
+    UNKNOWN_CALL_COST = 400
+};
+
+enum quantity {
+    OPERATIONS,
+    LAUNCHES,
+    RECORDS
 };
 
 struct estimate {
     struct region *r;
     struct list counters, middles; /* The enclosing loops' variables, and a typical value each. */
-    /* What to count: the statements or the launches of KERNEL, or of the region if it is null. */
-    const struct kernel *kernel;
-    bool counts_launches;
+    enum quantity quantity;
+    const struct kernel *kernel; /* Whose quantity that is; null for the whole region's. */
 };
 
 static struct expr *at_middle(struct region *r, struct expr *e, void *data)
@@ -28,6 +34,8 @@ static int cost_of(const struct expr *e)
     if (e->op == OP_LOAD)
         return 1;
     int cost = e->op == OP_CALL ? CALL_COST : e->op == OP_DIVIDE ? DIVISION_COST : e->arity > 1;
+    if (e->callee && e->callee->kind == CALLEE_PURE)
+        cost = UNKNOWN_CALL_COST;
     for (int i = 0; i < e->arity; i++)
         cost += cost_of(e->args[i]);
     return cost;
@@ -83,8 +91,10 @@ static struct expr *count_list(struct estimate estimate, const struct stmt *firs
     struct expr *total = NULL;
     for (const struct stmt *s = first; s; s = s->next) {
         const bool counts =
-            !estimate.counts_launches && (is_counted || is_in_kernel(estimate.kernel, s));
+            estimate.quantity == OPERATIONS && (is_counted || is_in_kernel(estimate.kernel, s));
         if (s->kind == STMT_LAUNCH && (!estimate.kernel || estimate.kernel == s->kernel))
+            total = add(r, total, expr_real(r, TYPE_F64, 1));
+        if (estimate.quantity == RECORDS && stmt_is_deferred(s))
             total = add(r, total, expr_real(r, TYPE_F64, 1));
         if (s->value && counts)
             total = add(r, total, expr_real(r, TYPE_F64, cost_of(s->value) + 1));
@@ -107,16 +117,17 @@ static struct expr *count(struct estimate estimate, const struct stmt *first)
 bool estimate_work(struct region *r)
 {
     r->work = count((struct estimate){.r = r}, r->body);
+    r->records = count((struct estimate){.r = r, .quantity = RECORDS}, r->body);
     return true;
 }
 
 void estimate_launches(struct region *r, struct plan *plan)
 {
-    plan->launches = count((struct estimate){.r = r, .counts_launches = true}, plan->host);
+    plan->launches = count((struct estimate){.r = r, .quantity = LAUNCHES}, plan->host);
     FOR_EACH_ITEM (struct kernel, kernel, plan->kernels) {
         struct expr *work = count((struct estimate){.r = r, .kernel = kernel}, r->body);
         struct expr *launches =
-            count((struct estimate){.r = r, .kernel = kernel, .counts_launches = true}, plan->host);
+            count((struct estimate){.r = r, .kernel = kernel, .quantity = LAUNCHES}, plan->host);
         if (kernel->outer.count)
             work = expr_binary(r, OP_DIVIDE, work,
                                expr_binary(r, OP_MAX, launches, expr_real(r, TYPE_F64, 1)));
