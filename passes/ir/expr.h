@@ -31,6 +31,7 @@ struct var {
        object's size if that is a constant, and otherwise 0. */
     int64_t object_size;
     bool is_object;
+    bool is_unshared;  /* That object is automatic, and only the region mentions it. */
     bool wants_shared; /* That object is declared "shared kernel". */
     int unroll;        /* For a counter: as in struct block. */
     struct expr *definition;
