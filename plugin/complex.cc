@@ -14,83 +14,6 @@ enum method {
     FULL_RANGE
 };
 
-/* A real number or a truth value, with C's operators. */
-struct term {
-    const cursor *at;
-    ir::expr *e;
-
-    term with(ir::op op, term other) const
-    {
-        return {at, expr_binary(at->r, op, e, other.e)};
-    }
-    /* VALUE in the type of this one. */
-    term constant(long double value) const
-    {
-        return {at, expr_real(at->r, e->type, value)};
-    }
-    term as(ir::type type) const
-    {
-        return {at, expr_convert(at->r, type, e)};
-    }
-};
-
-// clang-format off
-term operator+(term x, term y)  { return x.with(ir::OP_ADD, y); }
-term operator-(term x, term y)  { return x.with(ir::OP_SUBTRACT, y); }
-term operator*(term x, term y)  { return x.with(ir::OP_MULTIPLY, y); }
-term operator/(term x, term y)  { return x.with(ir::OP_DIVIDE, y); }
-term operator&&(term x, term y) { return x.with(ir::OP_AND, y); }
-term operator||(term x, term y) { return x.with(ir::OP_OR, y); }
-term operator<(term x, term y)  { return x.with(ir::OP_LESS, y); }
-term operator!(term x)          { return {x.at, expr_unary(x.at->r, ir::OP_NOT, x.e)}; }
-term magnitude(term x)          { return {x.at, expr_unary(x.at->r, ir::OP_ABS, x.e)}; }
-term infinity(term like)        { return like.constant(__builtin_infl()); }
-term is_below(term x, long double bound) { return magnitude(x) < x.constant(bound); }
-term is_zero(term x)            { return x.with(ir::OP_EQUAL, x.constant(0)); }
-term is_nan(term x)             { return x.with(ir::OP_NOT_EQUAL, x); }
-term is_infinite(term x)        { return magnitude(x).with(ir::OP_EQUAL, infinity(x)); }
-term is_finite(term x)          { return magnitude(x) < infinity(x); }
-// clang-format on
-
-term choice(term condition, term if_true, term if_false)
-{
-    return {condition.at, expr_select(condition.at->r, condition.e, if_true.e, if_false.e)};
-}
-
-term with_sign_of(term sign, term size)
-{
-    ir::expr *const operands[] = {size.e, sign.e};
-    return {sign.at, expr_call(sign.at->r, ir::math_function_find("copysign"), operands)};
-}
-
-void set(term variable, term value)
-{
-    block_append(value.at->block, stmt_assign(value.at->r, value.at->where, variable.e, value.e));
-}
-
-/* A new variable that holds VALUE. */
-term saved(term value)
-{
-    ir::region *r = value.at->r;
-    const term variable = {value.at,
-                           expr_var(r, var_new(r, ir::VAR_LOCAL, value.e->type, nullptr))};
-    set(variable, value);
-    return variable;
-}
-
-/* What BODY adds runs only if CONDITION holds. */
-template <typename Body> void only_if(term condition, Body body)
-{
-    const cursor &at = *condition.at;
-    ir::block *const test = at.block;
-    test->condition = condition.e;
-    test->location = at.where;
-    test->next[0] = at.block = block_new(at.r);
-    body();
-    test->next[1] = at.block->next[0] = block_new(at.r);
-    at.block = test->next[1];
-}
-
 struct number {
     term re, im;
 };
@@ -238,6 +161,38 @@ number first_quotient(number z, number w)
     return smith_quotient(z, w, is_steep, has_full_complex_range());
 }
 
+/* The GNU C library's steps, for finite parts.  A large real part is taken in up to three goes. */
+number finite_exponential(number z)
+{
+    const bool is_double = z.re.e->type == ir::TYPE_F64;
+    const term step = z.re.constant(is_double ? 709 : 88), rest = saved(z.re);
+    const number turn = saved(number{called("cos", {z.im}), called("sin", {z.im})});
+    for (int i = 0; i < 2; i++)
+        only_if(step < rest, [&] {
+            set(rest, rest - step);
+            set(turn, turn * saved(called("exp", {step})));
+        });
+    const term size = saved(rest.constant(is_double ? DBL_MAX : FLT_MAX));
+    only_if(!(step < rest), [&] { set(size, called("exp", {rest})); });
+    return turn * size;
+}
+
+/* Annex G, for a Z with a part that is not finite. */
+number special_exponential(number z)
+{
+    const term nan = z.re.constant(__builtin_nanl("")), zero = z.re.constant(0);
+    const number found = saved(number{nan, choice(is_zero(z.im), z.im, nan)});
+    only_if(is_infinite(z.re), [&] {
+        const term size = saved(choice(z.re < zero, zero, infinity(zero)));
+        set(found, number{size, choice(z.re < zero, with_sign_of(z.im, zero), nan)});
+        only_if(is_finite(z.im), [&] {
+            set(found.re, with_sign_of(called("cos", {z.im}), size));
+            set(found.im, choice(is_zero(z.im), z.im, with_sign_of(called("sin", {z.im}), size)));
+        });
+    });
+    return found;
+}
+
 } // namespace
 
 bool has_full_complex_range()
@@ -261,6 +216,15 @@ parts complex_quotient(cursor at, const parts &dividend, const parts &divisor)
     if (has_full_complex_range())
         only_if(is_lost(quotient), [&] { rescue_quotient(quotient, z, w); });
     return {quotient.re.e, quotient.im.e};
+}
+
+parts complex_exponential(cursor at, const parts &power)
+{
+    const number z = from_parts(at, power), found = saved(z);
+    const term is_usual = saved(is_finite(z));
+    only_if(is_usual, [&] { set(found, finite_exponential(z)); });
+    only_if(!is_usual, [&] { set(found, special_exponential(z)); });
+    return {found.re.e, found.im.e};
 }
 
 } // namespace c2cuda

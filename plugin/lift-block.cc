@@ -11,6 +11,8 @@ namespace
 
 /* A structure with more scalars than this moves byte by byte. */
 constexpr size_t most_scalars = 16;
+/* Up to this constant size, memmove and memcmp need no loop. */
+constexpr HOST_WIDE_INT most_unrolled_bytes = 64;
 
 /* The scalars of an element, which follow each other with no gap. */
 using layout = std::vector<tree>;
@@ -104,6 +106,11 @@ layout element_of(tree to, tree from, tree size)
     return scalars;
 }
 
+bool is_small(tree size)
+{
+    return tree_fits_shwi_p(size) && tree_to_shwi(size) <= most_unrolled_bytes;
+}
+
 /* GCC turns some calls to memcpy into assignments of characters, which hide the real type. */
 tree pointer_to(tree object)
 {
@@ -157,6 +164,54 @@ void lifter::lift_block_call(gcall *call, bool is_copy)
         assign_parts(result, {move.to});
 }
 
+/* A few scalars are all loaded first.  Otherwise the copy starts at the end that is safe. */
+void lifter::lift_memmove(gcall *call)
+{
+    tree to = gimple_call_arg(call, 0), from = gimple_call_arg(call, 1);
+    tree size = gimple_call_arg(call, 2);
+    block_move move = {"'memmove'", true, value(to), value(from), size_argument(call, size)};
+    const layout scalars = element_of(to, from, size);
+    if (is_small(size)) {
+        std::vector<std::pair<ir::expr *, ir::expr *>> moves;
+        for (HOST_WIDE_INT offset = 0; offset < tree_to_shwi(size);) {
+            const ir::type type = type_of(scalars[moves.size() % scalars.size()]);
+            moves.emplace_back(expr_load(r, type, offset_by(move.to, offset)),
+                               saved(expr_load(r, type, offset_by(move.source, offset))));
+            offset += type_size(type);
+        }
+        for (const auto &[target, loaded] : moves)
+            emit(target, loaded);
+    } else {
+        const cursor at = {r, block, where};
+        const term goes_up = {&at, saved(expr_binary(r, ir::OP_LESS, move.source, move.to))};
+        only_if(!goes_up, [&] { lift_block_move(move, scalars); });
+        move.is_backwards = true;
+        only_if(goes_up, [&] { lift_block_move(move, scalars); });
+    }
+    if (tree result = gimple_call_lhs(call))
+        assign_parts(result, {move.to});
+}
+
+/* The difference of the first bytes that differ, in a call to memcmp.  Null if there are many. */
+ir::expr *lifter::compared_bytes(const gcall *call)
+{
+    tree size = gimple_call_arg(call, 2);
+    if (!is_small(size))
+        return nullptr;
+    ir::expr *order = saved(zero(ir::TYPE_I32));
+    for (HOST_WIDE_INT offset = 0; offset < tree_to_shwi(size); offset++) {
+        const auto byte = [&](unsigned i) {
+            ir::expr *at = offset_by(value(gimple_call_arg(call, i)), offset);
+            return expr_convert(r, ir::TYPE_I32, expr_load(r, ir::TYPE_U8, at));
+        };
+        ir::expr *left = byte(0),
+                 *difference = saved(expr_binary(r, ir::OP_SUBTRACT, left, byte(1)));
+        order = saved(
+            expr_select(r, comparison(NE_EXPR, order, zero(ir::TYPE_I32)), order, difference));
+    }
+    return order;
+}
+
 /* Without SOURCE, TARGET is filled with zeroes. */
 void lifter::lift_large_assignment(tree target, tree source)
 {
@@ -186,15 +241,22 @@ void lifter::lift_block_move(const block_move &move, const std::vector<tree> &sc
     branch(expr_binary(r, ir::OP_LESS, counter, count), body, rest);
 
     block = body;
-    ir::expr *offset = expr_binary(r, ir::OP_MULTIPLY, counter, expr_index(r, unit));
+    ir::expr *index = move.is_backwards
+                          ? expr_binary(r, ir::OP_SUBTRACT, offset_by(count, -1), counter)
+                          : counter;
+    ir::expr *offset = expr_binary(r, ir::OP_MULTIPLY, index, expr_index(r, unit));
+    std::vector<std::pair<ir::expr *, ir::expr *>> moves;
     for (tree scalar : scalars) {
         const ir::type type = type_of(scalar);
         const auto in = [&](ir::expr *base) {
             return expr_load(r, type, expr_binary(r, ir::OP_ADD, base, offset));
         };
-        emit(in(move.to), move.is_copy ? in(move.source) : filled_with(r, type, move.source));
+        moves.emplace(move.is_backwards ? moves.begin() : moves.end(), in(move.to),
+                      move.is_copy ? in(move.source) : filled_with(r, type, move.source));
         offset = offset_by(offset, type_size(type));
     }
+    for (const auto &[target, source] : moves)
+        emit(target, source);
     emit(counter, offset_by(counter, 1));
     block = rest;
 }

@@ -1,25 +1,46 @@
 /* lift-builtin.cc: the functions that GCC knows, in terms of the IR's operations. */
 #include "plugin/lifter.h"
 
+#include "plugin/formulas.h"
+
 namespace c2cuda
 {
 namespace
 {
 
-/* NAME is null for a result that is not used at all. */
-bool is_only_compared_with_zero(tree name)
+/* Does only its sign matter, or with IS_FLAG only whether it is zero?  NAME is null for a result
+   that is not used at all. */
+bool is_only_compared_with_zero(tree name, bool is_flag)
 {
-    if (!name)
-        return true;
+    if (!name || TREE_CODE(name) != SSA_NAME)
+        return !name;
+    const auto tests = [&](tree_code code, tree other) {
+        return (is_flag ? code == EQ_EXPR || code == NE_EXPR
+                        : TREE_CODE_CLASS(code) == tcc_comparison) &&
+               integer_zerop(other);
+    };
+    const auto is_test = [&](gimple *user) {
+        if (gimple_code(user) == GIMPLE_COND)
+            return tests(gimple_cond_code(user), gimple_cond_rhs(user));
+        if (gimple_assign_ssa_name_copy_p(user))
+            return is_only_compared_with_zero(gimple_assign_lhs(user), is_flag);
+        return is_gimple_debug(user) ||
+               (is_gimple_assign(user) &&
+                tests(gimple_assign_rhs_code(user), gimple_assign_rhs2(user)));
+    };
+    imm_use_iterator uses;
     use_operand_p use = nullptr;
-    gimple *user = nullptr;
-    if (TREE_CODE(name) != SSA_NAME || !single_imm_use(name, &use, &user))
-        return false;
-    const auto tests = [](tree_code code) { return code == EQ_EXPR || code == NE_EXPR; };
-    if (gimple_code(user) == GIMPLE_COND)
-        return tests(gimple_cond_code(user)) && integer_zerop(gimple_cond_rhs(user));
-    return is_gimple_assign(user) && tests(gimple_assign_rhs_code(user)) &&
-           integer_zerop(gimple_assign_rhs2(user));
+    bool are_all_tests = true;
+    FOR_EACH_IMM_USE_FAST (use, uses, name)
+        are_all_tests &= is_test(USE_STMT(use));
+    return are_all_tests;
+}
+
+/* Is the first argument of CALL made of floats or doubles, whose bits the IR can take apart? */
+bool has_ieee_argument(const gcall *call)
+{
+    tree type = TYPE_MAIN_VARIANT(part_type(gimple_call_arg(call, 0)));
+    return type == float_type_node || type == double_type_node;
 }
 
 } // namespace
@@ -43,78 +64,204 @@ const ir::math_function *math_function_of(const gcall *call)
 bool lifter::lift_builtin(gcall *call)
 {
     tree result = gimple_call_lhs(call);
-    if (gimple_call_internal_p(call, IFN_DEFERRED_INIT)) {
+    switch (const combined_fn code = gimple_call_combined_fn(call)) {
+    case CFN_LAST:
+        return locates_character_table(call);
+    case CFN_DEFERRED_INIT:
         clear(result); /* Zero will do for a pattern too: the value is indeterminate. */
         return true;
-    }
-    if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL))
-        return false;
-    switch (const built_in_function code = DECL_FUNCTION_CODE(gimple_call_fndecl(call))) {
-    case BUILT_IN_PREFETCH:
-    case BUILT_IN_UNREACHABLE:
+    case CFN_BUILT_IN_PREFETCH:
+    case CFN_BUILT_IN_UNREACHABLE:
         return true;
-    case BUILT_IN_MEMSET:
-    case BUILT_IN_MEMCPY:
-        lift_block_call(call, code == BUILT_IN_MEMCPY);
+    case CFN_BUILT_IN_MEMSET:
+    case CFN_BUILT_IN_MEMCPY:
+        lift_block_call(call, code == CFN_BUILT_IN_MEMCPY);
+        return true;
+    case CFN_BUILT_IN_MEMMOVE:
+        lift_memmove(call);
         return true;
     default:
         break;
     }
 
-    ir::expr *e = builtin(call);
-    if (e && result)
-        assign_parts(result, {e});
-    else if (e) /* It may still set errno. */
-        saved(e);
-    return e != nullptr;
+    const parts values = builtin(call);
+    if (result && !values.empty())
+        assign_parts(result, values);
+    else if (!values.empty()) /* It may still set errno. */
+        saved(values[0]);
+    return !values.empty();
 }
 
-/* The value of a call to a builtin, or null if it has no expression. */
-ir::expr *lifter::builtin(const gcall *call)
+/* The value of a call to a builtin.  None if it has no expansion. */
+parts lifter::builtin(const gcall *call)
 {
     const auto argument = [&] { return load(gimple_call_arg(call, 0)); };
-    const auto magnitude_is = [&](ir::op op) {
-        ir::expr *size = expr_unary(r, ir::OP_ABS, argument());
-        return expr_binary(r, op, size, expr_real(r, size->type, __builtin_infl()));
-    };
-    switch (DECL_FUNCTION_CODE(gimple_call_fndecl(call))) {
-    case BUILT_IN_EXPECT:
-    case BUILT_IN_EXPECT_WITH_PROBABILITY:
-    case BUILT_IN_ASSUME_ALIGNED:
-        return argument();
-    case BUILT_IN_ABS:
-    case BUILT_IN_LABS:
-    case BUILT_IN_LLABS:
-    case BUILT_IN_IMAXABS:
-    case BUILT_IN_FABS:
-    case BUILT_IN_FABSF:
-    case BUILT_IN_FABSL:
-        return magnitude(gimple_call_return_type(call), argument());
-    case BUILT_IN_ISNAN:
-        return comparison(NE_EXPR, argument(), argument());
-    case BUILT_IN_ISFINITE:
-        return magnitude_is(ir::OP_LESS);
-    case BUILT_IN_ISINF:
-        return is_only_compared_with_zero(gimple_call_lhs(call)) ? magnitude_is(ir::OP_EQUAL)
-                                                                 : nullptr;
-    case BUILT_IN_SIGNBIT:
-    case BUILT_IN_SIGNBITF:
-    case BUILT_IN_SIGNBITL:
-        return sign_bit(call);
+    const auto unless_null = [](ir::expr *e) { return e ? parts{e} : parts(); };
+    switch (gimple_call_combined_fn(call)) {
+    case CFN_BUILT_IN_EXPECT:
+    case CFN_BUILT_IN_EXPECT_WITH_PROBABILITY:
+    case CFN_BUILT_IN_ASSUME_ALIGNED:
+        return {argument()};
+    case CFN_BUILT_IN_CONSTANT_P:
+        return {zero(ir::TYPE_I32)};
+    case CFN_BUILT_IN_ABS:
+    case CFN_BUILT_IN_LABS:
+    case CFN_BUILT_IN_LLABS:
+    case CFN_BUILT_IN_IMAXABS:
+        CASE_FLT_FN(CFN_BUILT_IN_FABS)
+            : return {magnitude(gimple_call_return_type(call), argument())};
+    case CFN_BUILT_IN_TOUPPER:
+        return unless_null(changed_case("__ctype_toupper_loc", argument()));
+    case CFN_BUILT_IN_TOLOWER:
+        return unless_null(changed_case("__ctype_tolower_loc", argument()));
+    case CFN_BUILT_IN_MEMCMP:
+        return unless_null(is_only_compared_with_zero(gimple_call_lhs(call), false)
+                               ? compared_bytes(call)
+                               : nullptr);
+    case CFN_ADD_OVERFLOW:
+    case CFN_SUB_OVERFLOW:
+    case CFN_MUL_OVERFLOW:
+        return checked_arithmetic(call);
     default:
-        return math_call(call);
+        break;
+    }
+    if (gimple_call_internal_p(call) || gimple_call_num_args(call) == 0)
+        return {};
+    tree first = gimple_call_arg(call, 0);
+    if (is_complex(first))
+        return complex_builtin(call);
+    if (!SCALAR_FLOAT_TYPE_P(TREE_TYPE(first)))
+        return bit_builtin(call);
+    if (ir::expr *e = math_call(call))
+        return {e};
+    const parts kind = classification(call);
+    return kind.empty() ? real_builtin(call) : kind;
+}
+
+parts lifter::bit_builtin(const gcall *call)
+{
+    const cursor at = {r, block, where};
+    const auto with = [&](term (*formula)(term)) {
+        ir::expr *bits = load(gimple_call_arg(call, 0));
+        const term word = term{&at, bits}.as(ir::type_integer(type_size(bits->type), false));
+        return parts{formula(c2cuda::saved(word)).e};
+    };
+    switch (gimple_call_combined_fn(call)) {
+        CASE_INT_FN(CFN_BUILT_IN_POPCOUNT) : return with(count_of_ones);
+        CASE_INT_FN(CFN_BUILT_IN_PARITY)
+            : return with([](term x) { return count_of_ones(x) & x.constant(1); });
+        CASE_INT_FN(CFN_BUILT_IN_CLZ) : return with(leading_zeroes);
+        CASE_INT_FN(CFN_BUILT_IN_CTZ) : return with(trailing_zeroes);
+        CASE_INT_FN(CFN_BUILT_IN_FFS)
+            : return with(
+                  [](term x) { return choice(is_zero(x), x, trailing_zeroes(x) + x.constant(1)); });
+    case CFN_BUILT_IN_BSWAP16: /* Its argument has been promoted. */
+        return with([](term x) { return swapped_bytes(x.as(ir::TYPE_U16)); });
+    case CFN_BUILT_IN_BSWAP32:
+    case CFN_BUILT_IN_BSWAP64:
+        return with(swapped_bytes);
+    default:
+        return {};
     }
 }
 
-/* Which nonzero value it gives depends on the instructions that GCC picks. */
-ir::expr *lifter::sign_bit(const gcall *call)
+/* Which nonzero value isinf and signbit give depends on the instructions that GCC picks. */
+parts lifter::classification(const gcall *call)
 {
-    if (!is_only_compared_with_zero(gimple_call_lhs(call)))
-        return nullptr;
-    ir::expr *number = load(gimple_call_arg(call, 0));
-    ir::expr *const operands[] = {expr_real(r, number->type, 1), number};
-    ir::expr *sign = expr_call(r, ir::math_function_find("copysign"), operands);
-    return expr_binary(r, ir::OP_LESS, sign, zero(number->type));
+    const cursor at = {r, block, where};
+    const auto x = [&] { return term{&at, load(gimple_call_arg(call, 0))}; };
+    const auto as_flag = [&](term truth) {
+        if (!is_only_compared_with_zero(gimple_call_lhs(call), true))
+            unsupported("the value of '" + function_name(gimple_call_fndecl(call)) +
+                        "', and not just whether it is zero");
+        return parts{truth.e};
+    };
+    switch (gimple_call_combined_fn(call)) {
+    case CFN_BUILT_IN_ISNAN:
+        return {is_nan(x()).e};
+    case CFN_BUILT_IN_ISFINITE:
+        CASE_FLT_FN(CFN_BUILT_IN_FINITE) : return {is_finite(x()).e};
+    case CFN_BUILT_IN_ISINF:
+        return as_flag(is_infinite(x()));
+        CASE_FLT_FN(CFN_BUILT_IN_SIGNBIT)
+            : return as_flag(with_sign_of(x(), x().constant(1)) < x().constant(0));
+    default:
+        return {};
+    }
+}
+
+/* The functions of a real number that are not in libm.def. */
+parts lifter::real_builtin(const gcall *call)
+{
+    const cursor at = {r, block, where};
+    const auto argument = [&](unsigned i) { return term{&at, load(gimple_call_arg(call, i))}; };
+    const auto with_second = [&](std::pair<term, term> both) {
+        ir::expr *first = saved(both.first.e);
+        store_through(gimple_call_arg(call, 1), both.second.e);
+        return parts{first};
+    };
+    switch (gimple_call_combined_fn(call)) {
+        CASE_FLT_FN(CFN_BUILT_IN_LROUND)
+            : CASE_FLT_FN(CFN_BUILT_IN_LLROUND)
+            : return {as_long(called("round", {argument(0)})).e};
+        CASE_FLT_FN(CFN_BUILT_IN_LRINT)
+            : CASE_FLT_FN(CFN_BUILT_IN_LLRINT) : return {as_long(called("rint", {argument(0)})).e};
+        CASE_FLT_FN(CFN_BUILT_IN_LDEXP)
+            : CASE_FLT_FN(CFN_BUILT_IN_SCALBN)
+            : return has_ieee_argument(call) ? parts{scaled(argument(0), argument(1)).e} : parts();
+        CASE_FLT_FN(CFN_BUILT_IN_FREXP)
+            : return has_ieee_argument(call) ? with_second(fraction_and_exponent(argument(0)))
+                                             : parts();
+        CASE_FLT_FN(CFN_BUILT_IN_MODF) : return with_second(fraction_and_whole(argument(0)));
+        CASE_FLT_FN(CFN_BUILT_IN_SINCOS)
+            : store_through(gimple_call_arg(call, 1), called("sin", {argument(0)}).e);
+        store_through(gimple_call_arg(call, 2), called("cos", {argument(0)}).e);
+        return {zero(ir::TYPE_I32)};
+        CASE_FLT_FN(CFN_BUILT_IN_CEXPI)
+            : /* What GCC makes of sincos. */
+              return {called("cos", {argument(0)}).e, called("sin", {argument(0)}).e};
+    default:
+        return {};
+    }
+}
+
+parts lifter::complex_builtin(const gcall *call)
+{
+    const cursor at = {r, block, where};
+    const auto of_parts = [&](const char *function, int first) {
+        const parts z = load_parts(gimple_call_arg(call, 0));
+        return parts{called(function, {{&at, z[first]}, {&at, z[1 - first]}}).e};
+    };
+    switch (gimple_call_combined_fn(call)) {
+        CASE_FLT_FN(CFN_BUILT_IN_CABS) : return of_parts("hypot", 0);
+        CASE_FLT_FN(CFN_BUILT_IN_CARG) : return of_parts("atan2", 1);
+        CASE_FLT_FN(CFN_BUILT_IN_CEXP)
+            : return has_ieee_argument(call)
+              ? complex_exponential(at, load_parts(gimple_call_arg(call, 0)))
+              : parts();
+    default:
+        return {};
+    }
+}
+
+/* The wrapped result of __builtin_add_overflow or its like, and whether it overflowed. */
+parts lifter::checked_arithmetic(const gcall *call)
+{
+    tree result = gimple_call_lhs(call);
+    const cursor at = {r, block, where};
+    const term left = {&at, load(gimple_call_arg(call, 0))};
+    const term right = {&at, load(gimple_call_arg(call, 1))};
+    const ir::type type = result ? type_of(part_type(result)) : ir::TYPE_I64;
+    const ir::op op = gimple_call_internal_p(call, IFN_ADD_OVERFLOW)   ? ir::OP_ADD
+                      : gimple_call_internal_p(call, IFN_SUB_OVERFLOW) ? ir::OP_SUBTRACT
+                                                                       : ir::OP_MULTIPLY;
+    const auto [wrapped, overflows] = with_overflow(op, type, left, right);
+    return {wrapped.e, overflows.e};
+}
+
+void lifter::store_through(tree pointer, ir::expr *value)
+{
+    emit(expr_load(r, value->type, this->value(pointer)), value);
 }
 
 ir::expr *lifter::math_call(const gcall *call)
@@ -127,7 +274,6 @@ ir::expr *lifter::math_call(const gcall *call)
     std::vector<ir::expr *> operands(function->arity);
     for (int i = 0; i < function->arity; i++)
         operands[i] = load(gimple_call_arg(call, i));
-    sets_errno |= function->errors && r->options.sets_errno;
     return expr_call(r, function, operands.data());
 }
 

@@ -202,6 +202,13 @@ void lifter::lift_direct_call(const gcall *call, tree callee)
         give_up(why, subject + "which keeps state from one call to the next");
     else if (flags_from_decl_or_type(callee) & ECF_NORETURN)
         give_up(ir::WHY_JUMP, subject + "which does not return");
+    else if (function_name(callee) == "__errno_location")
+        unsupported("'errno', of which each thread has its own");
+    else if (!body && (flags_from_decl_or_type(callee) & (ECF_CONST | ECF_PURE)) &&
+             gimple_call_num_args(call) == 0)
+        give_up(ir::WHY_CALL, subject + "whose result may differ between threads");
+    else if (DECL_IS_UNDECLARED_BUILTIN(callee) && does.effect.empty())
+        unsupported("the builtin '" + function_name(callee) + "'");
     else if (does.effect.empty() && !body)
         give_up(ir::WHY_CALL, subject + "whose arguments and result are not all scalars");
     else

@@ -6,7 +6,10 @@ namespace c2cuda
 
 bool is_complex(tree value)
 {
-    return COMPLEX_FLOAT_TYPE_P(TREE_TYPE(value));
+    const gcall *call = TREE_CODE(value) == SSA_NAME && TREE_CODE(TREE_TYPE(value)) == COMPLEX_TYPE
+                            ? safe_dyn_cast<gcall *>(SSA_NAME_DEF_STMT(value))
+                            : nullptr;
+    return COMPLEX_FLOAT_TYPE_P(TREE_TYPE(value)) || (call && gimple_call_internal_p(call));
 }
 
 tree part_type(tree value)

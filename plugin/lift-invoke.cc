@@ -79,6 +79,21 @@ bool is_one_loop(const piece &part)
     return true;
 }
 
+bool has_failing_call(const ir::expr *e)
+{
+    return (e->function && e->function->errors) ||
+           std::any_of(e->args, e->args + e->arity, has_failing_call);
+}
+
+bool may_set_errno(const ir::region &r)
+{
+    for (int i = 0; r.options.sets_errno && i < r.blocks.count; i++)
+        for (const ir::stmt *s = static_cast<ir::block *>(r.blocks.items[i])->first; s; s = s->next)
+            if (s->value && has_failing_call(s->value))
+                return true;
+    return false;
+}
+
 int fixed_count_of(tree callee)
 {
     return stdarg_p(TREE_TYPE(callee)) ? list_length(TYPE_ARG_TYPES(TREE_TYPE(callee))) : -1;
@@ -87,6 +102,12 @@ int fixed_count_of(tree callee)
 bool is_scalar(tree type)
 {
     return INTEGRAL_TYPE_P(type) || SCALAR_FLOAT_TYPE_P(type) || POINTER_TYPE_P(type);
+}
+
+/* A builtin, or a function that is only ever inlined, may leave the linker nothing to find. */
+bool has_address(tree callee)
+{
+    return !DECL_IS_UNDECLARED_BUILTIN(callee) && !(DECL_EXTERNAL(callee) && body_of(callee));
 }
 
 std::string name_of_origin(tree origin)
@@ -103,14 +124,18 @@ bool can_be_invoked(const gcall *call, tree callee)
         if (!is_scalar(TREE_TYPE(gimple_call_arg(call, i))))
             return false;
     tree result = gimple_call_return_type(call), attributes = TYPE_ATTRIBUTES(TREE_TYPE(callee));
-    return (is_scalar(result) || VOID_TYPE_P(result)) && !gimple_call_chain(call) &&
-           !DECL_STATIC_CHAIN(callee) && !lookup_attribute("ms_abi", attributes);
+    return has_address(callee) && (is_scalar(result) || VOID_TYPE_P(result)) &&
+           !gimple_call_chain(call) && !DECL_STATIC_CHAIN(callee) &&
+           !lookup_attribute("ms_abi", attributes);
 }
 
 ir::expr *lifter::function_address(tree decl)
 {
     if (DECL_STATIC_CHAIN(decl))
         return unsupported("the address of a nested function");
+    /* GCC has already noted that it sees all the calls of a static function. */
+    if (cgraph_node *node = cgraph_node::get(decl))
+        node->local = node->ultimate_alias_target()->local = false;
     ir::expr *&known = outside_values[decl];
     if (!known)
         known = expr_var(r, new_input(build_fold_addr_expr(decl), ir::TYPE_POINTER,
@@ -240,7 +265,7 @@ void lifter::check_invocation(const invocation &made, const pointer_flow &flow)
             if (is_storage(origin))
                 return refuse_as(" with the address of " + quoted_name(origin) +
                                  ", which is declared in the loop");
-    if (made.reads_errno && sets_errno)
+    if (made.reads_errno && may_set_errno(*r))
         return refuse_as(" with a format that may print 'errno', which the loop may set");
 
     const bool is_vouched_for = is_pure && r->options.independent && is_one_loop(part);

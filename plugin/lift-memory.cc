@@ -214,6 +214,8 @@ ir::expr *lifter::load(tree reference)
         return value(reference);
     if (tree constant = constant_at(reference))
         return value(constant);
+    if (ir::expr *table = loaded_character_table(reference))
+        return table;
     if (is_bit_field(reference))
         return load_bit_field(reference);
     tree base = get_base_address(reference);

@@ -28,6 +28,7 @@ struct block_move {
     ir::expr *to;
     ir::expr *source; /* An address, or the byte to fill with. */
     ir::expr *size;
+    bool is_backwards = false;
 };
 
 /* One store of the region.  REFERENCE, if known, is the object that it is all or part of. */
@@ -100,6 +101,7 @@ class lifter
     int inlined_statements = 0;
     std::map<tree, ir::expr *> outside_values; /* By SSA name or object. */
     std::map<std::pair<tree, int>, ir::expr *> outside_parts;
+    std::map<std::string, ir::expr *> character_tables;
     std::optional<std::set<tree>> private_objects;
 
     tree assigned = NULL_TREE; /* What the statement in hand stores to, if that is known. */
@@ -107,7 +109,6 @@ class lifter
     std::vector<invocation> invocations;
     std::vector<binding> all_storage;
     std::map<tree, bool> unshared; /* By origin. */
-    bool sets_errno = false;
 
     /* lift.cc: control flow. */
     ir::expr *give_up(ir::why why, const std::string &cause);
@@ -185,18 +186,30 @@ class lifter
     ir::expr *load_bit_field(tree reference);
     void store_bit_field(tree reference, ir::expr *value);
 
-    /* lift-block.cc: memset, memcpy and large assignments. */
+    /* lift-block.cc: memset, memcpy and their kin, and large assignments. */
     void lift_block_call(gcall *call, bool is_copy);
+    void lift_memmove(gcall *call);
+    ir::expr *compared_bytes(const gcall *call);
     void lift_large_assignment(tree target, tree source);
     void lift_block_move(const block_move &move, const std::vector<tree> &scalars);
     ir::expr *size_argument(gcall *call, tree operand);
 
     /* lift-builtin.cc: the functions that GCC knows. */
     bool lift_builtin(gcall *call);
-    ir::expr *builtin(const gcall *call);
-    ir::expr *sign_bit(const gcall *call);
+    parts builtin(const gcall *call);
+    parts bit_builtin(const gcall *call);
+    parts classification(const gcall *call);
+    parts real_builtin(const gcall *call);
+    parts complex_builtin(const gcall *call);
+    parts checked_arithmetic(const gcall *call);
+    void store_through(tree pointer, ir::expr *value);
     ir::expr *math_call(const gcall *call);
     ir::expr *simple_power(const gcall *call);
+
+    /* lift-ctype.cc: the C library's tables of characters. */
+    ir::expr *character_table(const std::string &locator);
+    ir::expr *loaded_character_table(tree reference);
+    ir::expr *changed_case(const std::string &locator, ir::expr *character);
 
     /* lift-call.cc: the choice of what a call becomes, and inlining. */
     void lift_call(gcall *call);
@@ -223,6 +236,9 @@ class lifter
     void check_invocations();
 };
 
+/* Does STMT only find where one of the C library's tables of characters is? */
+bool locates_character_table(const gimple *stmt);
+
 /* Can generated code make CALL, to CALLEE, with nothing but the types of its operands? */
 bool can_be_invoked(const gcall *call, tree callee);
 
@@ -238,7 +254,7 @@ tree propagated_constant(const frame *in, tree operand);
 bool is_narrow(tree type);
 bool is_bit_field(tree reference);
 
-/* Is VALUE a complex floating-point number? */
+/* Is VALUE a complex floating-point number, or an integer that comes with its overflow? */
 bool is_complex(tree value);
 /* The type of VALUE, or of each of its parts if it is complex. */
 tree part_type(tree value);
