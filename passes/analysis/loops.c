@@ -238,6 +238,33 @@ static bool may_be_reduction(const struct stmt *s)
     return is_visible;
 }
 
+/* Could each loop directly inside LOOP supply threads? */
+static bool has_independent_insides(struct region *r, const struct stmt *loop)
+{
+    FOR_EACH_STMT (s, loop->body) {
+        struct search search = {.r = r, .loop = s};
+        FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+            if (s->kind == STMT_FOR && !search.weight)
+                search_array(&search, array);
+        isl_set_free(search.avoidable);
+        if (search.weight || (stmt_has_loop(s) && !s->is_affine))
+            return false;
+    }
+    return true;
+}
+
+static bool add_scratch(struct region *r, struct list *plans, struct array *array,
+                        const struct stmt *s)
+{
+    if (!s->is_affine || loop_is_short(s))
+        return false;
+    struct scratch *plan = plan_scratch(r, array, s);
+    if (!plan || (may_be_image(plan) && has_independent_insides(r, s)))
+        return false;
+    list_add(r->arena, plans, plan);
+    return true;
+}
+
 /* If the iterations of S conflict only in reductions, scratch arrays and what the user vouches
    for, record the first, privatise the second and return true.  Otherwise store the first conflict
    of another kind in OBSTACLE. */
@@ -258,8 +285,8 @@ static bool remove_conflicts(struct region *r, const struct stmt *s, struct conf
                                           : NULL;
         if (reduction)
             list_add(r->arena, &reductions, reduction);
-        else if (s->is_affine && !loop_is_short(s) && is_scratch(r, array, s))
-            list_add(r->arena, &scratch, array);
+        else if (add_scratch(r, &scratch, array, s))
+            continue;
         else if (array->kind == ARRAY_MEMORY && is_vouched_for(r, s))
             needs_clause = true;
         else
@@ -267,8 +294,8 @@ static bool remove_conflicts(struct region *r, const struct stmt *s, struct conf
     }
     s->loop->reductions = reductions;
     s->loop->is_vouched_for = needs_clause;
-    FOR_EACH_ITEM (struct array, array, scratch)
-        privatise_scratch(r, array);
+    FOR_EACH_ITEM (struct scratch, plan, scratch)
+        privatise_scratch(r, plan);
     return true;
 }
 
