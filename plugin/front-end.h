@@ -14,7 +14,12 @@
 WEAK(add_stmt);
 WEAK(c_register_pragma_with_expansion);
 WEAK(cpp_define);
+WEAK(cpp_get_callbacks);
 WEAK(cpp_get_options);
+WEAK(cpp_get_token);
+WEAK(cpp_lookup);
+WEAK(cpp_peek_token);
+WEAK(cpp_token_as_text);
 WEAK(current_stmt_tree);
 WEAK(lookup_name);
 WEAK(parse_in);

@@ -4,6 +4,7 @@
 #include <tree-into-ssa.h>
 #include <tree-pass.h>
 
+#include "plugin/call-graph.h"
 #include "plugin/pragma.h"
 
 namespace c2cuda
@@ -135,8 +136,7 @@ bool can_inline(const gcall *call)
         gimple_call_num_args(call) == static_cast<unsigned>(list_length(DECL_ARGUMENTS(decl)));
     const bool returns = EDGE_COUNT(EXIT_BLOCK_PTR_FOR_FN(callee)->preds) > 0;
     return is_plain_call && returns && !stdarg_p(TREE_TYPE(decl)) && !cfun->calls_setjmp &&
-           !cfun->has_nonlocal_label &&
-           cgraph_node::get(gimple_call_fndecl(call))->get_availability() > AVAIL_INTERPOSABLE &&
+           !cfun->has_nonlocal_label && body_of(gimple_call_fndecl(call)) &&
            opts_for_fn(decl) == opts_for_fn(cfun->decl) &&
            target_opts_for_fn(decl) == target_opts_for_fn(cfun->decl) &&
            frame_size(callee) < largest_frame && has_inlinable_body(decl);

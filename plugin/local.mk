@@ -23,4 +23,6 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/inline.cc plugin/inline.h \
 	plugin/stay.cc plugin/stay.h \
 	plugin/visits.cc plugin/visits.h \
+	plugin/unroll.cc plugin/unroll.h \
+	plugin/qualifiers.cc plugin/qualifiers.h \
 	plugin/verdict.cc plugin/verdict.h

@@ -7,6 +7,7 @@
 #include "plugin/rewrite.h"
 #include "plugin/stay.h"
 #include "plugin/toolchain.h"
+#include "plugin/unroll.h"
 
 #include <context.h>
 #include <tree-pass.h>
@@ -61,6 +62,7 @@ void withdraw_gains(function_plan &plan)
 
 void improve(std::vector<function_plan> &plans, const ir::passes &passes)
 {
+    const unroll_scope unrolling;
     std::vector<ir::region *> regions;
     for (function_plan &plan : plans) {
         const function_scope scope(plan.fun);

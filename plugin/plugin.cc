@@ -11,7 +11,9 @@
 
 #include "plugin/pass.h"
 #include "plugin/pragma.h"
+#include "plugin/qualifiers.h"
 #include "plugin/settings.h"
+#include "plugin/unroll.h"
 
 #define AS_STRING(text) #text
 #define EXPANDED_STRING(macro) AS_STRING(macro)
@@ -36,7 +38,7 @@ plugin_info description = {
     EXPANDED_STRING(C2CUDA_VERSION),
     "Runs the loops between '#pragma kernel_start' and '#pragma kernel_end' in parallel.  "
     "Arguments: targets=cuda,cpu arch=sm_80,... nvcc=PATH keep[=DIR] regions=pragma,scop "
-    "dump[=PASS]"};
+    "dump[=PASS] qualifiers"};
 
 } // namespace
 
@@ -51,6 +53,9 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
     if (!c2cuda::settings_parse(*plugin))
         return 1;
     c2cuda::register_pragmas(plugin->base_name);
+    c2cuda::register_unroll_pragma(plugin->base_name);
+    if (c2cuda::current_settings().takes_qualifiers)
+        c2cuda::register_qualifiers(plugin->base_name);
     c2cuda::register_region_pass(plugin->base_name);
     return 0;
 }

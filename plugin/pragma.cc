@@ -7,6 +7,7 @@
 #include <tree-iterator.h>
 
 #include "plugin/front-end.h"
+#include "plugin/qualifiers.h"
 #include "plugin/settings.h"
 #include "plugin/verdict.h"
 
@@ -201,6 +202,8 @@ void define_macro(void *file_name, void *)
         return;
     is_defined = true;
     cpp_define(parse_in, "__C2CUDA__");
+    if (current_settings().takes_qualifiers)
+        define_qualifiers();
 }
 
 } // namespace

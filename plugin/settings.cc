@@ -86,6 +86,13 @@ void parse_regions(const char *value)
             reject_value("regions", source, {"pragma", "scop"});
 }
 
+void parse_qualifiers(const char *value)
+{
+    parsed.takes_qualifiers = true;
+    if (*value)
+        error("c2cuda: the argument %qs takes no value", "qualifiers");
+}
+
 void parse_dump(const char *value)
 {
     parsed.dump_pass = value;
@@ -104,10 +111,11 @@ const struct argument {
     void (*parse)(const char *value); /* Null if the name is only reserved. */
     bool needs_value;
 } arguments[] = {
-    {"targets", parse_targets, true}, {"arch", parse_arch, true},       {"nvcc", parse_nvcc, true},
-    {"keep", parse_keep, false},      {"regions", parse_regions, true}, {"dump", parse_dump, false},
-    {"report", nullptr, true},        {"qualifiers", nullptr, false},   {"rules", nullptr, true},
-    {"tuning", nullptr, true},
+    {"targets", parse_targets, true}, {"arch", parse_arch, true},
+    {"nvcc", parse_nvcc, true},       {"keep", parse_keep, false},
+    {"regions", parse_regions, true}, {"dump", parse_dump, false},
+    {"report", nullptr, true},        {"qualifiers", parse_qualifiers, false},
+    {"rules", nullptr, true},         {"tuning", nullptr, true},
 };
 
 void parse_argument(const argument &known, const char *value)

@@ -10,7 +10,7 @@ namespace c2cuda
 struct settings {
     bool wants_cpu = true, wants_cuda = true;
     bool names_targets = false;
-    bool takes_scop = false;
+    bool takes_scop = false, takes_qualifiers = false;
     std::vector<std::string> architectures; /* Empty for the default. */
     std::string nvcc;                       /* Empty if there is none. */
     std::optional<std::string> keep_folder;

@@ -156,7 +156,7 @@ std::set<tree> exposed_objects(const function_plan &plan)
     for (const lifted_piece &lifted : plan.improved)
         for (const binding &input : lifted.inputs)
             if (input.var->is_object)
-                exposed.insert(input.value);
+                exposed.insert(get_base_address(input.value));
     return exposed;
 }
 
@@ -224,10 +224,10 @@ tree stay_builder::build()
 
     /* These come first, since later guards on the same edges must follow them. */
     for (edge e : z.ways_in)
-        insert(gsi_last_bb(split_edge(e)),
+        insert(gsi_after_labels(split_edge(e)),
                gimple_build_assign(stay, build_constructor(TREE_TYPE(stay), nullptr)));
     for (edge e : z.ways_out)
-        guard(gsi_last_bb(split_edge(e)), {{ir::C2CUDA_VISIT_LEAVE}});
+        guard(gsi_after_labels(split_edge(e)), {{ir::C2CUDA_VISIT_LEAVE}});
     for (const auto &[number, visits] : of_loops)
         guard_loop(get_loop(cfun, number), hoisted(visits));
     for (basic_block bb : straight)
@@ -254,7 +254,7 @@ void stay_builder::guard_loop(loop_p loop, const std::vector<visit> &visits)
         if (!flow_bb_inside_loop_p(loop, e->src))
             entries.push_back(e);
     for (edge e : entries)
-        guard(gsi_last_bb(split_edge(e)), visits);
+        guard(gsi_after_labels(split_edge(e)), visits);
 }
 
 /* Put "if (stay.held) VISITS" before AT, which may be the end of a block. */

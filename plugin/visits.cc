@@ -5,48 +5,18 @@
 #include <gimplify.h>
 #include <tree-eh.h>
 
-#include "plugin/system.h"
+#include "plugin/c-library.h"
 
 namespace c2cuda
 {
 namespace
 {
 
-constexpr int none = -1;
-
-/* A function of the C library that stores to none of the program's memory, and loads only through
-   its arguments.  STREAM and FORMAT are the positions of those. */
-const struct reader {
-    const char *name;
-    int stream, format;
-} readers[] = {
-    {"printf", none, 0},
-    {"__printf_chk", none, 1},
-    {"fprintf", 0, 1},
-    {"__fprintf_chk", 0, 2},
-    {"puts", none, none},
-    {"putchar", none, none},
-    {"fputs", 1, none},
-    {"fputc", 1, none},
-    {"putc", 1, none},
-    {"fwrite", 3, none},
-    {"fflush", 0, none},
-    {"rand", none, none},
-    {"random", none, none},
-    {"drand48", none, none},
-    {"lrand48", none, none},
-    {"clock", none, none},
-    {"omp_get_wtime", none, none},
-};
-
 /* The name of the function that STMT calls, if it is the C library's.  Otherwise "". */
 std::string library_name(const gimple *stmt)
 {
     tree decl = is_gimple_call(stmt) ? gimple_call_fndecl(stmt) : NULL_TREE;
-    if (!decl || !DECL_EXTERNAL(decl) || (!fndecl_built_in_p(decl) && !DECL_IN_SYSTEM_HEADER(decl)))
-        return "";
-    const std::string prefix = "__builtin_", name = IDENTIFIER_POINTER(DECL_NAME(decl));
-    return starts_with(name, prefix) ? name.substr(prefix.size()) : name;
+    return decl && is_library_function(decl) ? function_name(decl) : "";
 }
 
 /* Other streams may write to the program's memory, or call its functions. */
@@ -64,21 +34,6 @@ bool is_file(tree stream)
            (id_equal(DECL_NAME(source), "stdout") || id_equal(DECL_NAME(source), "stderr"));
 }
 
-/* Could FORMAT hold a "%n"? */
-bool may_store(tree format)
-{
-    const char *text = c_getstr(format);
-    if (!text)
-        return true;
-    while ((text = strchr(text, '%'))) {
-        text += 1 + strspn(text + 1, "0123456789$#-+ '.*IhlLqjzZt");
-        if (*text == 'n')
-            return true;
-        text += *text ? 1 : 0;
-    }
-    return false;
-}
-
 /* These may set errno, which no device holds. */
 bool is_mathematics(const gcall *call)
 {
@@ -92,6 +47,15 @@ bool is_mathematics(const gcall *call)
         takes_real |= FLOAT_TYPE_P(type);
     }
     return takes_real;
+}
+
+bool touches_no_array(const gcall *call)
+{
+    const std::string name = library_name(call);
+    return (gimple_call_flags(call) & ECF_CONST) || is_mathematics(call) ||
+           gimple_call_builtin_p(call, BUILT_IN_PREFETCH) || name == "clock" ||
+           name == "omp_get_wtime" ||
+           (!name.empty() && library_state_of(gimple_call_fndecl(call)) == ir::WHY_RANDOM);
 }
 
 /* REFERENCE, or the nearest thing around it that has an address. */
@@ -152,7 +116,7 @@ class visit_finder
     void add_reference(ir::c2cuda_visit kind, tree reference);
     void add_bytes(ir::c2cuda_visit kind, tree pointer, tree size);
     void add_call(const gcall *call);
-    void add_reader(const gcall *call, const reader &known);
+    void add_reader(const gcall *call, const library_function &known);
 };
 
 /* Is it certain that no device holds a changed copy of BASE, nor one that the host could change? */
@@ -187,21 +151,23 @@ void visit_finder::add_bytes(ir::c2cuda_visit kind, tree pointer, tree size)
         found.push_back({kind, unshare_expr(pointer), size, object_at(pointer)});
 }
 
-void visit_finder::add_reader(const gcall *call, const reader &known)
+void visit_finder::add_reader(const gcall *call, const library_function &known)
 {
-    const int count = static_cast<int>(gimple_call_num_args(call));
-    if (std::max(known.stream, known.format) >= count ||
-        (known.stream != none && !is_file(gimple_call_arg(call, known.stream))))
-        return leave();
-    for (int i = 0; i < count; i++) {
+    std::string uses = known.uses;
+    const size_t fixed = uses.size();
+    if (const size_t format = uses.find(USE_FORMAT); format != std::string::npos)
+        uses += parse_format(c_getstr(gimple_call_arg(call, format))).uses;
+    uses.resize(gimple_call_num_args(call), USE_UNKNOWN);
+
+    for (size_t i = 0; i < uses.size(); i++) {
         tree argument = gimple_call_arg(call, i);
-        if (i == known.stream || !POINTER_TYPE_P(TREE_TYPE(argument)) ||
-            is_out_of_reach(object_at(argument)))
+        if (!POINTER_TYPE_P(TREE_TYPE(argument)) || is_out_of_reach(object_at(argument)))
             continue;
-        if (known.format != none && i > known.format &&
-            may_store(gimple_call_arg(call, known.format)))
-            return leave();
-        found.push_back(whole_object(ir::C2CUDA_VISIT_READ, object_at(argument)));
+        const bool is_stream = i < fixed && uses[i] == USE_VALUE;
+        if (uses[i] == USE_STORE || uses[i] == USE_UNKNOWN || (is_stream && !is_file(argument)))
+            leave();
+        else if (uses[i] != USE_VALUE)
+            found.push_back(whole_object(ir::C2CUDA_VISIT_READ, object_at(argument)));
     }
 }
 
@@ -209,13 +175,12 @@ void visit_finder::add_reader(const gcall *call, const reader &known)
 void visit_finder::add_call(const gcall *call)
 {
     const auto argument = [&](unsigned i) { return gimple_call_arg(call, i); };
-    const std::string name = library_name(call);
-    const auto *const known = std::find_if(std::begin(readers), std::end(readers),
-                                           [&](const reader &r) { return name == r.name; });
-    if ((gimple_call_flags(call) & ECF_CONST) || is_mathematics(call) ||
-        gimple_call_builtin_p(call, BUILT_IN_PREFETCH))
+    if (touches_no_array(call))
         return;
-    if (gimple_call_flags(call) & ECF_PURE) {
+    if (const library_function *known = library_function_of(call);
+        known && known->kind != ir::CALLEE_FAILURE) {
+        add_reader(call, *known);
+    } else if (gimple_call_flags(call) & ECF_PURE) {
         found.push_back({ir::C2CUDA_VISIT_READ_ANY});
     } else if (gimple_call_builtin_p(call, BUILT_IN_MEMSET)) {
         add_bytes(ir::C2CUDA_VISIT_WRITE, argument(0), argument(2));
@@ -223,8 +188,6 @@ void visit_finder::add_call(const gcall *call)
                gimple_call_builtin_p(call, BUILT_IN_MEMMOVE)) {
         add_bytes(ir::C2CUDA_VISIT_READ, argument(1), argument(2));
         add_bytes(ir::C2CUDA_VISIT_WRITE, argument(0), argument(2));
-    } else if (known != std::end(readers)) {
-        add_reader(call, *known);
     } else {
         leave();
     }

@@ -100,6 +100,7 @@ static void halve(double *x, int n)
         x[i] += 1;
     if (n > 100)
         halve(x, n / 2); /* { dg-missed "this call of 'halve' stays sequential: .*recursive" } */
+    x[n - 1] *= 2;
 }
 
 static void recursive(void)

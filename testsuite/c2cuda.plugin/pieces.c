@@ -7,12 +7,12 @@ static int steps(int n, int a[n][n], int b[n][n])
 {
     int i, j = -1, last;
 #pragma kernel_start
-    for (int t = 0; t < 2; t++) { /* { dg-missed "loop over 't' stays sequential: it calls 'printf'" } */
+    for (int t = 0; t < 2; t++) { /* { dg-missed "loop over 't' stays sequential: it calls 'rand'" } */
         for (i = 0; i < n; i++) /* { dg-optimized "" } */
             for (j = 0; j < n; j++)
                 a[i][j] = i - j + t;
         last = i;
-        printf("%d\n", a[1][0]);
+        printf("%d\n", a[rand() % n][0]);
         for (int k = 0; k < last; k++) /* { dg-optimized "" } */
             for (int m = 0; m < n; m++)
                 b[k][m] = a[m][k] * 2;
