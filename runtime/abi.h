@@ -63,10 +63,7 @@ enum c2cuda_array_flag {
        each of those rows, counted from its pointer, and the rows must not conflict with each other
        either.  On a device, the array and its mask are each a table of device addresses.  If the
        array is UNSURE or MASKED, entries may be unreadable or wild; kernels do not use those. */
-    C2CUDA_ARRAY_ROWS = 16,
-    /* It exists only on a device, where TOUCHED starts as zeroes.  BASE is null, and WRITTEN and
-       NEEDED are empty. */
-    C2CUDA_ARRAY_CLEARED = 32
+    C2CUDA_ARRAY_ROWS = 16
 };
 
 /* The memory that one call reaches through one pointer.  The call may leave the original loops
@@ -196,7 +193,8 @@ struct c2cuda_call {
     const struct c2cuda_runtime *runtime;
     struct c2cuda_region *region;
     /* The generated code's own.  It starts with a pointer to this call, and has no pointer into
-       itself.  The APART arrays that have a base lie in it. */
+       itself.  The APART arrays that have a base lie in it.  In a stay, ON_CPU may be run long
+       afterwards on a copy, whose call has no ARRAYS. */
     void *environment;
     long environment_size;
     struct c2cuda_stay *stay; /* Or null.  When run returns 0, it holds nothing. */
@@ -241,6 +239,7 @@ struct c2cuda_runtime {
 
     /* For an entry, before run.  THREADS is how many the process may use. */
     int threads;
+    int is_choosing; /* C2CUDA_TARGET is auto, so an entry may make cost tests of its own. */
     /* Call PART for ranges that make up 0 to COUNT - 1, on as many threads as WORK operations in
        all repay, in any order, and wait for them.  FORKED is as in struct c2cuda_call. */
     void (*share)(c2cuda_part_function *part, void *data, long count, double work, int forked);

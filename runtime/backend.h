@@ -58,6 +58,7 @@ struct backend {
     void (*release)(device_address address);
     device_status (*clear)(device_address address, size_t size);
     device_status (*upload)(device_address to, const void *from, size_t size);
+    device_status (*copy)(device_address to, device_address from, size_t size);
     /* The bytes are there when it returns. */
     device_status (*download)(void *to, device_address from, size_t size);
     device_status (*launch)(const struct kernel *kernel, const struct launch_shape *shape,

@@ -77,5 +77,7 @@ bool call_open_journal(struct c2cuda_call *call)
 
 long *call_note_output(struct c2cuda_call *call)
 {
-    return journal_note(((struct call_state *)call->state)->journal);
+    const struct call_state *state = call->state;
+
+    return state->journal ? journal_note(state->journal) : state->wasted_record;
 }

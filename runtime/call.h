@@ -31,6 +31,7 @@ struct call_state {
     int thread_limit;        /* 0 until a kernel wants threads. */
     struct offload *offload; /* Set while the call is on a device. */
     struct journal *journal; /* Null if the region has no output. */
+    long *wasted_record;     /* Takes every record of a call that is being repeated. */
     struct call_counts counts;
     struct errno_note error;
 };

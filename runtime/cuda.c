@@ -241,6 +241,11 @@ static device_status upload(device_address to, const void *from, size_t size)
     return driver.upload(to, from, size);
 }
 
+static device_status copy(device_address to, device_address from, size_t size)
+{
+    return driver.copy(to, from, size);
+}
+
 static device_status download(void *to, device_address from, size_t size)
 {
     return driver.download(to, from, size);
@@ -272,6 +277,7 @@ const struct backend cuda_backend = {
     .release = release,
     .clear = clear,
     .upload = upload,
+    .copy = copy,
     .download = download,
     .launch = launch,
     .wait = wait_for_device,

@@ -79,3 +79,8 @@ void device_report(struct device *device, struct c2cuda_region *region, const ch
     }
     pthread_mutex_unlock(&device->lock);
 }
+
+void device_report_no_memory(struct c2cuda_region *region)
+{
+    profile_reason(region, "the host has too little memory to use a device");
+}

@@ -26,4 +26,7 @@ const char *device_admit(struct device *device, const struct c2cuda_call *call);
 void device_report(struct device *device, struct c2cuda_region *region, const char *action,
                    device_status status);
 
+/* Record that REGION cannot use a device for want of host memory. */
+void device_report_no_memory(struct c2cuda_region *region);
+
 #endif

@@ -34,7 +34,7 @@ static void *with_huge_pages(char *memory, long size)
     return memory;
 }
 
-static void *new_scratch(long size)
+void *host_scratch(long size)
 {
     void *memory;
 
@@ -49,7 +49,7 @@ bool host_run(struct c2cuda_call *call)
         profile_reason(call->region, "the region has no CPU code");
         return false;
     }
-    call->scratch = call->scratch_size ? new_scratch(call->scratch_size) : NULL;
+    call->scratch = call->scratch_size ? host_scratch(call->scratch_size) : NULL;
     if (call->scratch_size && !call->scratch) {
         profile_reason(call->region, "the host has too little memory for the CPU code");
         return false;

@@ -10,6 +10,9 @@
 /* Run CALL's CPU code.  If it cannot start, record why and return false. */
 bool host_run(struct c2cuda_call *call);
 
+/* Return SIZE bytes to free, aligned as a call's scratch is, or null. */
+void *host_scratch(long size);
+
 /* See share, allocate and release in abi.h. */
 void host_share(c2cuda_part_function *part, void *data, long count, double work, int forked);
 void *host_allocate(long size);

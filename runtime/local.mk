@@ -9,10 +9,14 @@ runtime_libparts_la_SOURCES = \
   runtime/commit.c \
   runtime/cuda.c \
   runtime/device.c runtime/device.h \
+  runtime/fetch.c \
   runtime/grid.c runtime/grid.h \
+  runtime/history.c runtime/history.h \
   runtime/host.c runtime/host.h \
   runtime/journal.c runtime/journal.h \
+  runtime/ledger.c runtime/ledger.h \
   runtime/libgomp.h \
+  runtime/lodge.c \
   runtime/memory.c runtime/memory.h \
   runtime/merge.c runtime/merge.h \
   runtime/mirror.c \
@@ -24,10 +28,12 @@ runtime_libparts_la_SOURCES = \
   runtime/process.c runtime/process.h \
   runtime/profile.c runtime/profile.h \
   runtime/report.c \
+  runtime/residence.c runtime/residence.h \
   runtime/rows.c runtime/rows.h \
   runtime/runtime.c \
   runtime/settings.c runtime/settings.h \
   runtime/share.c \
+  runtime/stay.c runtime/stay.h \
   runtime/team.c runtime/team.h \
   runtime/tiles.c runtime/tiles.h \
   runtime/util.h

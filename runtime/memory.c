@@ -157,3 +157,25 @@ void mask_store(const char *mask, long count, long grain, char *to, const char *
         begin += length;
     }
 }
+
+/* Inlined with a constant GRAIN, so that each comparison and store is one instruction. */
+static inline __attribute__((always_inline)) void
+store_changed_grains(char *to, const char *from, const char *reference, long size, size_t grain)
+{
+    for (size_t i = 0; i < (size_t)size; i += grain)
+        if (memcmp(from + i, reference + i, grain) != 0)
+            memcpy(to + i, from + i, grain);
+}
+
+void store_changes(char *to, const char *from, const char *reference, long size, long grain)
+{
+    const long head = min_long((long)(-(uintptr_t)to % (uintptr_t)grain), size);
+    const long body = grain < 4 ? 0 : (size - head) / grain * grain, tail = head + body;
+
+    store_changed_grains(to, from, reference, head, 1);
+    if (grain == 4)
+        store_changed_grains(to + head, from + head, reference + head, body, 4);
+    else
+        store_changed_grains(to + head, from + head, reference + head, body, 8);
+    store_changed_grains(to + tail, from + tail, reference + tail, size - tail, 1);
+}

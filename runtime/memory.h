@@ -6,10 +6,21 @@
 #include <stdbool.h>
 
 #include "runtime/abi.h"
+#include "runtime/util.h"
 
 static inline long span_size(struct c2cuda_span span)
 {
     return span.begin < span.end ? span.end - span.begin : 0;
+}
+
+static inline struct c2cuda_span span_common(struct c2cuda_span a, struct c2cuda_span b)
+{
+    return (struct c2cuda_span){max_long(a.begin, b.begin), min_long(a.end, b.end)};
+}
+
+static inline char *host_pointer(long address)
+{
+    return (char *)address;
 }
 
 /* See readable in abi.h. */
@@ -30,5 +41,9 @@ void box_store(const struct c2cuda_box *box, char *base, const char *staged);
 
 /* Copy to TO each of the COUNT grains of FROM whose byte in MASK is set. */
 void mask_store(const char *mask, long count, long grain, char *to, const char *from);
+
+/* Copy to TO those of the SIZE bytes of FROM that differ from REFERENCE's, and with each perhaps
+   the rest of its aligned GRAIN of TO.  GRAIN is a power of two. */
+void store_changes(char *to, const char *from, const char *reference, long size, long grain);
 
 #endif

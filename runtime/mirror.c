@@ -30,15 +30,12 @@ static bool allocate_rows(struct offload *offload, const struct c2cuda_array *ar
     const device_address begin = (device_address)array->touched.begin;
     const device_address padding = ((uintptr_t)mirror->rows[0].base + begin) % DEVICE_ALIGNMENT;
 
-    mirror->pitch = divide_up(span_size(array->touched), alignment) * alignment;
+    mirror->pitch = round_up(span_size(array->touched), alignment);
     const long size = (long)padding + mirror_size(mirror, array->touched);
-    if (array->flags & C2CUDA_ARRAY_CLEARED
-            ? !offload_allocate_cleared(offload, size, &mirror->buffer)
-            : !offload_allocate(offload, size, &mirror->buffer))
+    if (!offload_allocate(offload, size, &mirror->buffer))
         return false;
     mirror->base = mirror->buffer + padding - begin;
-    return !mask_size(array) ||
-           offload_allocate_cleared(offload, mirror->row_count * mask_size(array), &mirror->mask);
+    return true;
 }
 
 static long table_bytes(const struct c2cuda_array *array)
@@ -54,8 +51,12 @@ long tables_size(const struct c2cuda_array *array)
 bool mirror_allocate(struct offload *offload, const struct c2cuda_array *array,
                      struct mirror *mirror)
 {
-    return list_rows(offload, array, mirror) &&
-           (!mirror->row_count || allocate_rows(offload, array, mirror)) &&
+    if (!list_rows(offload, array, mirror))
+        return false;
+    const long masks_size = mirror->row_count * mask_size(array);
+
+    return (!mirror->row_count || mirror->is_lodged || allocate_rows(offload, array, mirror)) &&
+           (!masks_size || offload_allocate_cleared(offload, masks_size, &mirror->mask)) &&
            (!has_table(array) || offload_allocate(offload, tables_size(array), &mirror->tables));
 }
 
@@ -115,11 +116,10 @@ static bool send_row(struct offload *offload, const struct c2cuda_array *array,
 static bool upload_needed(struct offload *offload, const struct c2cuda_array *array,
                           const struct mirror *mirror)
 {
-    const struct c2cuda_span needed = {max_long(array->needed.begin, array->touched.begin),
-                                       min_long(array->needed.end, array->touched.end)};
+    const struct c2cuda_span needed = span_common(array->needed, array->touched);
     struct staging staging;
 
-    if (!mirror->row_count || !span_size(needed))
+    if (!mirror->buffer || !span_size(needed))
         return true;
     if (mirror->row_count == 1)
         return send_row(offload, array, mirror, 0, needed, NULL);

@@ -10,6 +10,7 @@
 #include "runtime/journal.h"
 #include "runtime/memory.h"
 #include "runtime/profile.h"
+#include "runtime/residence.h"
 #include "runtime/rows.h"
 #include "runtime/util.h"
 
@@ -18,7 +19,7 @@ enum {
     MOST_OUTPUT_BYTES = 256 << 20
 };
 
-static bool goes_to_device(const struct c2cuda_array *array)
+bool goes_to_device(const struct c2cuda_array *array)
 {
     return !(array->flags & C2CUDA_ARRAY_ENTRY_ONLY) && array->touched.begin < array->touched.end &&
            !table_too_long(array) && row_count(array);
@@ -67,11 +68,9 @@ bool offload_check(struct offload *offload, const char *action, device_status st
     return !status;
 }
 
-static const char no_host_memory[] = "the host has too little memory to use a device";
-
 bool offload_out_of_memory(struct offload *offload)
 {
-    profile_reason(offload->call->region, "%s", no_host_memory);
+    device_report_no_memory(offload->call->region);
     offload->failed = true;
     return false;
 }
@@ -132,6 +131,10 @@ bool offload_allocate(struct offload *offload, long size, device_address *out)
 {
     device_address address = 0;
 
+    if (offload->residence) {
+        offload->failed |= !residence_lend(offload->residence, size, out);
+        return !offload->failed;
+    }
     if (!offload_check(offload, "allocate memory",
                        offload->backend->allocate((size_t)size, &address)))
         return false;
@@ -174,6 +177,8 @@ static bool prepare(struct offload *offload)
     for (int i = 0; i < call->region->kernel_count; i++)
         if (!find_kernel(offload, i))
             return false;
+    if (offload->residence && !lodge_arrays(offload))
+        return false;
     for (int i = 0; i < call->array_count; i++)
         if (goes_to_device(&call->arrays[i]) &&
             !mirror_allocate(offload, &call->arrays[i], &offload->mirrors[i]))
@@ -187,12 +192,12 @@ static bool prepare(struct offload *offload)
         if (goes_to_device(&call->arrays[i]) &&
             !mirror_upload(offload, &call->arrays[i], &offload->mirrors[i]))
             return false;
-    return true;
+    return !offload->residence || lodge_stores(offload);
 }
 
 static void release(const struct offload *offload, device_address address)
 {
-    if (address)
+    if (address && !offload->residence)
         offload->backend->release(address);
 }
 
@@ -210,6 +215,8 @@ static void release_all(struct offload *offload)
     }
     release(offload, offload->errors);
     release(offload, offload->output);
+    if (offload->residence)
+        residence_end_call(offload->residence);
 }
 
 static bool run_entered(struct offload *offload)
@@ -233,17 +240,19 @@ static bool run_entered(struct offload *offload)
 }
 
 /* Run CALL with room for *RECORDS of output, and set that to how many it had, if that is known. */
-static bool attempt(struct c2cuda_call *call, struct device *device, long *records)
+static bool attempt(struct c2cuda_call *call, struct device *device, struct residence *residence,
+                    long *records)
 {
     struct offload *offload =
         calloc(1, sizeof *offload + (size_t)call->array_count * sizeof *offload->mirrors);
     if (!offload) {
-        profile_reason(call->region, "%s", no_host_memory);
+        device_report_no_memory(call->region);
         return false;
     }
     offload->call = call;
     offload->device = device;
     offload->backend = device->backend;
+    offload->residence = residence;
     offload->output_room = *records;
     bool done = offload_check(offload, "enter its context", device->backend->enter());
     if (done) {
@@ -271,14 +280,24 @@ bool offload_run(struct c2cuda_call *call, struct device *device)
 
     if (!arrays_suit_device(call))
         return false;
-    if (attempt(call, device, &records))
+    if (attempt(call, device, NULL, &records))
         return true;
     if (records <= room)
         return false;
     if (records <= MOST_OUTPUT_BYTES / record_size(&call->region->output))
-        return attempt(call, device, &records);
+        return attempt(call, device, NULL, &records);
     profile_reason(call->region, "the call has too much output for a device");
     return false;
+}
+
+enum offload_outcome offload_run_lodged(struct c2cuda_call *call, struct residence *residence)
+{
+    const long room = first_output_room(call);
+    long records = room;
+
+    if (arrays_suit_device(call) && attempt(call, residence->device, residence, &records))
+        return OFFLOAD_DONE;
+    return records > room ? OFFLOAD_LACKS_ROOM : OFFLOAD_FAILED;
 }
 
 /* Blocks shrink along z and y first, since neighbours in x share memory transactions. */

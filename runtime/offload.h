@@ -12,7 +12,8 @@ struct row {
 };
 
 /* An array's image on the device, and its results on their way back.  The rows that are present
-   lie PITCH bytes apart in BUFFER, and their masks end to end in MASK. */
+   lie PITCH bytes apart in BUFFER, and their masks end to end in MASK.  If the array is lodged it
+   has no BUFFER: its rows lie in the residence, and BASE stands for the lowest. */
 struct mirror {
     struct row *rows;
     long row_count, pitch;
@@ -21,12 +22,17 @@ struct mirror {
     device_address base;         /* It stands for the first row's, and may lie outside BUFFER. */
     struct c2cuda_span results;  /* The part of each row that comes back. */
     char *staged, *marks;        /* Host copies of RESULTS and of the whole mask, or null. */
+    bool is_lodged;
+    struct c2cuda_range bases; /* The addresses of the lowest and highest rows, if so. */
 };
 
 /* The address that stands for the base of MIRROR's row INDEX. */
 static inline device_address row_address(const struct mirror *mirror, long index)
 {
-    return mirror->base + (device_address)(index * mirror->pitch);
+    const long offset = mirror->is_lodged ? (long)mirror->rows[index].base - mirror->bases.first
+                                          : index * mirror->pitch;
+
+    return mirror->base + (device_address)offset;
 }
 
 /* The bytes from the start of SPAN in MIRROR's first row to its end in the last. */
@@ -44,6 +50,7 @@ struct offload {
     struct c2cuda_call *call;
     struct device *device;
     const struct backend *backend;
+    struct residence *residence; /* Or null.  It owns all the device memory. */
     bool failed;
     long parallel_launches;
     device_address errors, output;
@@ -52,12 +59,23 @@ struct offload {
     struct mirror mirrors[]; /* One for each array. */
 };
 
+bool goes_to_device(const struct c2cuda_array *array);
+
 /* About how many bytes CALL would move. */
 double offload_bytes(const struct c2cuda_call *call);
 
 /* Run CALL on DEVICE, which has admitted it.  On failure record why and return false; running the
    region again then gives the right result. */
 bool offload_run(struct c2cuda_call *call, struct device *device);
+
+enum offload_outcome {
+    OFFLOAD_DONE,
+    OFFLOAD_FAILED,
+    OFFLOAD_LACKS_ROOM /* For its output. */
+};
+
+/* Likewise, but take CALL's arrays from RESIDENCE and leave them there.  It may end spoiled. */
+enum offload_outcome offload_run_lodged(struct c2cuda_call *call, struct residence *residence);
 
 /* See launch in abi.h. */
 int offload_launch(struct c2cuda_call *call, const struct c2cuda_launch *launch);
@@ -90,6 +108,18 @@ bool mirror_upload(struct offload *offload, const struct c2cuda_array *array,
 /* What a kernel takes for ARRAY or for its mask, as KIND says. */
 device_address mirror_argument(const struct c2cuda_array *array, const struct mirror *mirror,
                                enum c2cuda_argument_kind kind);
+
+/* Whether ARRAY would lie in a residence, and whether all such arrays of CALL can. */
+bool array_lodges(const struct c2cuda_array *array);
+bool call_can_lodge(const struct c2cuda_call *call);
+
+/* The host addresses of the entries of ARRAY's table, if it has one. */
+struct c2cuda_span table_addresses(const struct c2cuda_array *array);
+
+/* Bring the arrays that lodge up to date in OFFLOAD's residence, and then, just before the
+   kernels, record what they store.  Each returns false on failure. */
+bool lodge_arrays(struct offload *offload);
+bool lodge_stores(struct offload *offload);
 
 /* Wait for the kernels and bring their results home, or return false. */
 bool commit_results(struct offload *offload);

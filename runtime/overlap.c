@@ -70,7 +70,7 @@ static bool rows_conflict(const struct c2cuda_array *array, struct bases rows)
 /* That a table is apart says nothing of where its entries point. */
 static bool rows_are_apart(const struct c2cuda_array *array)
 {
-    return (array->flags & (C2CUDA_ARRAY_APART | C2CUDA_ARRAY_CLEARED)) && !has_table(array);
+    return (array->flags & C2CUDA_ARRAY_APART) && !has_table(array);
 }
 
 static bool arrays_conflict(const struct c2cuda_array *writer, struct bases writer_rows,

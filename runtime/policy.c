@@ -10,6 +10,9 @@ static const double multiprocessor_rate = 2e10;
 static const double transfer_rate = 8e9;
 static const double launch_seconds = 5e-6;
 static const double start_seconds = 0.1;
+static const double visit_seconds = 2e-8;
+static const double transfer_seconds = 1e-5;
+static const double move_seconds = 1e-3; /* Freeing and allocating what a stay holds. */
 
 static double host_seconds(const struct demand *demand, const struct hardware *hardware)
 {
@@ -31,6 +34,28 @@ enum c2cuda_target policy_target(const struct demand *demand, const struct hardw
         device_seconds(demand, hardware) < host_seconds(demand, hardware))
         return C2CUDA_TARGET_CUDA;
     return demand->has_cpu_code ? C2CUDA_TARGET_CPU : C2CUDA_TARGET_SERIAL;
+}
+
+static double seconds_lost(const struct demand *done, const struct hardware *hardware)
+{
+    return device_seconds(done, hardware) - start_seconds - host_seconds(done, hardware);
+}
+
+bool policy_stay_has_paid(const struct demand *done, const struct hardware *hardware)
+{
+    return seconds_lost(done, hardware) + move_seconds < 0;
+}
+
+bool policy_stay_goes_on(const struct demand *done, const struct demand *earlier,
+                         const struct hardware *hardware)
+{
+    return seconds_lost(done, hardware) < host_seconds(earlier, hardware);
+}
+
+bool policy_visits_pay(long visits, long transfers, double bytes)
+{
+    return (double)visits * visit_seconds + (double)transfers * transfer_seconds <
+           move_seconds + 2 * bytes / transfer_rate;
 }
 
 int policy_threads(double work, int limit, bool named)

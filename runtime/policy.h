@@ -11,6 +11,7 @@
 enum {
     POLICY_LEAST_WORK = 8000, /* Below it, entering the runtime costs more than it gains. */
     POLICY_WORK_PER_THREAD = 20000,
+    POLICY_LAUNCHES_FOR_CALL = 4,     /* What moving the scalars and waiting cost in a stay. */
     POLICY_BEST_MULTIPROCESSORS = 200 /* Assumed of a device that is not open yet. */
 };
 
@@ -26,6 +27,17 @@ struct hardware {
 
 /* The target that `auto' takes.  CUDA stands for the device. */
 enum c2cuda_target policy_target(const struct demand *demand, const struct hardware *hardware);
+
+/* Whether a device that was already started did all that is DONE sooner than the CPU would. */
+bool policy_stay_has_paid(const struct demand *done, const struct hardware *hardware);
+
+/* Whether it has at least lost no more time than the CPU spent on the EARLIER calls. */
+bool policy_stay_goes_on(const struct demand *done, const struct demand *earlier,
+                         const struct hardware *hardware);
+
+/* Whether the VISITS between two calls, and the small TRANSFERS that they have caused, cost less
+   than taking all the BYTES that the stay holds to the host and back. */
+bool policy_visits_pay(long visits, long transfers, double bytes);
 
 /* How many threads, of at most LIMIT, WORK operations keep busy. */
 int policy_threads(double work, int limit, bool named);

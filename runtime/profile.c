@@ -77,6 +77,17 @@ void profile_call(struct c2cuda_region *region, enum c2cuda_target target,
     process_lock();
     record->calls[target]++;
     record->nanoseconds += elapsed;
+    process_unlock();
+    profile_traffic(region, counts);
+}
+
+void profile_traffic(struct c2cuda_region *region, const struct call_counts *counts)
+{
+    struct record *record = record_of(region);
+
+    if (!record)
+        return;
+    process_lock();
     record->counts.parallel_launches += counts->parallel_launches;
     record->counts.bytes_to_device += counts->bytes_to_device;
     record->counts.bytes_from_device += counts->bytes_from_device;

@@ -33,6 +33,9 @@ long profile_clock(void);
 void profile_call(struct c2cuda_region *region, enum c2cuda_target target,
                   const struct call_counts *counts, long start);
 
+/* Count COUNTS alone, which belong to no one call. */
+void profile_traffic(struct c2cuda_region *region, const struct call_counts *counts);
+
 /* Say why a call of REGION did not run where it might have.  REGION may be null. */
 void profile_reason(struct c2cuda_region *region, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -12,6 +12,7 @@
 #include "runtime/process.h"
 #include "runtime/profile.h"
 #include "runtime/settings.h"
+#include "runtime/stay.h"
 #include "runtime/team.h"
 #include "runtime/tiles.h"
 
@@ -56,9 +57,14 @@ static bool open_and_offload(struct c2cuda_call *call, struct device *device)
 
     if (obstacle)
         return refuse(call, obstacle);
-    if (!state->named &&
-        cheapest_target(call, device->limits.multiprocessors) != C2CUDA_TARGET_CUDA)
+    const int multiprocessors = device->limits.multiprocessors;
+    const bool pays_alone =
+        state->named || cheapest_target(call, multiprocessors) == C2CUDA_TARGET_CUDA;
+    if ((pays_alone || stay_pays(call, multiprocessors)) && stay_can_hold(call))
+        return stay_run(call, device);
+    if (!pays_alone)
         return refuse(call, "this device would be slower than the CPU");
+    stay_leave(call->stay);
     return offload_run(call, device);
 }
 
@@ -85,6 +91,8 @@ static bool run_on_device(struct c2cuda_call *call, enum c2cuda_target target)
 /* No device is opened for a call that even the best would not repay. */
 static enum c2cuda_target choose_target(const struct c2cuda_call *call)
 {
+    if (stay_pays(call, POLICY_BEST_MULTIPROCESSORS))
+        return C2CUDA_TARGET_CUDA;
     enum c2cuda_target target = cheapest_target(call, POLICY_BEST_MULTIPROCESSORS);
 
     if (call->work < POLICY_LEAST_WORK)
@@ -105,6 +113,7 @@ static enum c2cuda_target dispatch(struct c2cuda_call *call, enum c2cuda_target 
         return C2CUDA_TARGET_SERIAL;
     if (target != C2CUDA_TARGET_CPU && run_on_device(call, target))
         return target;
+    stay_leave(call->stay);
     return host_run(call) ? C2CUDA_TARGET_CPU : C2CUDA_TARGET_SERIAL;
 }
 
@@ -120,7 +129,10 @@ static int run(struct c2cuda_call *call)
         process_note_fork();
     call_start(&state, target != C2CUDA_TARGET_AUTO);
     call->state = &state;
+    stay_begin_call(call);
     target = dispatch(call, target);
+    if (target == C2CUDA_TARGET_SERIAL || !journal_is_empty(state.journal))
+        stay_leave(call->stay);
     call->state = NULL;
     profile_call(call->region, target, &state.counts, start);
     errno = state.error.present ? state.error.value : saved_errno;
@@ -150,6 +162,7 @@ static struct c2cuda_runtime runtime = {
     .launch = offload_launch,
     .note_errno = call_note_errno,
     .note_output = call_note_output,
+    .visit = stay_visit,
     .share = host_share,
     .allocate = host_allocate,
     .release = host_release,
@@ -169,7 +182,8 @@ static void start(void)
     settings_read();
     process_watch(forget_parent);
     runtime.threads = settings.target == C2CUDA_TARGET_SERIAL ? 1 : team_limit();
-    if (!settings.profiling && settings.target == C2CUDA_TARGET_AUTO)
+    runtime.is_choosing = settings.target == C2CUDA_TARGET_AUTO;
+    if (!settings.profiling && runtime.is_choosing)
         runtime.least_work = POLICY_LEAST_WORK;
     pthread_setcancelstate(cancellation, NULL);
 }

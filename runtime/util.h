@@ -28,6 +28,11 @@ static inline long divide_up(long a, long b)
     return a / b + (a % b != 0);
 }
 
+static inline long round_up(long a, long b)
+{
+    return divide_up(a, b) * b;
+}
+
 /* Return ITEMS, which has *ROOM for items of SIZE bytes, or its replacement with room for at least
    WANTED > 0.  If memory runs out, return null and change nothing. */
 static inline void *with_room(void *items, long *room, long wanted, size_t size)

@@ -11,104 +11,15 @@
 #include <unistd.h>
 
 #include "runtime/offload.h"
-#include "runtime/profile.h"
-#include "testsuite/runtime/kernel.h"
+#include "testsuite/runtime/job.h"
 #include "testsuite/runtime/support.h"
 
 enum {
     LENGTH = 1000,
-    ORIGIN = 101, /* The element that an array's base points to. */
-    ELEMENT = sizeof(long)
+    ORIGIN = 101 /* The element that an array's base points to. */
 };
-
-struct job {
-    long *out, *in;
-    struct loop loop;
-    struct loop rows; /* Unless it is empty, OUT and IN are tables. */
-    bool masked, on_cpu;
-    struct c2cuda_array arrays[2]; /* OUT, then IN unless it is the same. */
-};
-
-static void on_cpu(struct c2cuda_call *call)
-{
-    struct job *job = call->environment;
-
-    job->on_cpu = true;
-    for (long i = 0; i < job->rows.count; i++)
-        run_row((long **)job->out, (long **)job->in, NULL, job->loop,
-                job->rows.first + i * job->rows.stride);
-    for (long i = 0; !job->rows.count && i < job->loop.count; i++)
-        run_iteration(job->out, job->in, NULL, job->loop, i);
-}
-
-static void on_device(struct c2cuda_call *call)
-{
-    static const char *const no_mask = NULL;
-    const struct job *job = call->environment;
-    const struct c2cuda_argument arguments[] = {
-        {C2CUDA_ARGUMENT_ARRAY, 0, 0, NULL},
-        {C2CUDA_ARGUMENT_ARRAY, call->array_count - 1, 0, NULL},
-        {job->masked ? C2CUDA_ARGUMENT_MASK : C2CUDA_ARGUMENT_VALUE, 0, sizeof no_mask, &no_mask},
-        {C2CUDA_ARGUMENT_ERRORS, 0, 0, NULL},
-        {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->loop.first},
-        {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->loop.stride},
-        {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->loop.count},
-        {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->rows.first},
-        {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->rows.stride},
-        {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->rows.count}};
-    const bool flat = !job->rows.count;
-    const struct c2cuda_launch launch = {0,
-                                         {flat ? job->loop.count : job->rows.count, 1, 1},
-                                         {256, 1, 1},
-                                         (int)COUNT(arguments) - (flat ? 3 : 0),
-                                         arguments};
-
-    call->runtime->launch(call, &launch);
-}
-
-static const char *const kernel_names[] = {"update"};
-static struct c2cuda_region region = {.version = C2CUDA_ABI_VERSION,
-                                      .file = "device.c",
-                                      .function = "update",
-                                      .line = 1,
-                                      .flags = C2CUDA_REGION_RAISES_ERRORS,
-                                      .preferred = C2CUDA_TARGET_CUDA,
-                                      .on_cpu = on_cpu,
-                                      .on_device = on_device,
-                                      .kernel_count = 1,
-                                      .kernel_names = kernel_names};
 
 static long out[LENGTH], in[LENGTH];
-
-static void read_image(void)
-{
-    static char image[1 << 20];
-    FILE *file = fopen(test_argument, "rb");
-
-    CHECK(file && fread(image, 1, sizeof image - 1, file) > 0 && feof(file));
-    fclose(file);
-    region.cuda_image = image;
-}
-
-static struct job describe(long *to, long *from, struct loop loop, bool masked)
-{
-    const struct c2cuda_span span = {loop.first * ELEMENT,
-                                     (loop.first + (loop.count - 1) * loop.stride + 1) * ELEMENT};
-    struct job job = {.out = to, .in = from, .loop = loop, .masked = masked};
-
-    job.arrays[0] = (struct c2cuda_array){
-        .name = "out",
-        .base = (char *)to,
-        .flags = masked ? C2CUDA_ARRAY_MASKED : 0,
-        .alignment = ELEMENT,
-        .grain = ELEMENT,
-        .touched = span,
-        .written = span,
-        .stored = {span.begin, ELEMENT, 1, {loop.count}, {loop.stride * ELEMENT}}};
-    job.arrays[1] = (struct c2cuda_array){.name = "in", .base = (char *)from, .alignment = ELEMENT};
-    job.arrays[to != from].touched = job.arrays[to != from].needed = span;
-    return job;
-}
 
 static struct job new_job(bool in_place, struct loop loop, bool masked)
 {
@@ -116,22 +27,14 @@ static struct job new_job(bool in_place, struct loop loop, bool masked)
         out[i] = random_between(0, 1000);
         in[i] = masked && i % 3 ? INPUT_SKIPPED : random_between(0, 1000);
     }
-    return describe(out + ORIGIN, (in_place ? out : in) + ORIGIN, loop, masked);
+    return job_describe(out + ORIGIN, (in_place ? out : in) + ORIGIN, loop, masked);
 }
 
 /* Run JOB, and return whether the device finished it. */
 static bool run_job(struct job *job, double work)
 {
-    struct c2cuda_call call = {.runtime = c2cuda_runtime_open(),
-                               .region = &region,
-                               .environment = job,
-                               .array_count = job->in == job->out ? 1 : 2,
-                               .arrays = job->arrays,
-                               .work = work,
-                               .launches = 1};
+    struct c2cuda_call call = job_call(job, work);
 
-    if (!region.cuda_image)
-        read_image();
     errno = EXDEV;
     CHECK(call.runtime->run(&call));
     return !job->on_cpu;
@@ -155,20 +58,6 @@ static const struct loop dense = {-50, 1, 800}, strided = {-7, 3, 250};
 static bool dense_job_runs_on_device(double work)
 {
     return check_job(new_job(false, dense, false), work);
-}
-
-static const struct record *record(void)
-{
-    CHECK(region_state(&region)->record);
-    return region_state(&region)->record;
-}
-
-static bool has_reason(const char *part)
-{
-    for (const struct reason *reason = record()->reasons; reason; reason = reason->next)
-        if (strstr(reason->text, part))
-            return true;
-    return false;
 }
 
 static void copies_only_what_it_must(void)
@@ -206,7 +95,7 @@ static void leaves_guard_pages_alone(void)
     const long page = page_size(), count = page / ELEMENT;
     char *pages = map_pages(5);
     long *to = (long *)(pages + page), *from = (long *)(pages + 3 * page);
-    struct job job = describe(to, from, (struct loop){0, 1, count}, true);
+    struct job job = job_describe(to, from, (struct loop){0, 1, count}, true);
 
     for (int i = 0; i < 5; i += 2)
         CHECK(mprotect(pages + i * page, (size_t)page, PROT_NONE) == 0);
@@ -300,14 +189,8 @@ static struct job new_rows_job(bool in_place, struct loop loop, bool masked)
         out_table[i] = out + i * 4 % ROWS * ROW_LENGTH + ROW_ORIGIN;
         in_table[i] = in + i * ROW_LENGTH + ROW_ORIGIN;
     }
-    job.rows = (struct loop){FIRST_ROW, 1, ROWS};
-    job.out = (long *)(out_table - FIRST_ROW);
-    job.in = in_place ? job.out : (long *)(in_table - FIRST_ROW);
-    for (int i = 0; i < 2; i++) {
-        job.arrays[i].base = (char *)(i ? job.in : job.out);
-        job.arrays[i].flags |= C2CUDA_ARRAY_ROWS;
-        job.arrays[i].rows = (struct c2cuda_range){FIRST_ROW, FIRST_ROW + ROWS - 1};
-    }
+    job_use_tables(&job, out_table - FIRST_ROW, (in_place ? out_table : in_table) - FIRST_ROW,
+                   (struct loop){FIRST_ROW, 1, ROWS});
     return job;
 }
 
@@ -318,7 +201,7 @@ static bool check_rows_job(struct job job)
     struct job reference = job;
 
     memcpy(before, out, sizeof out);
-    on_cpu(&(struct c2cuda_call){.environment = &reference});
+    job_run_plainly(&reference);
     memcpy(expected, out, sizeof out);
     memcpy(out, before, sizeof out);
     bool on_device = run_job(&job, 1);

@@ -25,3 +25,12 @@ extern "C" __global__ void __launch_bounds__(64)
         if (unsigned raised = run_row(out, in, mask, bounds, first_row + i * row_stride))
             atomicOr(errors, raised);
 }
+
+/* Each element that is not skipped makes two records at one time. */
+extern "C" __global__ void __launch_bounds__(64) report(const long *in, long *output, long count)
+{
+    for (long i = (long)blockIdx.x * blockDim.x + threadIdx.x; i < count;
+         i += (long)gridDim.x * blockDim.x)
+        for (long k = 0; k < 2 && in[i] != INPUT_SKIPPED; k++)
+            put_record(output, atomicAdd((unsigned long long *)output, 1), i, in[i] + k);
+}

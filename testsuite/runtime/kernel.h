@@ -44,4 +44,13 @@ KERNEL_CODE static inline unsigned run_row(long **out, long **in, char **mask, s
     return errors;
 }
 
+/* Fill record NUMBER of the OUTPUT argument, if there is room for it. */
+KERNEL_CODE static inline void put_record(long *output, long number, long time, long value)
+{
+    if (number >= output[1])
+        return;
+    output[2 + 2 * number] = time;
+    output[3 + 2 * number] = value;
+}
+
 #endif

@@ -1,15 +1,18 @@
 ## The runtime's unit tests, which runtime.exp runs.
 
 check_LTLIBRARIES += testsuite/runtime/libsupport.la
-testsuite_runtime_libsupport_la_SOURCES = testsuite/runtime/support.c testsuite/runtime/support.h
+testsuite_runtime_libsupport_la_SOURCES = testsuite/runtime/job.c testsuite/runtime/job.h \
+  testsuite/runtime/kernel.h testsuite/runtime/support.c testsuite/runtime/support.h
 testsuite_runtime_libsupport_la_LIBADD = runtime/libparts.la
 
-check_PROGRAMS += testsuite/runtime/device testsuite/runtime/parts testsuite/runtime/profile \
-  testsuite/runtime/threads testsuite/runtime/tiles
-testsuite_runtime_device_SOURCES = testsuite/runtime/device.c testsuite/runtime/kernel.h
+check_PROGRAMS += testsuite/runtime/device testsuite/runtime/output testsuite/runtime/parts \
+  testsuite/runtime/profile testsuite/runtime/stays testsuite/runtime/threads \
+  testsuite/runtime/tiles
 testsuite_runtime_device_LDADD = testsuite/runtime/libsupport.la
+testsuite_runtime_output_LDADD = testsuite/runtime/libsupport.la
 testsuite_runtime_parts_LDADD = testsuite/runtime/libsupport.la
 testsuite_runtime_profile_LDADD = testsuite/runtime/libsupport.la
+testsuite_runtime_stays_LDADD = testsuite/runtime/libsupport.la
 testsuite_runtime_threads_CFLAGS = $(AM_CFLAGS) -fopenmp -frounding-math
 testsuite_runtime_threads_LDADD = testsuite/runtime/libsupport.la
 testsuite_runtime_tiles_LDADD = testsuite/runtime/libsupport.la

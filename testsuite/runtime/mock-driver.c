@@ -19,7 +19,7 @@ enum {
 static int depth, buffers, modules;
 
 /* Their addresses are the handles of the kernels. */
-static char update, update_rows;
+static char update[] = "update", update_rows[] = "update_rows", report[] = "report";
 
 static int setting(const char *name)
 {
@@ -124,8 +124,8 @@ int cuModuleLoadData(void **module, const void *image)
 
 int cuModuleGetFunction(void **function, void *module, const char *name)
 {
-    assert(module == &modules && (strcmp(name, "update") == 0 || strcmp(name, "update_rows") == 0));
-    *function = strcmp(name, "update") == 0 ? &update : &update_rows;
+    *function = strcmp(name, update) == 0 ? update : strcmp(name, report) ? update_rows : report;
+    assert(module == &modules && strcmp(name, *function) == 0);
     return outcome_in_context();
 }
 
@@ -171,6 +171,12 @@ int cuMemcpyHtoD_v2(void *to, const void *from, size_t size)
     return outcome_in_context();
 }
 
+int cuMemcpyDtoD_v2(void *to, const void *from, size_t size)
+{
+    memcpy(to, from, size);
+    return outcome_in_context();
+}
+
 int cuMemcpyDtoH_v2(void *to, const void *from, size_t size)
 {
     int status = outcome_in_context();
@@ -195,23 +201,43 @@ static void run_rows(void *const *pointers, struct loop loop, struct loop rows)
                     rows.first + i * rows.stride);
 }
 
-int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
-                   void *stream, void **arguments, void **extra)
+static void run_update(const void *function, void *const *arguments)
 {
     const struct loop loop = loop_in(arguments + 4);
     void *pointers[4];
 
-    assert(function && !shared && !stream && !extra);
-    assert(grid_x >= 1 && grid_x <= MAX_GRID && grid_y == 1 && grid_z == 1);
-    assert(block_x >= 1 && block_x * block_y * block_z <= MAX_THREADS);
     for (int i = 0; i < 4; i++)
         memcpy((void *)&pointers[i], arguments[i], sizeof *pointers);
-    if (function == &update_rows)
+    if (function == update_rows)
         run_rows(pointers, loop, loop_in(arguments + 7));
     else
         for (long i = 0; i < loop.count; i++)
             *(unsigned *)pointers[3] |=
                 run_iteration(pointers[0], pointers[1], pointers[2], loop, i);
+}
+
+/* Backwards, as threads may. */
+static void run_report(void *const *arguments)
+{
+    long *pointers[2];
+
+    for (int i = 0; i < 2; i++)
+        memcpy((void *)&pointers[i], arguments[i], sizeof *pointers);
+    for (long i = *(long *)arguments[2] - 1; i >= 0; i--)
+        for (long k = 0; k < 2 && pointers[0][i] != INPUT_SKIPPED; k++)
+            put_record(pointers[1], pointers[1][0]++, i, pointers[0][i] + k);
+}
+
+int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                   void *stream, void **arguments, void **extra)
+{
+    assert(function && !shared && !stream && !extra);
+    assert(grid_x >= 1 && grid_x <= MAX_GRID && grid_y == 1 && grid_z == 1);
+    assert(block_x >= 1 && block_x * block_y * block_z <= MAX_THREADS);
+    if (function == report)
+        run_report(arguments);
+    else
+        run_update(function, arguments);
     return outcome_in_context();
 }

@@ -4,9 +4,11 @@
 #include <errno.h>
 #include <fenv.h>
 #include <float.h>
+#include <limits.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -248,6 +250,80 @@ static void workers_avoid_the_caller(void)
     CHECK(CPU_COUNT(&worker) == max_long(CPU_COUNT(&before) - 1, 1));
 }
 
+static void run_part(void *data, long first, long last)
+{
+    run_tile(data, &(struct c2cuda_range){first, last});
+}
+
+/* Share out the points, and return whether any thread but this one took some. */
+static bool is_shared(double work)
+{
+    struct sample sample = {0};
+    const struct point own = observe();
+    bool shared = false;
+
+    errno = EXDEV;
+    c2cuda_runtime_open()->share(run_part, &sample, POINTS, work, 0);
+    CHECK(errno == EXDEV);
+    for (int i = 0; i < POINTS; i++) {
+        CHECK(sample.points[i].visits == 1 && sample.points[i].third == own.third);
+        shared |= !pthread_equal(sample.points[i].thread, own.thread);
+    }
+    return shared;
+}
+
+static void check_sharing_when_forked(void)
+{
+    CHECK(!is_shared(1e5) && is_shared(1e8));
+}
+
+static void entries_share_work(void)
+{
+    const struct c2cuda_runtime *runtime = c2cuda_runtime_open();
+
+    runtime->share(NULL, NULL, 0, 1e8, 0);
+    if (getenv("C2CUDA_TARGET")) {
+        CHECK(runtime->threads == 1 && !runtime->is_choosing && !is_shared(1e8));
+        return;
+    }
+    CHECK(runtime->threads == THREADS && runtime->is_choosing && !is_shared(100) && is_shared(1e8));
+    fesetround(FE_UPWARD);
+    CHECK(is_shared(1e8));
+    check_in_child(check_sharing_when_forked);
+#pragma omp parallel
+    CHECK(!is_shared(1e8));
+}
+
+static void use_scratch(struct c2cuda_call *call)
+{
+    CHECK((unsigned long)call->scratch % 64 == 0);
+    memset(call->scratch, 1, (size_t)call->scratch_size);
+    ++*(int *)call->environment;
+}
+
+static void entries_borrow_memory(void)
+{
+    const struct c2cuda_runtime *runtime = c2cuda_runtime_open();
+    struct c2cuda_region region = {.preferred = C2CUDA_TARGET_CPU, .on_cpu = use_scratch};
+    int runs = 0;
+    struct c2cuda_call call = {
+        .runtime = runtime, .region = &region, .environment = &runs, .scratch_size = 1000};
+
+    errno = EXDEV;
+    for (long size = 1; size < 1L << 27; size *= 8192) {
+        char *memory = runtime->allocate(size);
+
+        CHECK(memory && !memory[0] && !memory[size - 1]);
+        memory[0] = 1;
+        runtime->release(memory);
+    }
+    runtime->release(NULL);
+    CHECK(!runtime->allocate(LONG_MAX) && !runtime->allocate(-1));
+    CHECK(runtime->run(&call) && runs == 1);
+    call.scratch_size = LONG_MAX;
+    CHECK(!runtime->run(&call) && runs == 1 && errno == EXDEV);
+}
+
 const struct test_case test_cases[] = {
     {"growth", threads_grow_with_work},
     {"stable-shares", shares_stay_with_their_threads},
@@ -259,5 +335,7 @@ const struct test_case test_cases[] = {
     {"no-threads", no_threads_to_be_had},
     {"signals", blocked_signals_stay_pending},
     {"placement", workers_avoid_the_caller},
+    {"share", entries_share_work},
+    {"memory", entries_borrow_memory},
     {NULL, NULL},
 };

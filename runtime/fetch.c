@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* fetch.c: bringing host memory up to date from a residence.
+
+   Host memory changes in one of two ways, so that the history can always be repeated: by a part,
+   which the history records, or all at once, after the last download that could fail. */
+#include <string.h>
+
+#include "runtime/host.h"
+#include "runtime/residence.h"
+#include "runtime/util.h"
+
+enum {
+    LEAST_HISTORY = 4 << 20
+};
+
+/* A stale stretch on its way home. */
+struct parcel {
+    const struct resident *resident;
+    struct stretch stretch;
+    char *bytes;
+};
+
+struct parcels {
+    struct parcel *items;
+    long count, room;
+};
+
+/* Set PARCEL's bytes, which the caller frees even after a failure. */
+static bool download(struct residence *residence, struct parcel *parcel)
+{
+    const struct c2cuda_span span = parcel->stretch.span;
+    const device_address from = resident_address(parcel->resident, span.begin);
+
+    parcel->bytes = host_scratch(span_size(span));
+    if (!parcel->bytes)
+        return residence_out_of_memory(residence);
+    if (!residence_enter(residence) ||
+        !residence_check(
+            residence, "copy from the device",
+            residence->device->backend->download(parcel->bytes, from, (size_t)span_size(span))))
+        return false;
+    residence->counts.bytes_from_device += span_size(span);
+    residence->transfers++;
+    return true;
+}
+
+/* What the host had where PARCEL goes. */
+static char *old_bytes(const struct parcel *parcel)
+{
+    const long address = parcel->stretch.span.begin;
+
+    return parcel->stretch.standing == STANDING_DOUBTFUL
+               ? resident_shadow(parcel->resident, address)
+               : host_pointer(address);
+}
+
+static void deliver(const struct parcel *parcel)
+{
+    const struct c2cuda_span span = parcel->stretch.span;
+
+    if (parcel->stretch.standing == STANDING_DOUBTFUL)
+        store_changes(host_pointer(span.begin), parcel->bytes, old_bytes(parcel), span_size(span),
+                      parcel->resident->grain);
+    memcpy(old_bytes(parcel), parcel->bytes, (size_t)span_size(span));
+}
+
+static bool download_resident(struct residence *residence, const struct resident *resident,
+                              struct parcels *parcels)
+{
+    FOR_EACH_STRETCH (stretch, &residence->ledger, resident->span) {
+        if (!host_is_stale(stretch.standing))
+            continue;
+        struct parcel *items =
+            with_room(parcels->items, &parcels->room, parcels->count + 1, sizeof *items);
+        if (!items)
+            return residence_out_of_memory(residence);
+        parcels->items = items;
+        items[parcels->count] = (struct parcel){resident, stretch, NULL};
+        if (!download(residence, &items[parcels->count++]))
+            return false;
+    }
+    return true;
+}
+
+bool residence_settle(struct residence *residence)
+{
+    struct parcels parcels = {0};
+    bool done = true;
+
+    if (!residence->history.first)
+        return true;
+    for (long i = 0; done && i < residence->count; i++)
+        done = download_resident(residence, &residence->residents[i], &parcels);
+    for (long i = 0; i < parcels.count; i++) {
+        if (done)
+            deliver(&parcels.items[i]);
+        free(parcels.items[i].bytes);
+    }
+    free(parcels.items);
+    if (done) {
+        ledger_settle(&residence->ledger);
+        history_clear(&residence->history);
+    }
+    return done;
+}
+
+/* Settling moves no more than the residents hold, so it costs no more than the history did. */
+bool residence_can_remember(const struct residence *residence, long size)
+{
+    return residence->history.size + size <= max_long(residence->size, LEAST_HISTORY);
+}
+
+static bool fetch(struct residence *residence, const struct resident *resident,
+                  struct stretch stretch)
+{
+    const struct c2cuda_span span = stretch.span;
+    struct parcel parcel = {resident, stretch, NULL};
+
+    if (!residence_can_remember(residence, 2 * span_size(span)))
+        return residence_settle(residence);
+    const bool done = download(residence, &parcel) &&
+                      (history_add_fetch(&residence->history, host_pointer(span.begin),
+                                         span_size(span), old_bytes(&parcel), parcel.bytes) ||
+                       residence_out_of_memory(residence));
+    if (done)
+        deliver(&parcel);
+    free(parcel.bytes);
+    return done && residence_set(residence, span, once_fetched(stretch.standing));
+}
+
+static bool any_stale(const struct residence *residence, struct c2cuda_span span)
+{
+    FOR_EACH_STRETCH (stretch, &residence->ledger, span)
+        if (host_is_stale(stretch.standing))
+            return true;
+    return false;
+}
+
+/* Each fetch takes in as much again as all since the last call, so that a scan needs few. */
+static bool fetch_around(struct residence *residence, struct resident *resident,
+                         struct c2cuda_span span)
+{
+    if (resident->fetched_after != residence->calls)
+        resident->fetched = 0;
+    resident->fetched_after = residence->calls;
+    const long margin = resident->fetched;
+    const struct c2cuda_span wider =
+        span_common(resident->span, (struct c2cuda_span){span.begin - margin, span.end + margin});
+
+    FOR_EACH_STRETCH (stretch, &residence->ledger, wider) {
+        if (!host_is_stale(stretch.standing))
+            continue;
+        if (!fetch(residence, resident, stretch))
+            return false;
+        resident->fetched += span_size(stretch.span);
+    }
+    return true;
+}
+
+bool residence_load(struct residence *residence, struct c2cuda_span span)
+{
+    if (!any_stale(residence, span))
+        return true;
+    const struct resident *end = residence->residents + residence->count;
+    for (struct resident *resident = residence_find(residence, span.begin);
+         resident < end && resident->span.begin < span.end; resident++) {
+        const struct c2cuda_span part = span_common(resident->span, span);
+
+        if (any_stale(residence, part) && !fetch_around(residence, resident, part))
+            return false;
+    }
+    return true;
+}
+
+static bool remember_store(struct residence *residence, struct c2cuda_span span)
+{
+    if (!residence->history.first)
+        return true;
+    if (!residence_can_remember(residence, 2 * span_size(span)))
+        return residence_settle(residence);
+    return history_add_store(&residence->history, host_pointer(span.begin), span_size(span)) ||
+           residence_out_of_memory(residence);
+}
+
+/* No call has used the present value of what is absent, so the history can do without it. */
+bool residence_store(struct residence *residence, struct c2cuda_span span)
+{
+    const long boundaries = residence->ledger.count;
+
+    if (!residence_load(residence, span))
+        return false;
+    FOR_EACH_STRETCH (stretch, &residence->ledger, span)
+        if (stretch.standing != STANDING_ABSENT &&
+            !(remember_store(residence, stretch.span) &&
+              residence_set(residence, stretch.span, STANDING_ABSENT)))
+            return false;
+    residence->transfers += residence->ledger.count > boundaries; /* A new gap to fill. */
+    return true;
+}

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* lodge.c: the arrays of a call, in a residence.
+
+   An array lies there as it does on the host.  So the rows of a table take with them whatever lies
+   between, and must be close together. */
+#include "runtime/offload.h"
+#include "runtime/residence.h"
+#include "runtime/rows.h"
+#include "runtime/util.h"
+
+static const long farthest = 1L << 59; /* Sums of a few addresses and offsets do not overflow. */
+
+static bool is_near(long number)
+{
+    return -farthest < number && number < farthest;
+}
+
+bool array_lodges(const struct c2cuda_array *array)
+{
+    return goes_to_device(array) && !(array->flags & C2CUDA_ARRAY_APART);
+}
+
+/* The lowest and highest bases of ARRAY's rows. */
+static struct c2cuda_range base_range(const struct c2cuda_array *array)
+{
+    struct c2cuda_range bases = {LONG_MAX, LONG_MIN};
+
+    for (struct row_walk walk = {.array = array}; row_next(&walk);) {
+        bases.first = min_long(bases.first, (long)walk.base);
+        bases.last = max_long(bases.last, (long)walk.base);
+    }
+    return bases;
+}
+
+/* The addresses that cover SPAN from each of BASES. */
+static struct c2cuda_span hull(struct c2cuda_range bases, struct c2cuda_span span)
+{
+    if (span.begin >= span.end || bases.first > bases.last)
+        return (struct c2cuda_span){0, 0};
+    return (struct c2cuda_span){bases.first + span.begin, bases.last + span.end};
+}
+
+struct c2cuda_span table_addresses(const struct c2cuda_array *array)
+{
+    const long base = (long)array->base;
+
+    if (table_too_long(array) || !is_near(base))
+        return (struct c2cuda_span){0, 0};
+    return hull((struct c2cuda_range){base, base}, table_span(array));
+}
+
+static bool can_lodge(const struct c2cuda_array *array)
+{
+    const double most_spread = 8, gap_for_row = 64, gap = 1 << 16;
+
+    if (!array_lodges(array))
+        return !has_table(array) || !goes_to_device(array);
+    const struct c2cuda_range bases = base_range(array);
+    if (!is_near((long)array->base) || !is_near(array->touched.begin) ||
+        !is_near(array->touched.end) || !is_near(bases.first) || !is_near(bases.last))
+        return false;
+    const double row = (double)span_size(array->touched) + gap_for_row;
+    return (double)(bases.last - bases.first) <= most_spread * row * (double)row_count(array) + gap;
+}
+
+bool call_can_lodge(const struct c2cuda_call *call)
+{
+    for (int i = 0; i < call->array_count; i++)
+        if (!can_lodge(&call->arrays[i]))
+            return false;
+    return true;
+}
+
+/* Whether the kernels store every byte of one span. */
+static bool is_overwritten(const struct c2cuda_array *array)
+{
+    return !has_table(array) && !(array->flags & C2CUDA_ARRAY_MASKED) &&
+           box_is_contiguous(&array->stored);
+}
+
+static struct c2cuda_span stored_addresses(const struct c2cuda_array *array,
+                                           struct c2cuda_range bases)
+{
+    if (array->written.begin >= array->written.end)
+        return (struct c2cuda_span){0, 0};
+    const struct c2cuda_span span =
+        array->flags & C2CUDA_ARRAY_MASKED ? array->written : box_span(&array->stored);
+    return hull(bases, span_common(span, array->touched));
+}
+
+/* The table is there only so that the history sees the host's stores to it. */
+static bool cover(struct residence *residence, const struct c2cuda_array *array,
+                  struct c2cuda_range bases)
+{
+    return residence_cover(residence, hull(bases, array->touched)) &&
+           residence_cover(residence, table_addresses(array));
+}
+
+static bool supply_shadowed(struct residence *residence, const struct c2cuda_array *array,
+                            struct c2cuda_range bases)
+{
+    const long sizes = max_long(array->grain, 1) | max_long(array->alignment, 1);
+    const struct c2cuda_span stored = stored_addresses(array, bases);
+
+    return !span_size(stored) || is_overwritten(array) ||
+           residence_supply(residence, stored, sizes & -sizes, true);
+}
+
+static bool supply_needed(struct residence *residence, const struct c2cuda_array *array,
+                          struct c2cuda_range bases)
+{
+    return residence_supply(residence, hull(bases, span_common(array->needed, array->touched)), 0,
+                            needs_probes(array) || has_table(array)) &&
+           residence_supply(residence, table_addresses(array), 0, needs_probes(array));
+}
+
+static bool note_stores(struct residence *residence, const struct c2cuda_array *array,
+                        struct c2cuda_range bases)
+{
+    const struct c2cuda_span stored = stored_addresses(array, bases);
+
+    if (!span_size(stored))
+        return true;
+    return is_overwritten(array) ? residence_set(residence, stored, STANDING_STORED)
+                                 : residence_doubt(residence, stored);
+}
+
+typedef bool lodging_step(struct residence *residence, const struct c2cuda_array *array,
+                          struct c2cuda_range bases);
+
+/* Arrays may share a resident, so all take each step before any takes the next. */
+static bool for_each_lodger(struct offload *offload, lodging_step *step)
+{
+    const struct c2cuda_call *call = offload->call;
+
+    for (int i = 0; i < call->array_count && !offload->failed; i++)
+        if (array_lodges(&call->arrays[i]))
+            offload->failed =
+                !step(offload->residence, &call->arrays[i], offload->mirrors[i].bases);
+    return !offload->failed;
+}
+
+bool lodge_arrays(struct offload *offload)
+{
+    const struct c2cuda_call *call = offload->call;
+
+    for (int i = 0; i < call->array_count; i++)
+        if (array_lodges(&call->arrays[i]))
+            offload->mirrors[i].bases = base_range(&call->arrays[i]);
+    if (!for_each_lodger(offload, cover))
+        return false;
+    for (int i = 0; i < call->array_count; i++) {
+        struct mirror *mirror = &offload->mirrors[i];
+
+        mirror->is_lodged = array_lodges(&call->arrays[i]);
+        if (mirror->is_lodged)
+            mirror->base =
+                resident_address(residence_find(offload->residence,
+                                                hull(mirror->bases, call->arrays[i].touched).begin),
+                                 mirror->bases.first);
+    }
+    return for_each_lodger(offload, supply_shadowed) && for_each_lodger(offload, supply_needed);
+}
+
+bool lodge_stores(struct offload *offload)
+{
+    offload->residence->spoiled = true;
+    return for_each_lodger(offload, note_stores);
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* residence.h: the host memory that a device keeps from one call to the next.
+
+   Spans here are host addresses.  Whatever returns false has failed for want of memory or by a
+   fault, and has recorded why.  It has lost nothing, and the residence should then be closed. */
+#ifndef C2CUDA_RUNTIME_RESIDENCE_H
+#define C2CUDA_RUNTIME_RESIDENCE_H
+
+#include <limits.h>
+
+#include "runtime/call.h"
+#include "runtime/device.h"
+#include "runtime/history.h"
+#include "runtime/ledger.h"
+
+/* Room on the device for SPAN, with the same low bits of its addresses. */
+struct resident {
+    struct c2cuda_span span;
+    device_address buffer;
+    char *shadow; /* An allocation, or null. */
+    long grain;   /* Stores to what is doubtful are made of aligned parts of this size. */
+    int growths;
+    long fetched, fetched_after; /* How many bytes the host has fetched since which call. */
+};
+
+/* Device memory that one call after another borrows. */
+struct loan {
+    device_address address;
+    long size, call;
+};
+
+/* All but DEVICE starts as zero. */
+struct residence {
+    struct device *device;
+    struct c2cuda_region *region; /* The last to be called, which is charged for what happens. */
+    long calls;                   /* Those that have ended. */
+    bool entered;                 /* By residence_enter. */
+    int cancellation;
+    bool failed;
+    bool spoiled;               /* The device has results of a call that has not finished. */
+    struct resident *residents; /* In ascending order, and apart. */
+    long count, room, size;
+    struct loan *loans;
+    long loan_count, loan_room;
+    struct ledger ledger;
+    struct history history;
+    struct call_counts counts; /* Not yet in the profile. */
+    long transfers;            /* Those that the host has caused since the last call. */
+};
+
+/* The address on the device, and in the shadow, that stands for ADDRESS in RESIDENT. */
+device_address resident_address(const struct resident *resident, long address);
+char *resident_shadow(const struct resident *resident, long address);
+
+/* Return the first resident that ends after ADDRESS, or the end of the residents. */
+struct resident *residence_find(const struct residence *residence, long address);
+
+/* Return whether STATUS, the outcome of ACTION, is success. */
+bool residence_check(struct residence *residence, const char *action, device_status status);
+bool residence_out_of_memory(struct residence *residence);
+bool residence_set(struct residence *residence, struct c2cuda_span span, enum standing standing);
+
+/* What follows is for a call, which has entered the device. */
+
+/* Have one resident hold all of SPAN.  Residents may move. */
+bool residence_cover(struct residence *residence, struct c2cuda_span span);
+
+/* Bring SPAN, which is covered, up to date on the device, and give it a shadow if GRAIN is not 0.
+   With PROBES, skip what cannot be read. */
+bool residence_supply(struct residence *residence, struct c2cuda_span span, long grain,
+                      bool probes);
+
+/* Record that kernels may store to any of SPAN, which was supplied with a shadow. */
+bool residence_doubt(struct residence *residence, struct c2cuda_span span);
+
+/* Set *OUT to SIZE bytes that last until residence_end_call. */
+bool residence_lend(struct residence *residence, long size, device_address *out);
+void residence_end_call(struct residence *residence);
+
+/* What follows is for the time between calls, and is followed by residence_exit. */
+
+/* Enter the device, unless that has been done. */
+bool residence_enter(struct residence *residence);
+void residence_exit(struct residence *residence);
+
+/* Bring SPAN up to date on the host, which will load from it or store to it. */
+bool residence_load(struct residence *residence, struct c2cuda_span span);
+bool residence_store(struct residence *residence, struct c2cuda_span span);
+
+/* Bring all host memory up to date, and start the history anew. */
+bool residence_settle(struct residence *residence);
+
+/* Whether the history has room for SIZE more bytes. */
+bool residence_can_remember(const struct residence *residence, long size);
+
+/* Bring all host memory up to date, on the CPU if need be, and release everything. */
+void residence_close(struct residence *residence);
+
+#endif

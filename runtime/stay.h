@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* stay.h: when a stay holds memory on a device, and when it lets go.  See struct c2cuda_stay.
+   Calls and stays here need not have a stay or hold anything, but for stay_visit's. */
+#ifndef C2CUDA_RUNTIME_STAY_H
+#define C2CUDA_RUNTIME_STAY_H
+
+#include "runtime/device.h"
+
+/* Count CALL's work towards a move, and bring home what the runtime must read of it. */
+void stay_begin_call(const struct c2cuda_call *call);
+
+/* Whether CALL's stay is best on a device that has so many MULTIPROCESSORS. */
+bool stay_pays(const struct c2cuda_call *call, int multiprocessors);
+
+/* Whether CALL's results could be left on a device. */
+bool stay_can_hold(const struct c2cuda_call *call);
+
+/* Like offload_run, for a call that can be held.  After a failure the stay holds nothing. */
+bool stay_run(struct c2cuda_call *call, struct device *device);
+
+/* Bring all host memory up to date, and hold nothing. */
+void stay_leave(struct c2cuda_stay *stay);
+
+/* See visit in abi.h. */
+void stay_visit(struct c2cuda_stay *stay, enum c2cuda_visit visit, const void *address, long size);
+
+#endif
