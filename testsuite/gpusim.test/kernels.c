@@ -129,6 +129,40 @@ static void test_atomics(void)
     check(holds(sum, &(double){0.25 * N * (N - 1)}, sizeof(double)), "floating-point atomics");
 }
 
+/* A signed value of BITS bits is compared at the top of a word. */
+static void fold(uint64_t *cells, uint64_t value, int bits)
+{
+    const int shift = 64 - bits;
+
+    value = value << shift >> shift;
+    cells[0] += value;
+    cells[1] = (int64_t)(value << shift) < (int64_t)(cells[1] << shift) ? value : cells[1];
+    cells[2] = value > cells[2] ? value : cells[2];
+    cells[3] &= value;
+    cells[4] |= value;
+    cells[5] ^= value;
+    cells[6] += value;
+}
+
+static void test_folds(void)
+{
+    uint64_t values[128], wide[7] = {[3] = UINT64_MAX}, halves[7] = {[3] = UINT64_MAX};
+    uint32_t narrow[7] = {[3] = UINT32_MAX};
+    CUdeviceptr narrow_out = upload(narrow, sizeof narrow), wide_out = upload(wide, sizeof wide);
+
+    for (size_t i = 0; i < COUNT(values); i++) {
+        values[i] = (random_bits() | 0x0010000000100000) & ~0x0200000002000000UL;
+        fold(halves, values[i], 32);
+        fold(wide, values[i], 64);
+    }
+    for (int i = 0; i < 7; i++)
+        narrow[i] = (uint32_t)halves[i];
+    CUdeviceptr in = upload(values, sizeof values);
+    launch("folds", 2, 64, (void *[]){&narrow_out, &wide_out, &in});
+    check(holds(narrow_out, narrow, sizeof narrow), "32-bit atomics, shared and then global");
+    check(holds(wide_out, wide, sizeof wide), "64-bit atomics, shared and then global");
+}
+
 static void test_collectives(void)
 {
     unsigned expected[64][12];
@@ -206,6 +240,7 @@ int main(int argc, char **argv)
     test_total();
     test_histogram();
     test_atomics();
+    test_folds();
     test_collectives();
     test_bytes();
     test_variables();

@@ -112,6 +112,44 @@ KERNEL atomics(int *out, double *sum)
     atomicAdd(sum, 0.5 * i);
 }
 
+/* Fold every STEPth of VALUES into the seven CELLS, each in a different way. */
+template <typename Signed, typename Unsigned>
+static __device__ void fold(Unsigned *cells, const Unsigned *values, int step)
+{
+    Unsigned seen = 0;
+
+    atomicAdd(&cells[0], values[0]);
+    atomicMin((Signed *)&cells[1], (Signed)values[1 * step]);
+    atomicMax(&cells[2], values[2 * step]);
+    atomicAnd(&cells[3], values[3 * step]);
+    atomicOr(&cells[4], values[4 * step]);
+    atomicXor(&cells[5], values[5 * step]);
+    for (Unsigned old; (old = atomicCAS(&cells[6], seen, seen + values[6 * step])) != seen;)
+        seen = old;
+}
+
+template <typename Signed, typename Unsigned>
+static __device__ void fold_in_two_steps(Unsigned *out, const unsigned long long *in)
+{
+    __shared__ Unsigned cells[7];
+    Unsigned value = in[position()];
+
+    if (threadIdx.x < 7)
+        cells[threadIdx.x] = threadIdx.x == 3 ? ~(Unsigned)0 : 0;
+    __syncthreads();
+    value = __shfl_xor_sync(ALL_LANES, value, 9);
+    fold<Signed>(cells, &value, 0);
+    __syncthreads();
+    if (threadIdx.x == 0)
+        fold<Signed>(out, cells, 1);
+}
+
+KERNEL folds(unsigned *narrow, unsigned long long *wide, const unsigned long long *in)
+{
+    fold_in_two_steps<int>(narrow, in);
+    fold_in_two_steps<long long>(wide, in);
+}
+
 KERNEL collectives(unsigned (*out)[12])
 {
     unsigned t = threadIdx.x, *mine = out[t], lane;
