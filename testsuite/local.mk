@@ -5,13 +5,17 @@ EXTRA_DIST += testsuite/run-suites.sh testsuite/bundle testsuite/config testsuit
 CLEANFILES += testsuite/site.exp testsuite/c2cuda.sum testsuite/c2cuda.log
 
 check_PROGRAMS += testsuite/c2cuda.random/generate
-testsuite_c2cuda_random_generate_SOURCES = testsuite/c2cuda.random/generate.h \
-	testsuite/c2cuda.random/accesses.c testsuite/c2cuda.random/expressions.c \
-	testsuite/c2cuda.random/function.c testsuite/c2cuda.random/idioms.c \
-	testsuite/c2cuda.random/loops.c \
-	testsuite/c2cuda.random/main.c testsuite/c2cuda.random/nests.c \
-	testsuite/c2cuda.random/statements.c testsuite/c2cuda.random/support.c \
-	testsuite/c2cuda.random/types.c
+testsuite_c2cuda_random_generate_SOURCES = \
+	testsuite/c2cuda.random/generate.h testsuite/c2cuda.random/mechanisms.def \
+	testsuite/c2cuda.random/accesses.c testsuite/c2cuda.random/calls.c \
+	testsuite/c2cuda.random/data.c testsuite/c2cuda.random/expressions.c \
+	testsuite/c2cuda.random/helpers.c testsuite/c2cuda.random/idioms.c \
+	testsuite/c2cuda.random/loops.c testsuite/c2cuda.random/main.c \
+	testsuite/c2cuda.random/nests.c testsuite/c2cuda.random/prelude.c \
+	testsuite/c2cuda.random/privates.c testsuite/c2cuda.random/program.c \
+	testsuite/c2cuda.random/reductions.c testsuite/c2cuda.random/region.c \
+	testsuite/c2cuda.random/searches.c testsuite/c2cuda.random/statements.c \
+	testsuite/c2cuda.random/support.c testsuite/c2cuda.random/types.c
 EXTRA_DIST += testsuite/c2cuda.random/compare.sh testsuite/c2cuda.random/random.exp
 
 testsuite/site.exp: Makefile

@@ -1,125 +1,207 @@
-/* statements.c: what a loop's body holds, besides loops.  */
+/* statements.c: what a loop's body holds: stores, branches and jumps, and the table of all kinds.
+ */
 #include "testsuite/c2cuda.random/generate.h"
 
-static void emit_assignment(struct function *f, const char *target, const struct type *type,
-                            bool update)
+#include <string.h>
+
+void emit_assignment(struct function *f, const char *target, const struct type *type, bool update)
 {
     const char *value = random_value(f, type, 1 + below(2));
     const char *sign = "";
 
     if (update)
-        sign = chance(70) ? "+" : type->suffix ? "-" : "^";
-    emit("%s %s= %s;\n", target, sign, value);
+        sign = type->bits == 1 ? "^" : chance(70) ? "+" : type->suffix ? "-" : "^";
+    emit("%s %s= %s%s;\n", target, sign, value, type->bits == 1 ? " & 1" : "");
+}
+
+/* Store all of a cell that has several elements.  */
+static void emit_whole_store(struct function *f, const struct array *array, const char *target)
+{
+    static const char *const operators[] = {"", "+", "*", "/"};
+    const struct array *source;
+    const char *whole = loaded_cell(f, &source);
+
+    if (strcmp(source->cell_type, array->cell_type) != 0) {
+        const char *x = convert(member(source, whole), source->type, array->type);
+        const char *y = random_value(f, array->type, 1);
+
+        whole = array->cell == CELL_COMPLEX ? text("__builtin_complex(%s, %s)", x, y)
+                : array->cell == CELL_UNION ? text("(%s){%s + %s}", array->cell_type, x, y)
+                                            : text("(%s){%s, .y = %s}", array->cell_type, x, y);
+    }
+    emit("%s %s= %s;\n", target, array->cell == CELL_COMPLEX ? PICK(operators) : "", whole);
 }
 
 /* Most stores in deep loops accumulate, or only the last iteration would show.  */
 void emit_store(struct function *f)
 {
-    const struct type *type;
-    const char *target = stored_element(f, &type);
+    const struct array *array;
+    const char *target = stored_cell(f, &array);
 
-    emit_assignment(f, target, type, chance(f->depth > 2 ? 90 : 40));
+    if (array->cell != CELL_NUMBER && chance(array->cell == CELL_COMPLEX ? 60 : 25)) {
+        emit_whole_store(f, array, target);
+        return;
+    }
+    target = member(array, target);
+    emit_assignment(f, target, array->type, chance(f->depth > 2 && !f->nest.writes_cube ? 90 : 40));
 }
 
-static void emit_temporary(struct function *f)
+const char *emit_variable(struct function *f, const struct type *type, const char *value)
 {
-    const struct type *type = chance(70) ? f->type : random_element_type();
-    const char *name = text("t%d", f->names++);
+    const char *name = new_variable(f, type->name, "t");
 
-    emit_assignment(f, text("%s %s", type->name, name), type, false);
-    f->temporary = (struct variable){name, type};
+    use_type(type);
+    emit("%s %s = %s;\n", type->name, name, value);
+    f->scope.temporary = (struct variable){.name = name, .type = type};
+    return name;
+}
+
+/* Emit what a pair of braces holds.  */
+static void emit_branch(struct function *f)
+{
+    struct scope outside = f->scope;
+    bool has_statement = f->branches < 2 && chance(35);
+
+    f->branches++;
+    if (has_statement)
+        emit_statement(f);
+    if (!has_statement || f->scope.temporary.name != outside.temporary.name)
+        emit_store(f);
+    f->branches--;
+    f->scope = outside;
 }
 
 static void emit_if(struct function *f)
 {
     emit("if (%s) {\n", random_condition(f));
-    emit_store(f);
+    emit_branch(f);
     if (chance(40)) {
         emit("} else {\n");
-        emit_store(f);
+        emit_branch(f);
     }
     emit("}\n");
 }
 
 static void emit_switch(struct function *f)
 {
-    if (chance(50))
-        emit("switch (%s %% 4) {\n", f->loops[below(f->depth)].counter);
-    else
-        emit("switch (quantise(%s) & 3) {\n", random_value(f, f->type, 0));
+    use(USES_SWITCH);
+    emit("switch (%s) {\n", chance(50) ? text("%s %% 4", random_counter(f)) : small_value(f, 4));
     for (int label = 0; label < 3; label++) {
-        emit("%s:\n", label < 2 || chance(40) ? text("case %d", label) : "default");
-        emit_store(f);
-        if (chance(75))
-            emit("break;\n");
+        emit("%s: {\n", label < 2 || chance(40) ? text("case %d", label) : "default");
+        emit_branch(f);
+        emit("%s}\n", chance(75) ? "break;\n" : "");
     }
     emit("}\n");
 }
 
-static void emit_goto(struct function *f)
+static void emit_skip(struct function *f)
 {
     int label = f->names++;
 
-    emit("if (%s) goto skip%d;\n", random_condition(f), label);
-    emit_store(f);
-    emit("skip%d:;\n", label);
+    use(USES_GOTO);
+    emit("if (%s) goto skip%d;\n{\n", random_condition(f), label);
+    emit_branch(f);
+    emit("}\nskip%d:;\n", label);
+}
+
+/* Return a jump to the end of the body of a loop in this function.  */
+static const char *jump_to_step(struct function *f)
+{
+    struct loop *loop = &f->loops[f->helper_depth + below(f->depth - f->helper_depth)];
+
+    use(USES_GOTO);
+    if (!loop->label)
+        loop->label = text("next%d", f->names++);
+    return text("goto %s", loop->label);
 }
 
 /* Only in a "for" does "continue" reach the step.  */
+static const char *random_jump(struct function *f)
+{
+    if (f->depth == f->helper_depth)
+        return "return";
+    if ((f->depth > 1 || f->nest.unruly) && chance(45)) {
+        use(USES_BREAK);
+        return "break";
+    }
+    if (f->loops[f->depth - 1].syntax != LOOP_FOR || chance(25))
+        return jump_to_step(f);
+    use(USES_CONTINUE);
+    return "continue";
+}
+
 static void emit_jump(struct function *f)
 {
-    bool may_continue = f->loops[f->depth - 1].syntax == LOOP_FOR;
-    bool may_break = f->depth > 1 || f->unruly;
+    const char *condition = random_condition(f);
 
-    if (may_break && chance(40))
-        emit("if (%s) break;\n", random_condition(f));
-    else if (may_continue)
-        emit("if (%s) continue;\n", random_condition(f));
+    emit("if (%s) %s;\n", condition, random_jump(f));
 }
 
-static void emit_local_array(struct function *f)
+static void emit_inner_sum(struct function *f)
 {
-    const char *name = text("local%d", f->names++);
-    int length = 2 + below(4);
+    const char *name = new_variable(f, f->type->name, "sum");
 
-    emit("%s %s[%d];\n", f->type->name, name, length);
-    emit("for (int e = 0; e < %d; e++) %s[e] = %s * (e + 1);\n", length, name,
-         random_value(f, f->type, 1));
-    f->temporary.name = text("%s[%s %% %d]", name, f->loops[below(f->depth)].counter, length);
-    f->temporary.type = f->type;
-}
-
-/* The first scalar is never written.  The others are private and live out, or carried.  */
-static void emit_scalar(struct function *f)
-{
-    const struct variable *scalar = &f->scalars[1 + below(SCALARS - 1)];
-
-    if (f->unruly && chance(30))
-        emit("if (%s) ", random_condition(f));
-    emit_assignment(f, scalar->name, scalar->type, f->unruly && chance(60));
-    f->temporary = *scalar;
-}
-
-static void emit_accumulation(struct function *f)
-{
-    if (f->depth == MAX_DEPTH)
-        return;
-    const char *name = text("sum%d", f->names++);
     emit("%s %s = 0;\n", f->type->name, name);
+    struct helper helper = open_helper(f, 20);
     open_loop(f, false);
-    if (chance(20))
+    if (chance(25))
         emit_jump(f);
     emit_assignment(f, name, f->type, true);
     close_loop(f);
-    f->temporary = (struct variable){name, f->type};
+    close_helper(f, &helper);
+    f->scope.temporary = (struct variable){.name = name, .type = f->type};
 }
+
+static void emit_call(struct function *f)
+{
+    struct helper helper = open_helper(f, 100);
+
+    f->branches++;
+    emit_statement(f);
+    emit_store(f);
+    f->branches--;
+    close_helper(f, &helper);
+}
+
+struct statement_kind {
+    void (*emit)(struct function *);
+    int weight;
+    int max_depth;
+    bool shares; /* Whether iterations may write one place, which "independent" denies.  */
+};
+
+static const struct statement_kind kinds[] = {
+    {emit_store, 8, MAX_DEPTH, false},
+    {emit_temporary, 12, MAX_DEPTH, false},
+    {emit_if, 12, MAX_DEPTH, false},
+    {emit_switch, 4, MAX_DEPTH, false},
+    {emit_skip, 3, MAX_DEPTH, false},
+    {emit_jump, 10, MAX_DEPTH, false},
+    {emit_call, 6, MAX_DEPTH, false},
+    {emit_inner_sum, 7, MAX_DEPTH - 1, false},
+    {emit_local_array, 5, MAX_DEPTH - 1, false},
+    {emit_sparse_row, 5, 2, false},
+    {emit_binary_search, 4, 2, false},
+    {emit_uncounted_loop, 4, MAX_DEPTH - 1, false},
+    {emit_assert, 6, MAX_DEPTH, false},
+    {emit_block_move, 7, 2, true},
+    {emit_private_struct, 5, MAX_DEPTH, true},
+    {emit_last_value, 8, MAX_DEPTH, true},
+    {emit_induction, 3, MAX_DEPTH, true},
+    {emit_stack_scratch, 6, 2, true},
+    {emit_reduction, 5, MAX_DEPTH, true},
+    {emit_histogram, 3, 2, true},
+    {emit_print, 7, 2, true},
+};
 
 void emit_statement(struct function *f)
 {
-    static void (*const kinds[])(struct function *) = {
-        emit_store, emit_temporary,   emit_if,     emit_switch,      emit_goto,
-        emit_jump,  emit_local_array, emit_scalar, emit_accumulation};
-    static const int weights[COUNT(kinds)] = {18, 20, 18, 5, 5, 9, 5, 11, 9};
+    int weights[COUNT(kinds)];
 
-    kinds[weighted(weights, COUNT(weights))](f);
+    for (int i = 0; i < COUNT(kinds); i++) {
+        bool fits = f->depth <= kinds[i].max_depth && !(f->vouched && kinds[i].shares);
+
+        weights[i] = fits ? kinds[i].weight : 0;
+    }
+    kinds[weighted(weights, COUNT(weights))].emit(f);
 }

@@ -1,13 +1,17 @@
-/* support.c: random numbers, strings and output.  */
+/* support.c: random numbers, strings, output and the record of mechanisms.  */
 #include "testsuite/c2cuda.random/generate.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static uint64_t state;
 static char texts[1 << 22];
 static size_t texts_used;
+static char pending[1 << 20];
+static size_t pending_used;
+static bool used[MECHANISMS];
 
 void seed_random(uint64_t seed)
 {
@@ -40,34 +44,32 @@ int weighted(const int *weights, int count)
     return index;
 }
 
-/* Lines are indented by the braces that end and start them.  */
-static void emit_character(char c)
+/* Return the length of the text that is put at START.  */
+static size_t format_into(char *start, size_t room, const char *format, va_list arguments)
 {
-    static int depth;
-    static char previous = '\n';
-
-    if (previous == '\n' && c == '}')
-        depth--;
-    if (previous == '{' && c == '\n')
-        depth++;
-    if (previous == '\n' && c != '\n' && c != '#')
-        printf("%*s", 4 * depth, "");
-    putchar(c);
-    previous = c;
-}
-
-static const char *format_text(const char *format, va_list arguments)
-{
-    char *start = texts + texts_used;
-    size_t room = sizeof texts - texts_used;
     int length = vsnprintf(start, room, format, arguments);
 
     if (length < 0 || (size_t)length >= room) {
-        fputs("generate: a function is too long\n", stderr);
+        fputs("generate: a program is too long\n", stderr);
         exit(EXIT_FAILURE);
     }
-    texts_used += (size_t)length + 1;
+    return (size_t)length;
+}
+
+const char *text(const char *format, ...)
+{
+    char *start = texts + texts_used;
+    va_list arguments;
+
+    va_start(arguments, format);
+    texts_used += format_into(start, sizeof texts - texts_used, format, arguments) + 1;
+    va_end(arguments);
     return start;
+}
+
+void release_texts(void)
+{
+    texts_used = 0;
 }
 
 void emit(const char *format, ...)
@@ -75,22 +77,48 @@ void emit(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    for (const char *c = format_text(format, arguments); *c; c++)
-        emit_character(*c);
+    pending_used +=
+        format_into(pending + pending_used, sizeof pending - pending_used, format, arguments);
     va_end(arguments);
 }
 
-const char *text(const char *format, ...)
+size_t mark(void)
 {
-    va_list arguments;
+    return pending_used;
+}
 
-    va_start(arguments, format);
-    const char *result = format_text(format, arguments);
-    va_end(arguments);
+const char *cut(size_t start)
+{
+    const char *tail = text("%.*s", (int)(pending_used - start), pending + start);
+
+    pending_used = start;
+    return tail;
+}
+
+/* Lines are indented by the braces that end and start them.  */
+void print_indented(const char *code)
+{
+    int depth = 0;
+
+    while (*code) {
+        int length = (int)strcspn(code, "\n");
+
+        depth -= *code == '}';
+        printf("%*s%.*s\n", length == 0 || *code == '#' ? 0 : 4 * depth, "", length, code);
+        depth += length > 0 && code[length - 1] == '{';
+        code += length + (code[length] == '\n');
+    }
+}
+
+void use(enum mechanism mechanism)
+{
+    used[mechanism] = true;
+}
+
+bool take_use(enum mechanism mechanism)
+{
+    bool result = used[mechanism];
+
+    used[mechanism] = false;
     return result;
-}
-
-void release_texts(void)
-{
-    texts_used = 0;
 }
