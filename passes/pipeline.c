@@ -27,6 +27,7 @@ static const struct pass pipeline[] = {
     {"simplify",    simplify,            dump_tree},
     {"rotate",      unroll_rotations,    dump_tree},
     {"sink",        sink_loads,          dump_tree},
+    {"rebase",      rebase_loops,        dump_tree},
     {"scopes",      find_scopes,         dump_assumptions},
     {"failures",    confine_failures,    dump_tree},
     {"last-values", keep_last_values,    dump_tree},

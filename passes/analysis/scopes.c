@@ -156,6 +156,38 @@ struct expr *is_last_time(struct region *r, const struct scope *scope, int depth
     return condition;
 }
 
+/* Return the multiple of the single term DIVISOR that P is, or zero. */
+static struct poly exact_quotient(struct region *r, struct poly p, struct poly divisor)
+{
+    struct poly quotient = {0};
+    for (int i = 0; i < p.count; i++) {
+        struct term term;
+        if (divisor.count != 1 || divisor.terms->coefficient == -1 ||
+            !term_remove_atoms(&p.terms[i], divisor.terms, &term) ||
+            term.coefficient % divisor.terms->coefficient != 0)
+            return (struct poly){0};
+        term.coefficient /= divisor.terms->coefficient;
+        quotient = poly_add(r, quotient, poly_term(r, &term));
+    }
+    return quotient;
+}
+
+struct poly in_source_terms(struct region *r, const struct scope *scope, struct poly p)
+{
+    for (int k = scope->depth - 1; k >= 0; k--) {
+        struct var *counter = scope->loops[k]->var, *source = counter->source;
+        if (!source || !expr_is_stable(r, source->definition))
+            continue;
+        const struct poly value = poly_modular(r, source->definition, NULL, NULL);
+        const struct poly times = exact_quotient(r, poly_coefficient(r, p, expr_var(r, counter)),
+                                                 poly_coefficient(r, value, expr_var(r, counter)));
+        const struct poly zero = poly_subtract(r, poly_atom(r, expr_var(r, source)), value);
+        if (poly_degree(times) + poly_degree(zero) <= MAX_DEGREE)
+            p = poly_add(r, p, poly_multiply(r, times, zero));
+    }
+    return p;
+}
+
 bool find_scopes(struct region *r)
 {
     isl_set *once = isl_set_universe(isl_space_set_alloc(r->analysis->ctx, 0, 0));

@@ -15,4 +15,7 @@ bool scope_statements(struct region *r, struct stmt *first, struct scope *scope)
 /* Return whether this is the last time that SCOPE runs, for given counters above DEPTH. */
 struct expr *is_last_time(struct region *r, const struct scope *scope, int depth);
 
+/* Return P, for a message, with the user's counters in place of those of SCOPE where it can. */
+struct poly in_source_terms(struct region *r, const struct scope *scope, struct poly p);
+
 #endif

@@ -11,6 +11,7 @@
 #include "passes/analysis/context.h"
 #include "passes/analysis/inspect.h"
 #include "passes/analysis/ranges.h"
+#include "passes/analysis/scopes.h"
 #include "passes/ir/print.h"
 
 /* A constant below LONG_ROW is a stride only if another counter moves within it.  A step that
@@ -301,9 +302,11 @@ static void build_relation(struct region *r, struct access *access)
 static void describe(struct region *r, struct access *access)
 {
     access->text = access->array->name;
-    for (int d = 0; d < access->array->rank; d++)
+    for (int d = 0; d < access->array->rank; d++) {
+        const struct poly subscript = in_source_terms(r, access->scope, access->subscripts[d]);
         access->text = arena_printf(r->arena, "%s[%s]", access->text,
-                                    expr_describe(r, poly_to_expr(r, access->subscripts[d])));
+                                    expr_describe(r, poly_to_expr(r, subscript)));
+    }
 }
 
 void relate_access(struct region *r, struct access *access)

@@ -35,6 +35,8 @@ struct var {
     bool wants_shared; /* That object is declared "shared kernel". */
     int unroll;        /* For a counter: as in struct block. */
     struct expr *definition;
+    /* For a counter that is not the user's: that one, with a DEFINITION.  Only messages use it. */
+    struct var *source;
     int lanes; /* For a local that is a vector. */
     /* A base that holds pointers, and the base that stands for all that they point to. */
     struct var *rows, *table;

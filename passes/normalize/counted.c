@@ -5,24 +5,42 @@
 
        v0 = v; for (c = first; c <= last; c++) { v = v0 + (c - first) * gain; ... } v = final;
 
-   The old increments stay until they are found dead.  What could wrap around becomes the loop's
-   requirement, which the analysis proves or has checked on entry. */
-#include "passes/ir/loop.h"
+   So is one whose value follows from those: it lags an iteration behind, alternates, or gains the
+   length of a triangle's row.  The old increments stay until they are found dead.  What could wrap
+   around becomes the loop's requirement, which the analysis proves or has checked on entry. */
+#include "passes/analysis/analysis.h"
 #include "passes/ir/poly.h"
 #include "passes/normalize/bases.h"
 #include "passes/normalize/normalize.h"
 
 enum {
-    LARGEST_VALUE = 200
+    LARGEST_VALUE = 200,
+    LARGEST_REPEATED = 40 /* Of a value that the next iteration computes again. */
+};
+
+/* How a variable depends on the number of the iteration. */
+enum form {
+    FORM_UNKNOWN,
+    FORM_LINEAR,      /* k += 2 */
+    FORM_QUADRATIC,   /* k += i */
+    FORM_ALTERNATING, /* sign = -sign */
+    FORM_DELAYED      /* previous = a[i] */
+};
+
+/* A value that is linear in the number of the iteration. */
+struct line {
+    struct poly start, slope;
 };
 
 /* A variable that the loop assigns. */
 struct variable {
     struct var *var;
     struct expr *value; /* So far, in terms of the values when the iteration began; or null. */
-    bool is_induction;
+    struct expr *next;  /* Likewise, at the end of the iteration. */
+    enum form form;
     bool is_exact; /* Its increments cannot wrap around. */
     struct poly gain;
+    struct line growth; /* The gain of a quadratic form. */
     struct var *initial;
 };
 
@@ -70,10 +88,54 @@ static struct expr *evaluate(struct counting *c, struct expr *e)
     return expr_size(e, LARGEST_VALUE) > LARGEST_VALUE ? NULL : e;
 }
 
+static struct poly poly_of(struct region *r, struct expr *e)
+{
+    return poly_modular(r, e, NULL, NULL);
+}
+
+static bool are_alike(struct region *r, struct expr *a, struct expr *b)
+{
+    if (!a || !b || type_is_float(a->type))
+        return a && b && expr_equal(a, b);
+    bool a_is_exact, b_is_exact;
+    const bool is_same =
+        poly_equal(poly_modular(r, a, NULL, &a_is_exact), poly_modular(r, b, NULL, &b_is_exact));
+    return is_same && a_is_exact == b_is_exact;
+}
+
+static void execute(struct counting *c, struct stmt *s);
+
+/* A variable stays known if both arms do the same to it. */
+static void execute_branch(struct counting *c, struct stmt *s, struct list assigned)
+{
+    struct expr **other = NEW_ARRAY(c->r->arena, struct expr *, assigned.count);
+    for (int i = 0; i < assigned.count; i++)
+        other[i] = variable_of(c, assigned.items[i])->value;
+    FOR_EACH_STMT (inner, s->body)
+        execute(c, inner);
+    for (int i = 0; i < assigned.count; i++) {
+        struct variable *variable = variable_of(c, assigned.items[i]);
+        struct expr *before = other[i];
+        other[i] = variable->value;
+        variable->value = before;
+    }
+    FOR_EACH_STMT (inner, s->otherwise)
+        execute(c, inner);
+    for (int i = 0; i < assigned.count; i++) {
+        struct variable *variable = variable_of(c, assigned.items[i]);
+        if (!are_alike(c->r, variable->value, other[i]) || expr_may_fault(variable->value))
+            variable->value = NULL;
+    }
+}
+
 static void execute(struct counting *c, struct stmt *s)
 {
     struct list assigned = {0};
     stmt_collect_assigned(c->r, s, &assigned);
+    if (s->kind == STMT_IF && s->otherwise) {
+        execute_branch(c, s, assigned);
+        return;
+    }
     struct expr *value = stmt_assigned(s) ? evaluate(c, s->value) : NULL;
     FOR_EACH_ITEM (struct var, var, assigned)
         variable_of(c, var)->value = value;
@@ -91,10 +153,17 @@ static bool changes_in_loop(const struct expr *e, const void *data)
            expr_sets_errno(c->r, e) || expr_has_op(e, OP_INVOKE);
 }
 
+static void set_form(struct counting *c, struct variable *variable, enum form form)
+{
+    variable->form = form;
+    variable->initial = var_new(c->r, VAR_LOCAL, variable->var->type, NULL);
+}
+
 static void find_gain(struct counting *c, struct variable *variable)
 {
     struct region *r = c->r;
     struct var *var = variable->var;
+    variable->next = variable->value;
     if (!variable->value || type_is_float(var->type) || var->type == TYPE_BOOL)
         return;
     variable->gain = poly_subtract(r, poly_modular(r, variable->value, NULL, &variable->is_exact),
@@ -103,11 +172,10 @@ static void find_gain(struct counting *c, struct variable *variable)
         variable->gain = poly_constant(r, type_wrap(type_integer(type_size(var->type), true),
                                                     poly_constant_part(variable->gain)));
     variable->is_exact &= type_size(var->type) >= 4;
-    variable->is_induction = poly_degree(variable->gain) < MAX_DEGREE - 1 &&
-                             !poly_any_atom(variable->gain, changes_in_loop, c) &&
-                             !expr_may_fault(poly_to_expr(r, variable->gain));
-    if (variable->is_induction)
-        variable->initial = var_new(r, VAR_LOCAL, var->type, NULL);
+    if (poly_degree(variable->gain) < MAX_DEGREE - 1 &&
+        !poly_any_atom(variable->gain, changes_in_loop, c) &&
+        !expr_may_fault(poly_to_expr(r, variable->gain)))
+        set_form(c, variable, FORM_LINEAR);
 }
 
 static bool is_exit_test(const struct stmt *s, const struct stmt *loop)
@@ -133,11 +201,6 @@ static struct stmt *find_test(const struct stmt *loop)
     return s && is_exit_test(s, loop) && !stmts_any(loop->body, is_repeat_of, loop) ? s : NULL;
 }
 
-/* A value that is linear in the number of the iteration. */
-struct line {
-    struct poly start, slope;
-};
-
 static bool line_of(struct counting *c, struct poly p, struct line *line)
 {
     struct region *r = c->r;
@@ -148,7 +211,7 @@ static bool line_of(struct counting *c, struct poly p, struct line *line)
         const struct poly factor = poly_coefficient(r, p, atom);
         if (!factor.count)
             continue;
-        if (!variable->is_induction || poly_degree(factor) > 0)
+        if (variable->form != FORM_LINEAR || poly_degree(factor) > 0)
             return false;
         const struct poly now = poly_multiply(r, factor, poly_atom(r, atom));
         const struct poly initial = poly_atom(r, expr_var(r, variable->initial));
@@ -182,7 +245,7 @@ static bool margin_of(struct counting *c, struct expr *test, struct list *obliga
         gap = poly_add(r, gap, poly_constant(r, -1));
 
     FOR_EACH_ITEM (struct variable, variable, c->variables) {
-        if (!variable->is_induction || !expr_uses(test, variable->var))
+        if (variable->form != FORM_LINEAR || !expr_uses(test, variable->var))
             continue;
         c->counter = c->counter ? c->counter : variable;
         if (!variable->is_exact) {
@@ -265,7 +328,7 @@ static void reset_values(struct counting *c)
 static bool does_more_than_count(const struct stmt *s, const void *c)
 {
     return s->kind == STMT_ASSIGN &&
-           (!stmt_assigned(s) || !variable_of(c, stmt_assigned(s))->is_induction);
+           (!stmt_assigned(s) || variable_of(c, stmt_assigned(s))->form != FORM_LINEAR);
 }
 
 static bool analyse(struct counting *c)
@@ -296,11 +359,6 @@ static bool analyse(struct counting *c)
     /* "while (k >= n) k -= n" is faster than a division, and says more about k. */
     return c->last_index &&
            (!poly_degree(c->counter->gain) || stmt_any(c->loop, does_more_than_count, c));
-}
-
-static struct poly poly_of(struct region *r, struct expr *e)
-{
-    return poly_modular(r, e, NULL, NULL);
 }
 
 static struct poly point_on(struct region *r, struct line line, struct expr *index)
@@ -339,27 +397,199 @@ static void require_no_wrap(struct counting *c, struct expr *passes)
     }
 }
 
+/* Is the next value of VARIABLE such that the one after is its own again? */
+static bool alternates(struct counting *c, const struct variable *variable)
+{
+    struct region *r = c->r;
+    struct expr *next = variable->next;
+    const bool is_own = next->arity && next->args[0]->var == variable->var;
+    if (is_own && (next->op == OP_NEGATE || next->op == OP_NOT))
+        return true;
+    if (is_own && (next->op == OP_MULTIPLY || next->op == OP_BIT_XOR) && !next->args[1]->arity &&
+        !next->args[1]->var && (next->op == OP_BIT_XOR || next->args[1]->real == -1))
+        return true;
+    if (type_is_float(next->type) || next->type == TYPE_BOOL || next->type == TYPE_POINTER)
+        return false;
+    const struct poly sum = poly_add(r, poly_of(r, next), poly_atom(r, expr_var(r, variable->var)));
+    return !poly_any_atom(sum, changes_in_loop, c);
+}
+
+static bool cannot_be_repeated(const struct expr *e, const void *data)
+{
+    const struct counting *c = data;
+    const struct variable *variable = e->var ? variable_of(c, e->var) : NULL;
+    return (variable && variable->form == FORM_UNKNOWN) || e->op == OP_CALL || e->op == OP_INVOKE;
+}
+
+static int count_delayed(const struct counting *c)
+{
+    int count = 0;
+    FOR_EACH_ITEM (struct variable, variable, c->variables)
+        count += variable->form == FORM_DELAYED;
+    return count;
+}
+
+/* Can an iteration compute for itself what the one before left in VARIABLE? */
+static bool is_delayed(const struct counting *c, const struct variable *variable)
+{
+    enum {
+        MAX_DELAYED = 4 /* Each may double the size of the next. */
+    };
+    return expr_size(variable->next, LARGEST_REPEATED) <= LARGEST_REPEATED &&
+           count_delayed(c) < MAX_DELAYED && !expr_any(variable->next, cannot_be_repeated, c) &&
+           !may_store_to(c->bases, c->loop->body, variable->next);
+}
+
+static bool may_wrap(const struct expr *e, const void *data)
+{
+    const struct counting *c = data;
+    const struct variable *variable = e->var ? variable_of(c, e->var) : NULL;
+    return variable && variable->form == FORM_LINEAR && !variable->is_exact &&
+           variable != c->counter;
+}
+
+/* Does E rise or fall by a constant in each iteration, without wrapping around? */
+static bool is_sloped(struct counting *c, struct poly p, struct line *line)
+{
+    return !poly_any_atom(p, may_wrap, c) && line_of(c, p, line) && line->slope.count &&
+           poly_degree(line->slope) == 0 && poly_degree(line->start) < MAX_DEGREE - 1 &&
+           !expr_may_fault(poly_to_expr(c->r, p));
+}
+
+/* Take the length of an inner loop, "max(0, i + 1)", for what it is if it is never negative. */
+static struct expr *without_floor(struct region *r, struct expr *e, void *data)
+{
+    struct counting *c = data;
+    struct line length;
+    if (e->op != OP_MAX || e->type != TYPE_I64 || !expr_is_integer(e->args[0], 0) ||
+        !is_sloped(c, poly_of(r, e->args[1]), &length))
+        return e;
+    struct expr *zero = expr_index(r, 0);
+    struct expr *shortest =
+        value_on(r, length, poly_constant_part(length.slope) > 0 ? zero : c->last_index);
+    c->requirement = expr_binary(r, OP_AND, c->requirement,
+                                 expr_binary(r, OP_OR, expr_binary(r, OP_LESS, c->last_index, zero),
+                                             expr_binary(r, OP_GREATER_EQUAL, shortest, zero)));
+    return e->args[1];
+}
+
+static bool reads_but_to_add(const struct stmt *s, const void *var)
+{
+    return s->kind == STMT_ASSIGN && stmt_assigned(s) != var &&
+           (expr_uses(s->value, var) || expr_uses(s->target, var));
+}
+
+/* A sum that nothing else reads is better left as a reduction. */
+static bool find_growth(struct counting *c, struct variable *variable)
+{
+    struct region *r = c->r;
+    struct var *var = variable->var;
+    if (type_is_float(var->type) || type_size(var->type) < 4 || !c->test->next ||
+        !stmt_any(c->loop, reads_but_to_add, var))
+        return false;
+    struct expr *requirement = c->requirement;
+    const struct poly next = poly_of(r, expr_map(r, variable->next, without_floor, c));
+    if (is_sloped(c, poly_subtract(r, next, poly_atom(r, expr_var(r, var))), &variable->growth))
+        return true;
+    c->requirement = requirement;
+    return false;
+}
+
+/* Give forms to the variables that follow from the linear ones, and carry a value. */
+static void find_other_forms(struct counting *c)
+{
+    for (bool has_found = true; has_found;) {
+        has_found = false;
+        FOR_EACH_ITEM (struct variable, variable, c->variables) {
+            if (variable->form != FORM_UNKNOWN || !variable->next ||
+                !is_exposed(c->loop->body, NULL, variable->var))
+                continue;
+            if (alternates(c, variable))
+                set_form(c, variable, FORM_ALTERNATING);
+            else if (is_delayed(c, variable))
+                set_form(c, variable, FORM_DELAYED);
+            else if (find_growth(c, variable))
+                set_form(c, variable, FORM_QUADRATIC);
+            has_found |= variable->form != FORM_UNKNOWN;
+        }
+    }
+}
+
+/* INDEX * (INDEX - 1) / 2, also where the product would overflow unless it IS_SMALL. */
+static struct poly pairs_below(struct region *r, struct expr *index, bool is_small)
+{
+    struct expr *one = expr_index(r, 1), *before = expr_binary(r, OP_SUBTRACT, index, one);
+    if (is_small)
+        return poly_atom(r, expr_binary(r, OP_DIVIDE, expr_binary(r, OP_MULTIPLY, index, before),
+                                        expr_index(r, 2)));
+    return poly_multiply(r, poly_atom(r, expr_binary(r, OP_SHIFT_RIGHT, index, one)),
+                         poly_atom(r, expr_binary(r, OP_BIT_OR, before, one)));
+}
+
+/* What VARIABLE, which is linear or quadratic, gains in INDEX iterations. */
+static struct poly total_gain(struct region *r, const struct variable *variable, struct expr *index)
+{
+    if (variable->form == FORM_LINEAR)
+        return point_on(r, (struct line){{0}, variable->gain}, index);
+    const bool is_small = variable->is_exact && variable->var->type != TYPE_I64;
+    return poly_add(r, point_on(r, (struct line){{0}, variable->growth.start}, index),
+                    poly_multiply(r, variable->growth.slope, pairs_below(r, index, is_small)));
+}
+
+/* The start of iteration INDEX.  IS_IN_RANGE says that the counter has not wrapped around. */
+struct moment {
+    const struct counting *c;
+    struct expr *index;
+    bool is_in_range;
+};
+
+static struct expr *value_at(struct region *r, struct expr *e, void *data);
+
+static struct expr *accumulated(struct region *r, const struct variable *variable,
+                                const struct moment *moment)
+{
+    const enum type type = variable->var->type;
+    struct expr *initial = expr_var(r, variable->initial);
+    const struct poly gain = total_gain(r, variable, moment->index);
+    if (type == TYPE_POINTER)
+        return expr_binary(r, OP_ADD, initial, poly_to_expr(r, gain));
+    const struct poly p = poly_add(r, poly_atom(r, initial), gain);
+    return variable->is_exact || (moment->is_in_range && variable == moment->c->counter)
+               ? expr_convert_fitting(r, type, poly_to_expr(r, p))
+               : expr_convert(r, type, poly_to_wrapping_expr(r, p));
+}
+
+/* If E is a variable with a form, return its value at the struct moment DATA. */
+static struct expr *value_at(struct region *r, struct expr *e, void *data)
+{
+    const struct moment *moment = data;
+    const struct variable *variable = e->var ? variable_of(moment->c, e->var) : NULL;
+    if (!variable)
+        return e;
+    if (variable->form == FORM_LINEAR || variable->form == FORM_QUADRATIC)
+        return accumulated(r, variable, moment);
+
+    struct expr *initial = expr_var(r, variable->initial), *one = expr_index(r, 1);
+    if (variable->form == FORM_ALTERNATING)
+        return expr_select(
+            r, expr_binary(r, OP_EQUAL, expr_binary(r, OP_BIT_AND, moment->index, one), one),
+            expr_replace(r, variable->next, variable->var, initial), initial);
+    struct moment before = {moment->c, expr_binary(r, OP_SUBTRACT, moment->index, one), true};
+    return expr_select(r, expr_binary(r, OP_GREATER_EQUAL, moment->index, one),
+                       expr_map(r, variable->next, value_at, &before), initial);
+}
+
 /* Return the assignments that give the induction variables their values after INDEX iterations. */
 static struct stmt *set_inductions(struct counting *c, struct expr *index, bool is_in_range)
 {
     struct region *r = c->r;
     struct stmt *assignments = NULL;
     FOR_EACH_ITEM (struct variable, variable, c->variables) {
-        if (!variable->is_induction)
+        if (variable->form == FORM_UNKNOWN)
             continue;
-        struct var *var = variable->var;
-        struct expr *initial = expr_var(r, variable->initial), *value;
-        if (var->type == TYPE_POINTER) {
-            value = expr_binary(r, OP_ADD, initial,
-                                value_on(r, (struct line){{0}, variable->gain}, index));
-        } else {
-            const struct poly p =
-                point_on(r, (struct line){poly_atom(r, initial), variable->gain}, index);
-            value = variable->is_exact || (is_in_range && variable == c->counter)
-                        ? expr_convert_fitting(r, var->type, poly_to_expr(r, p))
-                        : expr_convert(r, var->type, poly_to_wrapping_expr(r, p));
-        }
-        assignments = stmts_join(assignments, stmt_set(r, c->loop->location, var, value));
+        struct expr *value =
+            value_at(r, expr_var(r, variable->var), &(struct moment){c, index, is_in_range});
+        assignments = stmts_join(assignments, stmt_set(r, c->loop->location, variable->var, value));
     }
     return assignments;
 }
@@ -397,6 +627,12 @@ static struct stmt *new_for(struct counting *c, struct expr *last_index)
     s->requirement = expr_is_integer(c->requirement, 1) ? NULL : c->requirement;
 
     struct expr *distance = expr_binary(r, OP_SUBTRACT, expr_var(r, s->var), first);
+    if (!is_own && var->name && var->type != TYPE_POINTER) {
+        s->var->source = var_new(r, VAR_COUNTER, TYPE_I64, var->name);
+        s->var->source->definition = value_on(
+            r, (struct line){poly_atom(r, expr_var(r, c->counter->initial)), c->counter->gain},
+            distance);
+    }
     s->body = set_inductions(c, step > 0 ? distance : expr_unary(r, OP_NEGATE, distance), true);
     return s;
 }
@@ -420,6 +656,7 @@ static struct stmt *rewrite(struct counting *c)
     struct expr *zero = expr_index(r, 0), *one = expr_index(r, 1);
     struct expr *passes = expr_binary(r, OP_MAX, zero, counter_at(r, one, 1, c->last_index));
     require_no_wrap(c, passes);
+    find_other_forms(c);
 
     /* With the test at the end, the iteration that fails it is a whole one. */
     const bool tests_last = !c->test->next;
@@ -435,11 +672,60 @@ static struct stmt *rewrite(struct counting *c)
         stmts_retarget(counted->body, c->loop, whole);
     }
     FOR_EACH_ITEM (struct variable, variable, c->variables)
-        if (variable->is_induction)
+        if (variable->form != FORM_UNKNOWN)
             whole = stmts_join(
                 stmt_set(r, counted->location, variable->initial, expr_var(r, variable->var)),
                 whole);
     return whole;
+}
+
+static bool is_counter(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->var && e->var->kind == VAR_COUNTER;
+}
+
+static bool has_stride(struct region *r, struct poly p)
+{
+    for (int i = 0; i < p.count; i++)
+        if (p.terms[i].degree > 1 && poly_any_atom(poly_term(r, &p.terms[i]), is_counter, NULL))
+            return true;
+    return false;
+}
+
+struct shift {
+    struct var *counter;
+    struct expr *value;
+};
+
+static struct expr *shift_counter(struct region *r, struct expr *e, void *data)
+{
+    (void)r;
+    const struct shift *shift = data;
+    return e->var == shift->counter ? shift->value : e;
+}
+
+static void rebase(struct stmt *s, void *data)
+{
+    struct region *r = data;
+    if (s->kind != STMT_FOR || !expr_is_stable(r, s->first) || !has_stride(r, poly_of(r, s->first)))
+        return;
+    struct var *offset = var_new(r, VAR_COUNTER, TYPE_I64, NULL);
+    if (s->var->name)
+        offset->name = arena_printf(r->arena, "%s_count", s->var->name);
+    offset->unroll = s->var->unroll;
+    offset->source = var_new(r, VAR_COUNTER, TYPE_I64, s->var->name);
+    offset->source->definition = expr_binary(r, OP_ADD, s->first, expr_var(r, offset));
+    stmts_map_exprs(r, s->body, shift_counter, &(struct shift){s->var, offset->source->definition});
+    s->last = counter_at(r, expr_unary(r, OP_NEGATE, s->first), 1, s->last);
+    s->first = expr_index(r, 0);
+    s->var = offset;
+}
+
+bool rebase_loops(struct region *r)
+{
+    stmts_visit(r->body, rebase, r);
+    return true;
 }
 
 static void count_list(struct region *r, struct stmt **list)

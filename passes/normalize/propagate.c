@@ -142,6 +142,8 @@ static void propagate_compound(struct propagation *p, struct stmt *s)
     if (s->kind == STMT_IF) {
         propagate_branch(p, s, assigned);
     } else {
+        if (s->kind == STMT_FOR && s->var->source)
+            s->var->source->definition = expr_map(p->r, s->var->source->definition, substitute, p);
         if (stmt_is_loop(s))
             forget(p, assigned);
         p->depth += stmt_is_loop(s);
