@@ -16,7 +16,7 @@ const struct variable *scalar(const struct function *f, enum role role)
 enum subscript random_subscript(const struct function *f, bool for_store)
 {
     static const int loads[] = {54, 22, 4, 5, 3, 1, 2, 1, 2, 2, 2, 2};
-    static const int stores[] = {71, 6, 5, 5, 4, 7, 2};
+    static const int stores[] = {70, 6, 5, 5, 4, 7, 3};
 
     if (!for_store)
         return weighted(loads, COUNT(loads));

@@ -118,7 +118,7 @@ void emit_assert(struct function *f)
     const struct loop *loop = &f->loops[below(f->depth)];
 
     use(USES_ASSERT);
-    if (chance(25)) {
+    if (chance(30)) {
         use(USES_FAILING_ASSERT);
         emit("assert(p < 33 || %s < 2 || %s != 1);\n", loop->value, small_value(f, 4));
     } else if (chance(50)) {
@@ -149,7 +149,7 @@ void emit_block_move(struct function *f)
 
     for (int tries = 0; !source && tries < 2; tries++)
         source = random_source(f, target);
-    if (!source || chance(35)) {
+    if (!source || chance(25)) {
         use(USES_MEMSET);
         emit("memset(&%s, %s, %s);\n", whole, takes_any_bytes ? PICK(bytes) : "0", size);
         return;

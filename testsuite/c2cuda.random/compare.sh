@@ -25,8 +25,8 @@ compile() {
     build=$1
     shift
     mkdir -p "$build"
-    # shellcheck disable=SC2086 # CC may hold arguments.
-    timeout -k 5 $((10 * limit)) ${CC:-gcc} "$level" "$@" program.c -o "$build/program" -lm 2>"$build.log"
+    # shellcheck disable=SC2086 # CC and the flags are lists.
+    timeout -k 5 $((10 * limit)) ${CC:-gcc} $flags "$@" program.c -o "$build/program" -lm 2>"$build.log"
 }
 
 # The plugin only warns if generated code does not compile.
@@ -45,7 +45,7 @@ fail() {
     kept=$failures/seed$seed-$1
     rm -rf "$kept"
     mkdir -p "$kept" && cp ./*.* "$kept" && "$generate" "$seed" >"$kept/alone.c"
-    echo "FAIL seed $seed $level C2CUDA_ISA=$isa: $2; see $kept" | tee "$kept/failure.txt"
+    echo "FAIL seed $seed $flags C2CUDA_ISA=$isa: $2; see $kept" | tee "$kept/failure.txt"
     echo "$seed" >>"$work/failed"
 }
 
@@ -124,7 +124,8 @@ cycle() {
 }
 
 check_batch() {
-    level=$(cycle "$batch" -O0 -O2 -O3 -O1 -O2 -Os -O3)
+    flags=$(cycle "$batch" -O0 -O2 -O3 -O1 -O2 -Os -O3)
+    flags="$flags $(cycle "$batch" -g0 -g -fPIC -D_FORTIFY_SOURCE=2 -fno-inline)"
     isa=$(cycle "$batch" baseline avx2 avx512)
     low=$((10 * batch > first ? 10 * batch : first))
     high=$((10 * batch + 9 < last ? 10 * batch + 9 : last))

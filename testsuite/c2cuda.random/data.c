@@ -116,7 +116,7 @@ static const struct type *choose_scalar_type(const struct function *f, enum role
     if (role <= ROLE_FIRST)
         return f->type;
     if (role == ROLE_SECOND)
-        return random_element_type();
+        return chance(50) ? random_counter_type() : random_element_type();
     if (role <= ROLE_TALLY)
         return named_type(role == ROLE_PLACE ? TYPE_LONG : TYPE_INT);
     return named_type(chance(40) ? TYPE_FLOAT : TYPE_DOUBLE);

@@ -77,7 +77,7 @@ static const char *leaf(struct function *f, const struct type *type)
         return constant(type);
     if (roll < 32)
         return text("(%s)%s", type->arithmetic, random_counter(f));
-    if (roll < 41)
+    if (roll < 42)
         return text("(%s)%s", type->arithmetic, roll < 40 ? looked_up(f) : external_value(f));
     if (roll < 56) {
         const struct variable *variable =

@@ -172,6 +172,7 @@ struct nest {
     bool writes_cube;
     bool claimed[ROLES], has_histogram; /* What a statement has already updated.  */
     const char *sizes[3];
+    const char *position; /* Tells iterations apart, if the loops' counters do not.  */
 };
 
 struct function {

@@ -166,6 +166,17 @@ struct helper open_helper(struct function *f, int percent)
     return helper;
 }
 
+/* Return CALL with the first two matrices exchanged, or as it is unless it takes both alike.  */
+static const char *exchanged(const struct function *f, const char *call)
+{
+    const struct array *a = &f->arrays[VECTORS], *b = a + 1;
+    const char *at = strstr(call, ", a, b");
+
+    if (!at || !strchr(",)", at[strlen(", a, b")]) || a->shape != b->shape || a->cell != b->cell)
+        return call;
+    return text("%.*s, b, a%s", (int)(at - call), call, at + strlen(", a, b"));
+}
+
 void close_helper(struct function *f, const struct helper *helper)
 {
     if (!helper->is_open)
@@ -177,5 +188,11 @@ void close_helper(struct function *f, const struct helper *helper)
     const char *body = cut(helper->start);
     if (strstr(body, "for (") || strstr(body, "while ("))
         use(f->depth > 0 ? USES_LOOP_IN_HELPER : USES_NEST_IN_HELPER);
-    emit("%s;\n", helper_call(f, "void", body));
+    const char *call = helper_call(f, "void", body);
+    emit("%s;\n", call);
+    /* Other arguments might overlap, which memcpy does not allow.  */
+    if (!strstr(body, "memcpy") && chance(f->depth > 0 ? 5 : 35)) {
+        use(USES_HELPER_CALLED_TWICE);
+        emit("%s;\n", f->vouched ? call : exchanged(f, call));
+    }
 }

@@ -161,7 +161,7 @@ void emit_scratch(struct function *f)
 {
     const struct array *result = f->nest.matrix, *work = f->nest.vector;
     const char *length = chance(70) ? f->nest.sizes[1] : "5";
-    bool guarded = chance(35);
+    bool guarded = chance(45);
 
     if (result != &f->arrays[BINS - 1] && chance(40))
         work = f->nest.vector = &f->arrays[BINS - 1];

@@ -74,6 +74,33 @@ static void emit_histogram_nest(struct function *f)
     emit_nest_around(f, emit_histogram);
 }
 
+/* One loop of thousands of iterations over the first vector, enough for several blocks of threads.
+   A remainder stands for its counter.  */
+static void emit_long_nest(struct function *f)
+{
+    static void (*const statements[])(struct function *) = {
+        emit_reduction, emit_reduction, emit_reduction,  emit_histogram,
+        emit_histogram, emit_print,     emit_last_value, emit_private_struct};
+    struct scope outside = f->scope;
+    const char *at = new_variable(f, "int", "at");
+    const char *target = element(f->arrays, "0", at);
+
+    use(USES_LONG_LOOP);
+    f->nest.vector = f->arrays;
+    f->nest.position = at;
+    emit("for (int %s = 0; %s < %s * %s; %s++) {\n", at, at, f->nest.sizes[0], f->nest.sizes[1],
+         at);
+    enter_loop(f, text("(%s %% 14)", at), "14");
+    for (int count = 1 + below(2); count > 0; count--) {
+        emit_variable(f, f->type, target);
+        PICK(statements)(f);
+    }
+    if (chance(35))
+        emit_assignment(f, target, f->type, true);
+    close_loop(f);
+    f->scope = outside;
+}
+
 static void plan_nest(struct function *f, const struct array *matrix)
 {
     static const char *const sizes[] = {"n", "m", "p"};
@@ -92,11 +119,11 @@ void emit_nest(struct function *f, const struct array *matrix)
     static void (*const kinds[])(struct function *) = {
         emit_general_nest,   emit_cube_nest,      emit_contraction, emit_hindered_nest,
         emit_reduction_nest, emit_histogram_nest, emit_stencil,     emit_walk,
-        emit_scratch,        emit_knapsack,       emit_butterflies};
+        emit_scratch,        emit_knapsack,       emit_butterflies, emit_long_nest};
     int cubes = f->array_count > CUBE ? 120 : 0;
     int contractions = strcmp(f->type->name, f->type->arithmetic) == 0 ? 8 : 0;
-    const int weights[COUNT(kinds)] = {40, cubes, contractions, 12, 14, 14, 5, 6, 6, 4, 4};
-    struct helper helper = open_helper(f, f->vouched ? 0 : 10);
+    const int weights[COUNT(kinds)] = {44, cubes, contractions, 22, 13, 15, 5, 8, 7, 5, 4, 12};
+    struct helper helper = open_helper(f, f->vouched ? 0 : 14);
 
     plan_nest(f, matrix);
     /* Only the first two kinds keep to what "independent" says.  */

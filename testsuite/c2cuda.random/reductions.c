@@ -25,7 +25,7 @@ static void emit_guard(struct function *f)
 
 static void emit_accumulation(struct function *f, const char *target, const struct type *type)
 {
-    static const char *const operators[] = {"+", "+", "-", "*", "*", "^", "|", "&"};
+    static const char *const operators[] = {"+", "+", "-", "*", "*", "*", "^", "|", "&"};
     const char *sign = PICK(operators);
     const char *value = random_value(f, type, 1);
 
@@ -51,9 +51,10 @@ static const char *emit_candidate(struct function *f, const struct type *type)
 
 static void emit_companions(struct function *f)
 {
+    const char *position = text("100 * %s + %s", f->loops[0].value, f->loops[f->depth - 1].value);
+
     use(USES_ARGMIN);
-    emit("%s = 100 * %s + %s;\n", scalar(f, ROLE_PLACE)->name, f->loops[0].value,
-         f->loops[f->depth - 1].value);
+    emit("%s = %s;\n", scalar(f, ROLE_PLACE)->name, f->nest.position ? f->nest.position : position);
     if (chance(30) && claim(f, ROLE_TALLY))
         emit("%s = %s;\n", scalar(f, ROLE_TALLY)->name, small_value(f, 64));
 }
@@ -208,10 +209,10 @@ void emit_histogram(struct function *f)
     f->nest.has_histogram = true;
     const char *bin = element(bins, "0", random_bin(f));
     int roll = below(100);
-    if (roll < 18) {
+    if (roll < 24) {
         use(USES_EXTREME_HISTOGRAM);
         emit_choice(f, bin, emit_variable(f, type, small_value(f, 64)), false);
-    } else if (roll < (type->suffix ? 28 : 55)) {
+    } else if (roll < (type->suffix ? 34 : 58)) {
         emit_saturation(f, bin);
     } else if (type->suffix) {
         use(USES_FLOAT_HISTOGRAM);
