@@ -23,6 +23,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/analysis/facts.c passes/analysis/facts.h passes/analysis/ranges.c \
 	passes/analysis/ranges.h \
 	passes/analysis/reductions.c passes/analysis/reductions.h passes/analysis/scopes.c \
+	passes/analysis/sizes.c \
 	passes/analysis/scopes.h passes/analysis/scratch.c passes/analysis/scratch.h \
 	passes/analysis/subscripts.c passes/cpu/cpu.c passes/cpu/cpu.h passes/cpu/lanes.c \
 	passes/cpu/order.c passes/cpu/registers.c passes/cpu/speculate.c passes/dump.c \

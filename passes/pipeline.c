@@ -25,6 +25,7 @@ static const struct pass pipeline[] = {
     {"promote",     promote_memory,      dump_tree},
     {"count",       count_loops,         dump_tree},
     {"simplify",    simplify,            dump_tree},
+    {"sizes",       size_storage,        dump_assumptions},
     {"rotate",      unroll_rotations,    dump_tree},
     {"sink",        sink_loads,          dump_tree},
     {"rebase",      rebase_loops,        dump_tree},

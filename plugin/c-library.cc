@@ -30,6 +30,7 @@ constexpr library_function functions[] = {
     {"strspn", ir::CALLEE_PURE, "ss"},             {"strcspn", ir::CALLEE_PURE, "ss"},
     {"strstr", ir::CALLEE_PURE, "ss"},             {"strpbrk", ir::CALLEE_PURE, "ss"},
     {"memcmp", ir::CALLEE_PURE, "bb-"},            {"memchr", ir::CALLEE_PURE, "b--"},
+    {"atoi", ir::CALLEE_PURE, "s"},                {"atol", ir::CALLEE_PURE, "s"},
 };
 // clang-format on
 

@@ -7,6 +7,13 @@
 namespace c2cuda
 {
 
+/* Programs use the C library that the plugin was built with. */
+#ifdef __GLIBC__
+constexpr bool is_gnu_library = true;
+#else
+constexpr bool is_gnu_library = false;
+#endif
+
 /* What a function does with an argument. */
 enum argument_use : char {
     USE_VALUE = '-', /* It reads nothing of the program's through it.  A stream is such. */

@@ -26,21 +26,6 @@ term power_of_two(term like, int exponent)
     return like.constant(__builtin_ldexpl(1, exponent));
 }
 
-/* The upper word of the integer X, once it is extended to 128 bits. */
-term extension(term x)
-{
-    const term wide = x.as(ir::TYPE_I64);
-    return (type_is_signed(x.e->type) ? wide >> 63 : wide.constant(0)).as(ir::TYPE_U64);
-}
-
-term upper_product(term a, term b)
-{
-    const term mask = a.pattern(UINT32_MAX);
-    const term first = saved((a >> 32) * (b & mask) + ((a & mask) * (b & mask) >> 32));
-    const term second = saved((a & mask) * (b >> 32) + (first & mask));
-    return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
-}
-
 /* The upper word of LEFT OP RIGHT in 128 bits, whose lower word is LOW. */
 term upper_word(ir::op op, term left, term right, term low)
 {
@@ -83,6 +68,30 @@ term swapped_bytes(term word)
     for (int bit = 0; bit < width - 8; bit += 8)
         swapped = swapped | (((word >> bit) & word.constant(UINT8_MAX)) << (width - 8 - bit));
     return swapped;
+}
+
+term extension(term x)
+{
+    const term wide = x.as(ir::TYPE_I64);
+    return (type_is_signed(x.e->type) ? wide >> 63 : wide.constant(0)).as(ir::TYPE_U64);
+}
+
+term upper_product(term a, term b)
+{
+    const term mask = a.pattern(UINT32_MAX);
+    const term first = saved((a >> 32) * (b & mask) + ((a & mask) * (b & mask) >> 32));
+    const term second = saved((a & mask) * (b >> 32) + (first & mask));
+    return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+}
+
+term next_random(term seed)
+{
+    term number = seed.constant(0);
+    for (const int bits : {11, 10, 10}) {
+        set(seed, seed * seed.constant(1103515245) + seed.constant(12345));
+        number = saved((number << bits) | ((seed >> 16) & seed.constant((1 << bits) - 1)));
+    }
+    return number;
 }
 
 std::pair<term, term> with_overflow(ir::op op, ir::type type, term left, term right)

@@ -13,6 +13,14 @@ term leading_zeroes(term word);
 term trailing_zeroes(term word);
 term swapped_bytes(term word);
 
+/* The upper word of the integer X, once it is extended to 128 bits. */
+term extension(term x);
+/* The upper word of the product of two cheap, unsigned words. */
+term upper_product(term a, term b);
+
+/* Advance the variable SEED and return a number, as the GNU C library's rand_r does. */
+term next_random(term seed);
+
 /* The sum, difference or product of two integers of any types, wrapped to TYPE, and whether that
    changed it. */
 std::pair<term, term> with_overflow(ir::op op, ir::type type, term left, term right);

@@ -117,21 +117,24 @@ void lifter::store_bit_field(tree reference, ir::expr *value)
     }
 }
 
-/* The IR has no arithmetic in a narrow type, but the low bits of some are those of a wider one's.
- */
+/* The IR has no arithmetic in a narrow type, but a wider one gives the same low bits. */
 ir::expr *lifter::narrow_operation(tree_code code, tree type,
                                    const std::vector<ir::expr *> &operands)
 {
     const bool keeps_low_bits = CONVERT_EXPR_CODE_P(code) || code == PLUS_EXPR ||
                                 code == MINUS_EXPR || code == MULT_EXPR || code == BIT_AND_EXPR ||
                                 code == BIT_IOR_EXPR || code == BIT_XOR_EXPR ||
-                                code == BIT_NOT_EXPR || code == NEGATE_EXPR;
-    if (!keeps_low_bits)
+                                code == BIT_NOT_EXPR || code == NEGATE_EXPR || code == LSHIFT_EXPR;
+    const bool keeps_value = code == RSHIFT_EXPR || code == TRUNC_DIV_EXPR ||
+                             code == TRUNC_MOD_EXPR || code == MIN_EXPR || code == MAX_EXPR ||
+                             code == ABS_EXPR || code == FIX_TRUNC_EXPR;
+    if (!keeps_low_bits && !keeps_value)
         return unsupported("an operation in the type of a bit-field");
+    tree word = keeps_low_bits ? uint64_type_node : long_long_integer_type_node;
     std::vector<ir::expr *> wide(operands.size());
     std::transform(operands.begin(), operands.end(), wide.begin(),
-                   [&](ir::expr *e) { return expr_convert(r, ir::TYPE_U64, e); });
-    return narrowed(type, operation(code, uint64_type_node, wide));
+                   [&](ir::expr *e) { return expr_convert(r, type_of(word), e); });
+    return narrowed(type, operation(code, word, wide));
 }
 
 } // namespace c2cuda

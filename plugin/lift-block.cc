@@ -176,14 +176,14 @@ void lifter::lift_memmove(gcall *call)
         for (HOST_WIDE_INT offset = 0; offset < tree_to_shwi(size);) {
             const ir::type type = type_of(scalars[moves.size() % scalars.size()]);
             moves.emplace_back(expr_load(r, type, offset_by(move.to, offset)),
-                               saved(expr_load(r, type, offset_by(move.source, offset))));
+                               held(expr_load(r, type, offset_by(move.source, offset))));
             offset += type_size(type);
         }
         for (const auto &[target, loaded] : moves)
             emit(target, loaded);
     } else {
         const cursor at = {r, block, where};
-        const term goes_up = {&at, saved(expr_binary(r, ir::OP_LESS, move.source, move.to))};
+        const term goes_up = {&at, held(expr_binary(r, ir::OP_LESS, move.source, move.to))};
         only_if(!goes_up, [&] { lift_block_move(move, scalars); });
         move.is_backwards = true;
         only_if(goes_up, [&] { lift_block_move(move, scalars); });
@@ -198,16 +198,16 @@ ir::expr *lifter::compared_bytes(const gcall *call)
     tree size = gimple_call_arg(call, 2);
     if (!is_small(size))
         return nullptr;
-    ir::expr *order = saved(zero(ir::TYPE_I32));
+    ir::expr *order = held(zero(ir::TYPE_I32));
     for (HOST_WIDE_INT offset = 0; offset < tree_to_shwi(size); offset++) {
         const auto byte = [&](unsigned i) {
             ir::expr *at = offset_by(value(gimple_call_arg(call, i)), offset);
             return expr_convert(r, ir::TYPE_I32, expr_load(r, ir::TYPE_U8, at));
         };
         ir::expr *left = byte(0),
-                 *difference = saved(expr_binary(r, ir::OP_SUBTRACT, left, byte(1)));
-        order = saved(
-            expr_select(r, comparison(NE_EXPR, order, zero(ir::TYPE_I32)), order, difference));
+                 *difference = held(expr_binary(r, ir::OP_SUBTRACT, left, byte(1)));
+        order =
+            held(expr_select(r, comparison(NE_EXPR, order, zero(ir::TYPE_I32)), order, difference));
     }
     return order;
 }
@@ -222,6 +222,28 @@ void lifter::lift_large_assignment(tree target, tree source)
     if (!r->refusal)
         lift_block_move(
             move, element_of(pointer_to(target), source ? pointer_to(source) : NULL_TREE, size));
+}
+
+/* An argument or a result of TYPE. */
+void lifter::lift_large_copy(const place &to, const place &from, tree type)
+{
+    layout scalars = {};
+    tree element = type;
+    while (TREE_CODE(element) == RECORD_TYPE && TYPE_FIELDS(element) &&
+           !DECL_CHAIN(TYPE_FIELDS(element)))
+        element = strip_array_types(TREE_TYPE(TYPE_FIELDS(element)));
+    if (!add_scalars(scalars, element) || int_size_in_bytes(type) % size_of(scalars) != 0 ||
+        std::min(to.alignment, from.alignment) < TYPE_ALIGN_UNIT(element))
+        scalars = {unsigned_char_type_node};
+    lift_block_move({"the copy", true, to.address, from.address, value(TYPE_SIZE_UNIT(type))},
+                    scalars);
+}
+
+/* Clear SIZE bytes at POINTER.  FACTOR divides SIZE. */
+void lifter::lift_clearing(tree pointer, ir::expr *size, tree factor)
+{
+    lift_block_move({"'calloc'", false, value(pointer), zero(ir::TYPE_U8), size},
+                    element_of(named_copy(pointer), NULL_TREE, factor));
 }
 
 void lifter::lift_block_move(const block_move &move, const std::vector<tree> &scalars)

@@ -3,6 +3,12 @@
 
 #include "plugin/formulas.h"
 
+/* The labels of a builtin's versions for each type. */
+// clang-format off
+#define ANY_REAL(name)  CFN_BUILT_IN_##name: case CFN_BUILT_IN_##name##F: case CFN_BUILT_IN_##name##L
+#define ANY_WIDTH(name) CFN_BUILT_IN_##name: case CFN_BUILT_IN_##name##L: case CFN_BUILT_IN_##name##LL
+// clang-format on
+
 namespace c2cuda
 {
 namespace
@@ -66,7 +72,7 @@ bool lifter::lift_builtin(gcall *call)
     tree result = gimple_call_lhs(call);
     switch (const combined_fn code = gimple_call_combined_fn(call)) {
     case CFN_LAST:
-        return locates_character_table(call);
+        return locates_character_table(call) || lift_plain_library_call(call);
     case CFN_DEFERRED_INIT:
         clear(result); /* Zero will do for a pattern too: the value is indeterminate. */
         return true;
@@ -88,7 +94,7 @@ bool lifter::lift_builtin(gcall *call)
     if (result && !values.empty())
         assign_parts(result, values);
     else if (!values.empty()) /* It may still set errno. */
-        saved(values[0]);
+        held(values[0]);
     return !values.empty();
 }
 
@@ -108,8 +114,8 @@ parts lifter::builtin(const gcall *call)
     case CFN_BUILT_IN_LABS:
     case CFN_BUILT_IN_LLABS:
     case CFN_BUILT_IN_IMAXABS:
-        CASE_FLT_FN(CFN_BUILT_IN_FABS)
-            : return {magnitude(gimple_call_return_type(call), argument())};
+    case ANY_REAL(FABS):
+        return {magnitude(gimple_call_return_type(call), argument())};
     case CFN_BUILT_IN_TOUPPER:
         return unless_null(changed_case("__ctype_toupper_loc", argument()));
     case CFN_BUILT_IN_TOLOWER:
@@ -130,6 +136,8 @@ parts lifter::builtin(const gcall *call)
     tree first = gimple_call_arg(call, 0);
     if (is_complex(first))
         return complex_builtin(call);
+    if (POINTER_TYPE_P(TREE_TYPE(first)))
+        return string_builtin(call);
     if (!SCALAR_FLOAT_TYPE_P(TREE_TYPE(first)))
         return bit_builtin(call);
     if (ir::expr *e = math_call(call))
@@ -144,17 +152,20 @@ parts lifter::bit_builtin(const gcall *call)
     const auto with = [&](term (*formula)(term)) {
         ir::expr *bits = load(gimple_call_arg(call, 0));
         const term word = term{&at, bits}.as(ir::type_integer(type_size(bits->type), false));
-        return parts{formula(c2cuda::saved(word)).e};
+        return parts{formula(saved(word)).e};
     };
     switch (gimple_call_combined_fn(call)) {
-        CASE_INT_FN(CFN_BUILT_IN_POPCOUNT) : return with(count_of_ones);
-        CASE_INT_FN(CFN_BUILT_IN_PARITY)
-            : return with([](term x) { return count_of_ones(x) & x.constant(1); });
-        CASE_INT_FN(CFN_BUILT_IN_CLZ) : return with(leading_zeroes);
-        CASE_INT_FN(CFN_BUILT_IN_CTZ) : return with(trailing_zeroes);
-        CASE_INT_FN(CFN_BUILT_IN_FFS)
-            : return with(
-                  [](term x) { return choice(is_zero(x), x, trailing_zeroes(x) + x.constant(1)); });
+    case ANY_WIDTH(POPCOUNT):
+        return with(count_of_ones);
+    case ANY_WIDTH(PARITY):
+        return with([](term x) { return count_of_ones(x) & x.constant(1); });
+    case ANY_WIDTH(CLZ):
+        return with(leading_zeroes);
+    case ANY_WIDTH(CTZ):
+        return with(trailing_zeroes);
+    case ANY_WIDTH(FFS):
+        return with(
+            [](term x) { return choice(is_zero(x), x, trailing_zeroes(x) + x.constant(1)); });
     case CFN_BUILT_IN_BSWAP16: /* Its argument has been promoted. */
         return with([](term x) { return swapped_bytes(x.as(ir::TYPE_U16)); });
     case CFN_BUILT_IN_BSWAP32:
@@ -180,11 +191,12 @@ parts lifter::classification(const gcall *call)
     case CFN_BUILT_IN_ISNAN:
         return {is_nan(x()).e};
     case CFN_BUILT_IN_ISFINITE:
-        CASE_FLT_FN(CFN_BUILT_IN_FINITE) : return {is_finite(x()).e};
+    case ANY_REAL(FINITE):
+        return {is_finite(x()).e};
     case CFN_BUILT_IN_ISINF:
         return as_flag(is_infinite(x()));
-        CASE_FLT_FN(CFN_BUILT_IN_SIGNBIT)
-            : return as_flag(with_sign_of(x(), x().constant(1)) < x().constant(0));
+    case ANY_REAL(SIGNBIT):
+        return as_flag(with_sign_of(x(), x().constant(1)) < x().constant(0));
     default:
         return {};
     }
@@ -196,30 +208,31 @@ parts lifter::real_builtin(const gcall *call)
     const cursor at = {r, block, where};
     const auto argument = [&](unsigned i) { return term{&at, load(gimple_call_arg(call, i))}; };
     const auto with_second = [&](std::pair<term, term> both) {
-        ir::expr *first = saved(both.first.e);
+        ir::expr *first = held(both.first.e);
         store_through(gimple_call_arg(call, 1), both.second.e);
         return parts{first};
     };
     switch (gimple_call_combined_fn(call)) {
-        CASE_FLT_FN(CFN_BUILT_IN_LROUND)
-            : CASE_FLT_FN(CFN_BUILT_IN_LLROUND)
-            : return {as_long(called("round", {argument(0)})).e};
-        CASE_FLT_FN(CFN_BUILT_IN_LRINT)
-            : CASE_FLT_FN(CFN_BUILT_IN_LLRINT) : return {as_long(called("rint", {argument(0)})).e};
-        CASE_FLT_FN(CFN_BUILT_IN_LDEXP)
-            : CASE_FLT_FN(CFN_BUILT_IN_SCALBN)
-            : return has_ieee_argument(call) ? parts{scaled(argument(0), argument(1)).e} : parts();
-        CASE_FLT_FN(CFN_BUILT_IN_FREXP)
-            : return has_ieee_argument(call) ? with_second(fraction_and_exponent(argument(0)))
-                                             : parts();
-        CASE_FLT_FN(CFN_BUILT_IN_MODF) : return with_second(fraction_and_whole(argument(0)));
-        CASE_FLT_FN(CFN_BUILT_IN_SINCOS)
-            : store_through(gimple_call_arg(call, 1), called("sin", {argument(0)}).e);
+    case ANY_REAL(LROUND):
+    case ANY_REAL(LLROUND):
+        return {as_long(called("round", {argument(0)})).e};
+    case ANY_REAL(LRINT):
+    case ANY_REAL(LLRINT):
+        return {as_long(called("rint", {argument(0)})).e};
+    case ANY_REAL(LDEXP):
+    case ANY_REAL(SCALBN):
+        return has_ieee_argument(call) ? parts{scaled(argument(0), argument(1)).e} : parts();
+    case ANY_REAL(FREXP):
+        return has_ieee_argument(call) ? with_second(fraction_and_exponent(argument(0))) : parts();
+    case ANY_REAL(MODF):
+        return with_second(fraction_and_whole(argument(0)));
+    case ANY_REAL(SINCOS):
+        store_through(gimple_call_arg(call, 1), called("sin", {argument(0)}).e);
         store_through(gimple_call_arg(call, 2), called("cos", {argument(0)}).e);
         return {zero(ir::TYPE_I32)};
-        CASE_FLT_FN(CFN_BUILT_IN_CEXPI)
-            : /* What GCC makes of sincos. */
-              return {called("cos", {argument(0)}).e, called("sin", {argument(0)}).e};
+    case ANY_REAL(CEXPI):
+        /* What GCC makes of sincos. */
+        return {called("cos", {argument(0)}).e, called("sin", {argument(0)}).e};
     default:
         return {};
     }
@@ -233,12 +246,14 @@ parts lifter::complex_builtin(const gcall *call)
         return parts{called(function, {{&at, z[first]}, {&at, z[1 - first]}}).e};
     };
     switch (gimple_call_combined_fn(call)) {
-        CASE_FLT_FN(CFN_BUILT_IN_CABS) : return of_parts("hypot", 0);
-        CASE_FLT_FN(CFN_BUILT_IN_CARG) : return of_parts("atan2", 1);
-        CASE_FLT_FN(CFN_BUILT_IN_CEXP)
-            : return has_ieee_argument(call)
-              ? complex_exponential(at, load_parts(gimple_call_arg(call, 0)))
-              : parts();
+    case ANY_REAL(CABS):
+        return of_parts("hypot", 0);
+    case ANY_REAL(CARG):
+        return of_parts("atan2", 1);
+    case ANY_REAL(CEXP):
+        return has_ieee_argument(call) && is_gnu_library
+                   ? complex_exponential(at, load_parts(gimple_call_arg(call, 0)))
+                   : parts();
     default:
         return {};
     }
@@ -257,6 +272,31 @@ parts lifter::checked_arithmetic(const gcall *call)
                                                                        : ir::OP_MULTIPLY;
     const auto [wrapped, overflows] = with_overflow(op, type, left, right);
     return {wrapped.e, overflows.e};
+}
+
+/* Like lift_builtin, for the functions that GCC does not know. */
+bool lifter::lift_plain_library_call(const gcall *call)
+{
+    tree callee = gimple_call_fndecl(call), result = gimple_call_lhs(call);
+    const std::string name = callee && is_library_function(callee) ? function_name(callee) : "";
+    const cursor at = {r, block, where};
+    const auto argument = [&](unsigned i) { return term{&at, load(gimple_call_arg(call, i))}; };
+    if (name == "rand_r" && is_gnu_library) {
+        const term seed = {&at, held(expr_load(r, ir::TYPE_U32, argument(0).e))};
+        const term number = next_random(seed);
+        store_through(gimple_call_arg(call, 0), seed.e);
+        if (result)
+            assign_parts(result, {number.e});
+        return true;
+    }
+    if (!result || (name != "div" && name != "ldiv" && name != "lldiv"))
+        return false;
+    for (tree field = TYPE_FIELDS(TREE_TYPE(result)); field; field = DECL_CHAIN(field)) {
+        const ir::op op = id_equal(DECL_NAME(field), "quot") ? ir::OP_DIVIDE : ir::OP_REMAINDER;
+        write(part_of(place_of(result), int_byte_position(field), field), TREE_TYPE(field),
+              argument(0).with(op, argument(1)).e);
+    }
+    return true;
 }
 
 void lifter::store_through(tree pointer, ir::expr *value)

@@ -26,7 +26,7 @@ const char *construct_behind(const gcall *call)
         return "'alloca'";
     if (ALLOCA_FUNCTION_CODE_P(code) || code == BUILT_IN_STACK_SAVE ||
         code == BUILT_IN_STACK_RESTORE)
-        return "a variable-length array that is declared in it";
+        return "a variable-length array whose scope goes on after it";
     const std::string name = function_name(decl);
     return starts_with(name, "__atomic_") || starts_with(name, "__sync_") ? "an atomic operation"
                                                                           : nullptr;
@@ -153,7 +153,7 @@ tree propagated_constant(const frame *in, tree operand)
 
 void lifter::lift_call(gcall *call)
 {
-    if (lift_builtin(call))
+    if (lift_allocation(call) || lift_builtin(call))
         return;
     if (const library_function *function = library_function_of(call))
         lift_library_call(call, *function);
@@ -185,7 +185,7 @@ void lifter::lift_direct_call(const gcall *call, tree callee)
 {
     function *body = body_of(callee);
     const std::string obstacle = inlining_obstacle(call, callee);
-    if (obstacle.empty() && !opaque.count(body)) {
+    if (obstacle.empty() && !chosen.opaque.count(body)) {
         if (here->start && is_self_tail_call(call, here->fun))
             return lift_tail_call(call);
         for (const frame *active = here; active; active = active->caller)
@@ -250,7 +250,7 @@ void lifter::make_a_callee_opaque()
     for (const frame *active = here; active->caller; active = active->caller)
         if (can_be_invoked(active->call, active->fun->decl) &&
             behaviour_of(active->fun->decl).effect.empty()) {
-            opaque.insert(active->fun);
+            chosen.opaque.insert(active->fun);
             return;
         }
 }
@@ -321,7 +321,7 @@ void lifter::lift_tail_call(const gcall *call)
         if (tree name = ssa_default_def(here->fun, parm)) {
             next.emplace_back(name, load_parts(gimple_call_arg(call, i)));
             for (ir::expr *&value : next.back().second)
-                value = saved(value);
+                value = held(value);
         }
     for (const auto &[name, values] : next)
         assign_parts(name, values);

@@ -14,48 +14,49 @@ bool is_complex(tree value)
 
 tree part_type(tree value)
 {
+    if (is_wide(value))
+        return uint64_type_node;
     return is_complex(value) ? TREE_TYPE(TREE_TYPE(value)) : TREE_TYPE(value);
 }
 
 /* The value of any operand that is not an aggregate. */
 parts lifter::load_parts(tree operand)
 {
-    if (!is_complex(operand))
+    if (!is_complex(operand) && !is_wide(operand))
         return {load(operand)};
     if (TREE_CODE(operand) == COMPLEX_CST)
         return {value(TREE_REALPART(operand)), value(TREE_IMAGPART(operand))};
-    if (TREE_CODE(operand) == SSA_NAME && !is_inside(operand))
+    if (TREE_CODE(operand) == INTEGER_CST)
+        return {value(word_of(operand, 0)), value(word_of(operand, 1))};
+    if (TREE_CODE(operand) != SSA_NAME)
+        return {read(place_of_part(operand, 0), part_type(operand)),
+                read(place_of_part(operand, 1), part_type(operand))};
+    if (!is_inside(operand))
         return {outside_part(operand, 0), outside_part(operand, 1)};
-    return variable_parts(operand);
+    return {expr_var(r, local(operand, 0)), expr_var(r, local(operand, 1))};
 }
 
-/* TARGET is in memory, or an SSA name that is set in the region. */
-parts lifter::variable_parts(tree target)
+place lifter::place_of_part(tree reference, int index)
 {
-    tree type = part_type(target);
-    const int count = is_complex(target) ? 2 : 1;
-    parts found(count);
-    for (int i = 0; i < count; i++)
-        found[i] =
-            TREE_CODE(target) == SSA_NAME
-                ? expr_var(r, local(target, i))
-                : access(part_of(place_of(target), i * int_size_in_bytes(type), NULL_TREE), type);
-    return found;
+    return part_of(place_of(reference), index * int_size_in_bytes(part_type(reference)), NULL_TREE);
 }
 
-/* The parts are assigned in turn, so the second must not read the first of TARGET. */
+/* TARGET is in memory, or an SSA name that is set in the region.  The parts are assigned in turn,
+   so the second must not read the first of TARGET. */
 void lifter::assign_parts(tree target, const parts &values)
 {
     if (is_bit_field(target))
         return store_bit_field(target, values[0]);
-    const parts targets = variable_parts(target);
-    for (size_t i = 0; i < targets.size(); i++)
-        emit(targets[i], values[i]);
+    for (int i = 0; i < static_cast<int>(values.size()); i++)
+        if (TREE_CODE(target) == SSA_NAME)
+            emit(expr_var(r, local(target, i)), values[i]);
+        else
+            write(place_of_part(target, i), part_type(target), values[i]);
 }
 
 parts lifter::zero_parts(tree like)
 {
-    parts zeroes(is_complex(like) ? 2 : 1, zero(type_of(part_type(like))));
+    parts zeroes(is_complex(like) || is_wide(like) ? 2 : 1, zero(type_of(part_type(like))));
     return zeroes;
 }
 
@@ -98,6 +99,8 @@ parts lifter::complex_operation(const gassign *stmt)
 
 ir::expr *lifter::operands_compared(tree_code code, tree left, tree right)
 {
+    if (is_wide(left))
+        return wide_comparison(code, left, right);
     const parts first = load_parts(left), second = load_parts(right);
     if (first.size() == 1)
         return comparison(code, first[0], second[0]);

@@ -7,12 +7,6 @@ namespace c2cuda
 namespace
 {
 
-#ifdef __GLIBC__
-constexpr bool has_tables = true;
-#else
-constexpr bool has_tables = false;
-#endif
-
 /* A table has entries for signed and unsigned characters alike. */
 constexpr int first_entry = -128, entry_count = 384;
 
@@ -84,7 +78,7 @@ ir::expr *lifter::loaded_character_table(tree reference)
 /* Null if the C library is another one. */
 ir::expr *lifter::changed_case(const std::string &locator, ir::expr *character)
 {
-    if (!has_tables)
+    if (!is_gnu_library)
         return nullptr;
     const cursor at = {r, block, where};
     const term c = {&at, character}, index = c.as(ir::TYPE_I64);

@@ -158,7 +158,7 @@ std::vector<ir::expr *> lifter::invoke(const gcall *call, tree callee, ir::calle
     if (result)
         assign_parts(result, {value});
     else if (kind != ir::CALLEE_PURE)
-        saved(value);
+        held(value);
     invocations.push_back({name, kind, where, arguments, {}, false});
     return arguments;
 }
@@ -257,6 +257,7 @@ void lifter::check_invocation(const invocation &made, const pointer_flow &flow)
 {
     const bool is_pure = made.kind == ir::CALLEE_PURE;
     const auto refuse_as = [&](const std::string &cause) {
+        chosen.walks_strings |= has_string_loop(made.name);
         refuse(r, is_pure ? ir::WHY_PURE_CALL : ir::WHY_OUTPUT, made.where, "it calls '%s'%s",
                made.name.c_str(), cause.c_str());
     };

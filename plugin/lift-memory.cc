@@ -21,33 +21,15 @@ bool is_large(tree object)
            int_size_in_bytes(TREE_TYPE(object)) > largest_copy;
 }
 
+/* The size of the loads and stores that a scalar of SIZE bytes at AT takes. */
+int unit_of(const place &at, int size)
+{
+    return static_cast<int>(std::min<unsigned HOST_WIDE_INT>(at.alignment, size));
+}
+
 std::string member_spelling(const std::string &base, const char *separator, tree field)
 {
     return DECL_NAME(field) ? base + separator + IDENTIFIER_POINTER(DECL_NAME(field)) : base;
-}
-
-/* REFERENCE as the user wrote it, if it has only names and members.  Otherwise what follows its
-   last subscript or computed pointer, which may be nothing. */
-std::string spelling(tree reference)
-{
-    if (const char *name = user_name(reference))
-        return name;
-    if (TREE_CODE(reference) == SSA_NAME) {
-        const gimple *definition = SSA_NAME_DEF_STMT(reference);
-        const std::string text =
-            gimple_assign_load_p(definition) ? spelling(gimple_assign_rhs1(definition)) : "";
-        return text[0] == '.' || text[0] == '-' ? "" : text;
-    }
-    if (TREE_CODE(reference) != COMPONENT_REF)
-        return "";
-
-    tree base = TREE_OPERAND(reference, 0), field = TREE_OPERAND(reference, 1);
-    while (TREE_CODE(base) == COMPONENT_REF && !DECL_NAME(TREE_OPERAND(base, 1)))
-        base = TREE_OPERAND(base, 0);
-    if (TREE_CODE(base) != MEM_REF)
-        return member_spelling(spelling(base), ".", field);
-    const bool is_plain = integer_zerop(TREE_OPERAND(base, 1));
-    return member_spelling(is_plain ? spelling(TREE_OPERAND(base, 0)) : "", "->", field);
 }
 
 std::vector<tree> fields_of(tree type)
@@ -104,9 +86,9 @@ bool add_mention(gimple *, tree operand, tree, void *mentioned)
     return false;
 }
 
-/* The objects whose whole life is in PART: nothing else mentions them, and either their scope ends
-   there or they are temporaries of one expression. */
-std::set<tree> find_private_objects(const piece &part)
+/* An object's whole life is in PART if its scope ends there, or if it is a temporary of one
+   expression. */
+own_objects find_own_objects(const piece &part)
 {
     std::set<tree> inside, outside, ended;
     basic_block bb = nullptr;
@@ -125,15 +107,37 @@ std::set<tree> find_private_objects(const piece &part)
         }
     }
 
-    std::set<tree> found;
+    own_objects found;
     for (tree object : inside)
-        if (object && VAR_P(object) && !is_global_var(object) && !outside.count(object) &&
-            (ended.count(object) || (!DECL_NAME(object) && !TREE_ADDRESSABLE(object))))
-            found.insert(object);
+        if (object && VAR_P(object) && !is_global_var(object) && !outside.count(object))
+            found[object] =
+                ended.count(object) || (!DECL_NAME(object) && !TREE_ADDRESSABLE(object));
     return found;
 }
 
 } // namespace
+
+std::string spelling(tree reference)
+{
+    if (const char *name = user_name(reference))
+        return name;
+    if (TREE_CODE(reference) == SSA_NAME) {
+        const gimple *definition = SSA_NAME_DEF_STMT(reference);
+        const std::string text =
+            gimple_assign_load_p(definition) ? spelling(gimple_assign_rhs1(definition)) : "";
+        return text[0] == '.' || text[0] == '-' ? "" : text;
+    }
+    if (TREE_CODE(reference) != COMPONENT_REF)
+        return "";
+
+    tree base = TREE_OPERAND(reference, 0), field = TREE_OPERAND(reference, 1);
+    while (TREE_CODE(base) == COMPONENT_REF && !DECL_NAME(TREE_OPERAND(base, 1)))
+        base = TREE_OPERAND(base, 0);
+    if (TREE_CODE(base) != MEM_REF)
+        return member_spelling(spelling(base), ".", field);
+    const bool is_plain = integer_zerop(TREE_OPERAND(base, 1));
+    return member_spelling(is_plain ? spelling(TREE_OPERAND(base, 0)) : "", "->", field);
+}
 
 ir::expr *signed_size(ir::region *r, ir::expr *e)
 {
@@ -179,11 +183,13 @@ void lifter::lift_assignment(gassign *stmt)
         copy(place_of(target), from, TREE_TYPE(target));
     } else if (is_complex(target)) {
         assign_parts(target, complex_operation(stmt));
+    } else if (const tree_code code = gimple_assign_rhs_code(stmt);
+               (is_complex(source) || is_wide(source)) && TREE_CODE_CLASS(code) == tcc_comparison) {
+        assign_parts(target, {operands_compared(code, source, gimple_assign_rhs2(stmt))});
+    } else if (is_wide(target) || is_wide(source)) {
+        assign_parts(target, wide_operation(stmt));
     } else if (gimple_assign_single_p(stmt)) {
         assign_parts(target, {load(source)});
-    } else if (const tree_code code = gimple_assign_rhs_code(stmt);
-               is_complex(source) && TREE_CODE_CLASS(code) == tcc_comparison) {
-        assign_parts(target, {operands_compared(code, source, gimple_assign_rhs2(stmt))});
     } else {
         std::vector<ir::expr *> operands;
         for (unsigned i = 1; i < gimple_num_ops(stmt); i++)
@@ -222,7 +228,7 @@ ir::expr *lifter::load(tree reference)
     if (base &&
         (TREE_CODE(base) == SSA_NAME || (CONSTANT_CLASS_P(base) && TREE_CODE(base) != STRING_CST)))
         return reinterpreted(reference);
-    return access(place_of(reference), TREE_TYPE(reference));
+    return read(place_of(reference), TREE_TYPE(reference));
 }
 
 /* CONVERSION reads all or some of the bits of a value that is not in memory. */
@@ -236,12 +242,41 @@ ir::expr *lifter::reinterpreted(tree conversion)
     return expr_bitcast(r, type, bits);
 }
 
-ir::expr *lifter::access(const place &at, tree type)
+/* A scalar that may be misaligned is put together from the units that are not. */
+ir::expr *lifter::read(const place &at, tree type)
 {
     const ir::type scalar = type_of(type);
-    if (at.alignment < static_cast<unsigned>(type_size(scalar)))
-        unsupported("packed or misaligned data");
-    return expr_load(r, scalar, at.address);
+    const int size = type_size(scalar), unit = unit_of(at, size);
+    if (unit == size)
+        return expr_load(r, scalar, at.address);
+    if (scalar == ir::TYPE_LONG_DOUBLE || BYTES_BIG_ENDIAN)
+        return unsupported("packed or misaligned data of this type");
+
+    const cursor end = {r, block, where};
+    const auto piece = [&](int offset) {
+        const term bits = {
+            &end, expr_load(r, ir::type_integer(unit, false), offset_by(at.address, offset))};
+        return bits.as(ir::type_integer(size, false)) << (offset * BITS_PER_UNIT);
+    };
+    term whole = piece(0);
+    for (int offset = unit; offset < size; offset += unit)
+        whole = whole | piece(offset);
+    return expr_bitcast(r, scalar, whole.e);
+}
+
+void lifter::write(const place &at, tree type, ir::expr *value)
+{
+    ir::expr *const target = read(at, type);
+    const int size = type_size(target->type), unit = unit_of(at, size);
+    if (unit == size || r->refusal)
+        return emit(target, value);
+
+    const cursor end = {r, block, where};
+    const term whole = {&end, held(expr_bitcast(r, ir::type_integer(size, false),
+                                                expr_convert(r, target->type, value)))};
+    for (int offset = 0; offset < size; offset += unit)
+        emit(expr_load(r, ir::type_integer(unit, false), offset_by(at.address, offset)),
+             (whole >> (offset * BITS_PER_UNIT)).e);
 }
 
 place lifter::place_of(tree reference)
@@ -350,6 +385,7 @@ ir::expr *lifter::object_address(tree object)
         const char *name = user_name(object);
         known = expr_var(r, new_input(target, ir::TYPE_POINTER, name ? name : "literal"));
         describe_object(known->var, target);
+        known->var->is_unshared = own && own->count(target);
     }
     note_regrouping(object, known->var);
     return known;
@@ -361,9 +397,9 @@ bool lifter::is_private(tree decl)
         return false;
     if (here->caller)
         return true;
-    if (!private_objects)
-        private_objects = find_private_objects(part);
-    return private_objects->count(decl) != 0;
+    if (!own)
+        own = find_own_objects(part);
+    return own->count(decl) && own->at(decl);
 }
 
 ir::var *lifter::storage_for(tree decl)
@@ -397,11 +433,12 @@ void lifter::copy(const place &to, const std::optional<place> &from, tree type)
              from ? std::optional(part_of(*from, offset, field)) : std::nullopt, part_type);
     };
     const HOST_WIDE_INT size = int_size_in_bytes(type);
-    if (size < 0 || size > largest_copy) {
-        unsupported("a large array or structure as an argument or a result");
+    if (size < 0 || (size > largest_copy && !from)) {
+        unsupported("an array or structure of variable size as a whole");
+    } else if (size > largest_copy) {
+        lift_large_copy(to, *from, type);
     } else if (!AGGREGATE_TYPE_P(type) && !COMPLEX_FLOAT_TYPE_P(type)) {
-        ir::expr *target = access(to, type);
-        emit(target, from ? access(*from, type) : zero(target->type));
+        write(to, type, from ? read(*from, type) : zero(type_of(type)));
     } else if (has_separate_fields(type)) {
         for (tree field : fields_of(type))
             copy_part(int_byte_position(field), TREE_TYPE(field), field);

@@ -69,16 +69,6 @@ bool is_undefined(tree name)
            (!SSA_NAME_VAR(name) || TREE_CODE(SSA_NAME_VAR(name)) != PARM_DECL);
 }
 
-/* GCC calls the address of a variable-length array, or a loaded copy of a global, "name.N". */
-std::string input_name(tree name)
-{
-    if (!SSA_NAME_IDENTIFIER(name))
-        return "";
-    const char *full = IDENTIFIER_POINTER(SSA_NAME_IDENTIFIER(name));
-    const std::string stem(full, strcspn(full, "."));
-    return stem == "iftmp" ? "" : stem;
-}
-
 /* Can OPERAND stand in a piece for the name that is computed from it? */
 bool is_movable(tree operand)
 {
@@ -114,6 +104,16 @@ bool is_size_arithmetic(const gassign *stmt)
 }
 
 } // namespace
+
+/* GCC calls the address of a variable-length array, or a loaded copy of a global, "name.N". */
+std::string input_name(tree name)
+{
+    if (!SSA_NAME_IDENTIFIER(name))
+        return "";
+    const char *full = IDENTIFIER_POINTER(SSA_NAME_IDENTIFIER(name));
+    const std::string stem(full, strcspn(full, "."));
+    return stem == "iftmp" ? "" : stem;
+}
 
 std::string quoted_name(tree value)
 {
@@ -229,7 +229,7 @@ ir::expr *lifter::outside_value(tree name, int depth)
     const int older_vars = r->vars.count;
     ir::expr *e = depth < deepest_definition ? recomputed(name, depth) : nullptr;
     if (!e) {
-        const std::string called = input_name(name);
+        const std::string called = input_name(name).empty() ? spelling(name) : input_name(name);
         e = expr_var(r, new_input(name, type, called.empty() ? nullptr : called.c_str()));
     }
 
@@ -248,7 +248,9 @@ ir::expr *lifter::outside_part(tree name, int index)
         return zero(type);
     ir::expr *&known = outside_parts[{name, index}];
     if (!known) {
-        tree source = build1(index ? IMAGPART_EXPR : REALPART_EXPR, part_type(name), name);
+        tree source = is_wide(name)
+                          ? word_of(name, index)
+                          : build1(index ? IMAGPART_EXPR : REALPART_EXPR, part_type(name), name);
         known = expr_var(r, new_input(source, type, user_name(name)));
     }
     return known;

@@ -10,16 +10,6 @@ namespace
 
 constexpr int most_inlined_statements = 20000;
 
-bool is_used_outside(tree name, const piece &part)
-{
-    imm_use_iterator uses;
-    use_operand_p use = nullptr;
-    bool is_used = false;
-    FOR_EACH_IMM_USE_FAST (use, uses, name)
-        is_used |= !is_gimple_debug(USE_STMT(use)) && !part.contains(USE_STMT(use));
-    return is_used;
-}
-
 /* The blocks from which END can be reached without passing START. */
 std::set<basic_block> blocks_between(basic_block start, basic_block end)
 {
@@ -68,9 +58,19 @@ void start_again(lifted_piece &lifted)
 
 } // namespace
 
+bool is_used_outside(tree name, const piece &part)
+{
+    imm_use_iterator uses;
+    use_operand_p use = nullptr;
+    bool is_used = false;
+    FOR_EACH_IMM_USE_FAST (use, uses, name)
+        is_used |= !is_gimple_debug(USE_STMT(use)) && !part.contains(USE_STMT(use));
+    return is_used;
+}
+
 lifter::lifter(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier,
-               std::set<function *> &opaque)
-    : lifted(lifted), part(lifted.part), given(given), earlier(earlier), opaque(opaque),
+               choices &chosen)
+    : lifted(lifted), part(lifted.part), given(given), earlier(earlier), chosen(chosen),
       r(lifted.region), where(r->location)
 {
 }
@@ -111,7 +111,7 @@ void lifter::emit(ir::expr *target, ir::expr *value)
 }
 
 /* A new variable that holds VALUE. */
-ir::expr *lifter::saved(ir::expr *value)
+ir::expr *lifter::held(ir::expr *value)
 {
     ir::expr *variable = expr_var(r, var_new(r, ir::VAR_LOCAL, value->type, nullptr));
     emit(variable, value);
@@ -123,6 +123,7 @@ ir::expr *lifter::saved(ir::expr *value)
 void lifter::lift_graph(edge entry, const std::vector<basic_block> &blocks, basic_block end)
 {
     here->returning = blocks_between(entry->src, end);
+    find_allocations(blocks, end);
     for (basic_block bb : blocks)
         if (here->returning.count(bb))
             here->blocks[bb] = block_new(r);
@@ -303,6 +304,8 @@ void lifter::bind_output(tree name)
     }
     if (is_narrow(TREE_TYPE(name)))
         unsupported("a variable that has the type of a bit-field");
+    if (is_wide(name))
+        unsupported("a 128-bit integer whose value is needed afterwards");
     const binding output = {name, local(name), is_complex(name) ? local(name, 1) : nullptr};
     for (ir::var *var : {output.var, output.imaginary})
         if (var && var->slot < 0)
@@ -312,11 +315,19 @@ void lifter::bind_output(tree name)
 
 bool lift(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier)
 {
-    std::set<function *> opaque;
-    for (size_t known = 0; !lifter(lifted, given, earlier, opaque).run(); known = opaque.size()) {
-        if (opaque.size() == known)
-            return false;
-        start_again(lifted);
+    ir::region *r = lifted.region;
+    ir::remark *first = nullptr;
+    choices chosen;
+    for (size_t known = 0; !lifter(lifted, given, earlier, chosen).run(); known = chosen.count()) {
+        first = first ? first : r->refusal;
+        if (chosen.count() > known) {
+            start_again(lifted);
+            continue;
+        }
+        /* To a user, a function of the file is called only if it is recursive. */
+        if (r->refusal->why == ir::WHY_PURE_CALL && first->why == ir::WHY_UNSUPPORTED)
+            r->refusal = first;
+        return false;
     }
     return true;
 }

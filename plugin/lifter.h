@@ -65,6 +65,8 @@ struct frame {
     std::map<tree, tree> web_parent;
     std::map<std::pair<tree, int>, ir::var *> locals; /* By the root of the web, and the part. */
     std::vector<binding> storage;
+    std::map<const gimple *, ir::var *> allocations;
+    std::map<const gimple *, std::vector<ir::var *>> releases;
 
     std::map<basic_block, ir::block *> blocks;
     std::map<edge, ir::block *> edges;
@@ -78,12 +80,26 @@ struct frame {
     std::optional<place> aggregate_result;
 };
 
+/* The automatic objects that only a piece mentions, and whether their whole life is in it. */
+using own_objects = std::map<tree, bool>;
+
+/* What an attempt that failed has taught the next. */
+struct choices {
+    std::set<function *> opaque; /* Free of effects, and to be called rather than inlined. */
+    bool walks_strings = false;  /* Calls to strlen and strcmp become loops. */
+
+    size_t count() const
+    {
+        return opaque.size() + walks_strings;
+    }
+};
+
 class lifter
 {
   public:
     lifter(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier,
-           std::set<function *> &opaque);
-    /* On failure it may add to OPAQUE, and then another attempt is worth making. */
+           choices &chosen);
+    /* On failure it may add to CHOSEN, and then another attempt is worth making. */
     bool run();
 
   private:
@@ -91,7 +107,7 @@ class lifter
     const piece &part;
     const clauses &given;
     const std::vector<lifted_piece> &earlier;
-    std::set<function *> &opaque; /* Free of effects, and to be called rather than inlined. */
+    choices &chosen;
     ir::region *const r;
 
     frame outermost;
@@ -102,7 +118,7 @@ class lifter
     std::map<tree, ir::expr *> outside_values; /* By SSA name or object. */
     std::map<std::pair<tree, int>, ir::expr *> outside_parts;
     std::map<std::string, ir::expr *> character_tables;
-    std::optional<std::set<tree>> private_objects;
+    std::optional<own_objects> own;
 
     tree assigned = NULL_TREE; /* What the statement in hand stores to, if that is known. */
     std::vector<store> stores;
@@ -114,7 +130,7 @@ class lifter
     ir::expr *give_up(ir::why why, const std::string &cause);
     ir::expr *unsupported(const std::string &what);
     void emit(ir::expr *target, ir::expr *value);
-    ir::expr *saved(ir::expr *value);
+    ir::expr *held(ir::expr *value);
     void lift_graph(edge entry, const std::vector<basic_block> &blocks, basic_block end);
     void lift_block(basic_block bb);
     void lift_statement(gimple *stmt);
@@ -153,7 +169,7 @@ class lifter
 
     /* lift-complex.cc: values that may have two parts. */
     parts load_parts(tree operand);
-    parts variable_parts(tree target);
+    place place_of_part(tree reference, int index);
     void assign_parts(tree target, const parts &values);
     parts zero_parts(tree like);
     parts complex_operation(const gassign *stmt);
@@ -164,7 +180,8 @@ class lifter
     void clear(tree target);
     ir::expr *load(tree reference);
     ir::expr *reinterpreted(tree conversion);
-    ir::expr *access(const place &at, tree type);
+    ir::expr *read(const place &at, tree type);
+    void write(const place &at, tree type, ir::expr *value);
     place place_of(tree reference);
     ir::expr *address(tree reference);
     ir::expr *element_address(tree reference);
@@ -191,6 +208,8 @@ class lifter
     void lift_memmove(gcall *call);
     ir::expr *compared_bytes(const gcall *call);
     void lift_large_assignment(tree target, tree source);
+    void lift_large_copy(const place &to, const place &from, tree type);
+    void lift_clearing(tree pointer, ir::expr *size, tree factor);
     void lift_block_move(const block_move &move, const std::vector<tree> &scalars);
     ir::expr *size_argument(gcall *call, tree operand);
 
@@ -202,9 +221,22 @@ class lifter
     parts real_builtin(const gcall *call);
     parts complex_builtin(const gcall *call);
     parts checked_arithmetic(const gcall *call);
+    bool lift_plain_library_call(const gcall *call);
     void store_through(tree pointer, ir::expr *value);
     ir::expr *math_call(const gcall *call);
     ir::expr *simple_power(const gcall *call);
+
+    /* lift-allocation.cc: variable-length arrays, and malloc. */
+    void find_allocations(const std::vector<basic_block> &blocks, basic_block end);
+    bool lift_allocation(gcall *call);
+    void allocate(gcall *call, ir::var *storage);
+
+    /* lift-string.cc: functions on strings. */
+    parts string_builtin(const gcall *call);
+
+    /* lift-wide.cc: 128-bit integers. */
+    parts wide_operation(const gassign *stmt);
+    ir::expr *wide_comparison(tree_code code, tree left, tree right);
 
     /* lift-ctype.cc: the C library's tables of characters. */
     ir::expr *character_table(const std::string &locator);
@@ -236,6 +268,19 @@ class lifter
     void check_invocations();
 };
 
+bool has_string_loop(const std::string &function);
+
+bool is_wide(tree value);
+/* An expression for the low word of the wide VALUE, or with INDEX 1 the high one. */
+tree word_of(tree value, int index);
+
+bool is_used_outside(tree name, const piece &part);
+/* What to call the SSA name NAME, or "". */
+std::string input_name(tree name);
+
+/* The variable that the temporary NAME is only copied to, or NAME. */
+tree named_copy(tree name);
+
 /* Does STMT only find where one of the C library's tables of characters is? */
 bool locates_character_table(const gimple *stmt);
 
@@ -256,11 +301,15 @@ bool is_bit_field(tree reference);
 
 /* Is VALUE a complex floating-point number, or an integer that comes with its overflow? */
 bool is_complex(tree value);
-/* The type of VALUE, or of each of its parts if it is complex. */
+/* The type of VALUE, or of each of its parts if it is complex or wide. */
 tree part_type(tree value);
 
 /* "'name'", or "a value" if the user gave it none. */
 std::string quoted_name(tree value);
+
+/* REFERENCE as the user wrote it, if it has only names and members.  Otherwise what follows its
+   last subscript or computed pointer, which may be nothing. */
+std::string spelling(tree reference);
 
 /* The unsigned size E as a signed one.  Sizes do not wrap, so their terms can be converted. */
 ir::expr *signed_size(ir::region *r, ir::expr *e);

@@ -16,6 +16,7 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/c-library.cc plugin/c-library.h plugin/call-graph.cc plugin/call-graph.h \
 	plugin/lift-builtin.cc plugin/lift-invoke.cc plugin/origins.cc plugin/origins.h \
 	plugin/formulas.cc plugin/formulas.h plugin/lift-ctype.cc plugin/term.h \
+	plugin/lift-allocation.cc plugin/lift-string.cc plugin/lift-wide.cc \
 	plugin/lift-value.cc plugin/lift.cc plugin/lift.h plugin/lifter.h plugin/pass.cc \
 	plugin/pass.h plugin/piece.cc plugin/piece.h plugin/plan.cc plugin/plan.h plugin/plugin.cc \
 	plugin/pragma.cc plugin/pragma.h plugin/rewrite.cc plugin/rewrite.h plugin/settings.cc \

@@ -62,6 +62,9 @@ struct analysis {
     isl_union_map *live_in; /* The loads that may see a value from before the region. */
 };
 
+/* Give room to the storage whose size is computed, and assume that it is enough. */
+bool size_storage(struct region *r);
+
 /* Give every statement its scope, and discharge the requirements of the loops. */
 bool find_scopes(struct region *r);
 

@@ -12,7 +12,7 @@ struct location {
 
 enum stmt_kind {
     STMT_ASSIGN, /* TARGET, a local variable or a load, takes VALUE, which has its type. */
-    STMT_FORGET, /* The life of the storage VAR ends. */
+    STMT_FORGET, /* The life of the storage VAR ends.  With a VALUE, one of that size begins. */
     STMT_IF,     /* If VALUE then BODY else OTHERWISE. */
     STMT_LOOP,   /* Repeat BODY until a jump leaves it. */
     STMT_FOR,    /* BODY for VAR from FIRST as far as LAST, by STEP.  Bounds are evaluated once. */

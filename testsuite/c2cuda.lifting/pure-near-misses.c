@@ -38,7 +38,7 @@ static void effects(char *text)
     for (int i = 0; i < N; i++) a[i] += noisy(i); /* { dg-missed {recursive and calls 'rand' \[random\]} } */
     for (int i = 0; i < N; i++) a[i] += drand48() * 9; /* { dg-missed {'drand48', which keeps state .* \[random\]} } { dg-note "compute them from the counter" } */
     for (int i = 0; i < N; i++) a[i] += !strtok(i ? NULL : text, " "); /* { dg-missed {'strtok', which keeps state .* \[hidden-state\]} } */
-    for (int i = 0; i < 5; i++) text[i] = 'a' + strlen(text + i / 2); /* { dg-missed "'strlen', which may read what the loop stores to 'text'" } */
+    for (int i = 0; i < 5; i++) text[i] = 'a' + strcspn(text, "b"); /* { dg-missed "'strcspn', which may read what the loop stores to 'text'" } */
 #pragma kernel_end
 }
 
