@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "passes/analysis/survey.h"
 #include "passes/ir/print.h"
 #include "passes/transform/plan.h"
 
@@ -50,6 +51,13 @@ void dump_arrays(FILE *out, const struct region *r)
             print_isl(out, access->relation ? isl_map_to_str(access->relation) : NULL);
         }
     }
+}
+
+void dump_surveys(FILE *out, const struct region *r)
+{
+    FOR_EACH_ITEM (struct survey, survey, r->analysis->surveys)
+        FOR_EACH_ITEM (struct stmt, sweep, survey->sweeps)
+            stmts_print(out, sweep, 1);
 }
 
 void dump_loops(FILE *out, const struct region *r)

@@ -8,6 +8,7 @@ void dump_graph(FILE *out, const struct region *r);
 void dump_tree(FILE *out, const struct region *r);
 void dump_assumptions(FILE *out, const struct region *r);
 void dump_arrays(FILE *out, const struct region *r);
+void dump_surveys(FILE *out, const struct region *r);
 void dump_loops(FILE *out, const struct region *r);
 void dump_model(FILE *out, const struct region *r);
 void dump_dependences(FILE *out, const struct region *r);

@@ -15,7 +15,11 @@ libc2cuda_passes_la_SOURCES = \
 	passes/analysis/accesses.c passes/analysis/affine.c passes/analysis/affine.h \
 	passes/analysis/analysis.h passes/analysis/assume.c passes/analysis/assume.h \
 	passes/analysis/context.c passes/analysis/context.h passes/analysis/footprint.c \
-	passes/analysis/failures.c passes/emit/calls.c \
+	passes/analysis/failures.c passes/emit/calls.c passes/emit/surveys.c passes/ir/access.c \
+	passes/analysis/scatter.c passes/analysis/scatter.h passes/analysis/slice.c \
+	passes/analysis/slice.h passes/analysis/survey.c passes/analysis/survey.h \
+	passes/analysis/updates.c passes/analysis/updates.h passes/transform/partial.c \
+	passes/transform/partial.h passes/transform/tally.c passes/transform/tally.h \
 	passes/analysis/footprint.h passes/analysis/from_isl.c passes/analysis/from_isl.h \
 	passes/analysis/inspect.c passes/analysis/inspect.h passes/analysis/last.c \
 	passes/analysis/loops.c passes/analysis/model.c passes/analysis/model.h \

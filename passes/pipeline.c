@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "passes/analysis/context.h"
+#include "passes/analysis/inspect.h"
 #include "passes/cpu/cpu.h"
 #include "passes/dump.h"
 #include "passes/emit/emit.h"
@@ -34,6 +35,7 @@ static const struct pass pipeline[] = {
     {"last-values", keep_last_values,    dump_tree},
     {"accesses",    find_accesses,       dump_tree},
     {"subscripts",  recover_subscripts,  dump_arrays},
+    {"inspect",     inspect_ranges,      dump_surveys},
     {"private",     find_private,        dump_arrays},
     {"loops",       test_loops,          dump_loops},
     {"model",       build_model,         dump_model},

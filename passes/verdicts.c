@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "passes/analysis/reductions.h"
+#include "passes/analysis/updates.h"
 
 /* A verdict names at most this many possible overlaps. */
 enum {
@@ -73,20 +73,26 @@ static bool is_inside_spread_loop(const struct stmt *s)
     return false;
 }
 
+/* The members of a structure, or the parts of a complex number, share a name. */
+static const char *with_target(struct region *r, const char *text, const struct array *target)
+{
+    const char *name = arena_printf(r->arena, "'%s'", target->name);
+    if (strstr(text, name))
+        return text;
+    return arena_printf(r->arena, "%s%s%s", text, *text ? ", " : " as a reduction into ", name);
+}
+
 static const char *manner(struct region *r, const struct loop *loop)
 {
     if (loop->why != WHY_NONE)
         return loop->spread == SPREAD_WAVEFRONT ? " as a wavefront" : " once reordered";
     const char *text = "";
-    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions) {
-        FOR_EACH_ITEM (struct var, var, reduction->vars) {
-            const char *name = arena_printf(r->arena, "'%s'", var->array->name);
-            if (!strstr(text, name)) /* The two parts of a complex number share one. */
-                text = arena_printf(r->arena, "%s%s%s", text,
-                                    *text ? ", " : " as a reduction into ", name);
-        }
-    }
-    return loop->is_vouched_for ? arena_printf(r->arena, "%s on your word", text) : text;
+    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions)
+        FOR_EACH_ITEM (struct var, var, reduction->vars)
+            text = with_target(r, text, var->array);
+    FOR_EACH_ITEM (struct tally, tally, loop->tallies)
+        text = with_target(r, text, tally->cover.array);
+    return loop->warrant == WARRANT_CLAUSE ? arena_printf(r->arena, "%s on your word", text) : text;
 }
 
 static void give_verdict(struct region *r, struct loop *loop)
@@ -102,7 +108,7 @@ static void give_verdict(struct region *r, struct loop *loop)
     } else if (s && loop->why != WHY_NONE) {
         why = loop->why;
         verdict = arena_printf(r->arena, "stays sequential: %s", loop->cause);
-    } else if (s && has_plan && is_inside_spread_loop(s) && !loop->reductions.count) {
+    } else if (s && has_plan && is_inside_spread_loop(s) && !loop_reduces(loop)) {
         verdict = "is independent, and runs within each thread of the loop around it";
     } else {
         why = WHY_NO_GAIN;

@@ -40,7 +40,7 @@ static struct array *array_at(struct finder *f, struct var *var, struct expr *ad
     struct expr *member = list_find(&f->whole_bases, var) < 0 ? member_of(r, address) : NULL;
     struct expr *base = member ? member : expr_var(r, var);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        if (array->kind == ARRAY_MEMORY && !array->row_stride && expr_equal(array->base, base))
+        if (array->kind == ARRAY_MEMORY && !array->table_depth && expr_equal(array->base, base))
             return array;
     return array_new(r, ARRAY_MEMORY, member ? member->name : expr_describe(r, base), base);
 }
@@ -96,17 +96,20 @@ static struct expr *resolve_operand(struct finder *f, struct expr *e, int i, str
     return operand;
 }
 
-static struct array *array_of_rows(struct region *r, struct var *table)
+/* ROWS is the base that stands for what DEPTH tables lead to, starting from TABLE. */
+static struct array *array_of_rows(struct region *r, struct var *rows, struct var *table, int depth)
 {
-    if (!table->rows->array) {
-        struct expr *base = expr_var(r, table);
-        struct array *array = array_new(r, ARRAY_MEMORY, expr_describe(r, base), base);
-        array->var = table->rows;
-        array->row_stride = var_new(r, VAR_DERIVED, TYPE_I64, "row");
-        array->row_stride->definition = expr_index(r, 0);
-        table->rows->array = array;
+    if (rows->array)
+        return rows->array;
+    struct expr *base = expr_var(r, table);
+    struct array *array = rows->array = array_new(r, ARRAY_MEMORY, expr_describe(r, base), base);
+    array->var = rows;
+    array->table_depth = depth;
+    for (int level = 0; level < depth; level++) {
+        array->table_strides[level] = var_new(r, VAR_DERIVED, TYPE_I64, "row");
+        array->table_strides[level]->definition = expr_index(r, 0);
     }
-    return table->rows->array;
+    return array;
 }
 
 /* Return the pointer that ADDRESS adds to, and store the bytes that it adds in SUM. */
@@ -119,24 +122,31 @@ static struct expr *split_address(struct region *r, struct expr *address, struct
     return address;
 }
 
-/* The load E goes through a pointer from TABLE.  Return null unless that is "table[row]". */
-static struct expr *resolve_in_row(struct finder *f, struct expr *e, struct var *table,
+/* The load E has the base ROWS.  Return null unless its pointer is "table[i]" or "table[i][j]". */
+static struct expr *resolve_in_row(struct finder *f, struct expr *e, struct var *rows,
                                    struct scope *scope, bool is_store)
 {
     struct region *r = f->r;
+    const int depth = rows->table->table ? 2 : 1, size = type_size(TYPE_POINTER);
+    struct var *table = depth == 2 ? rows->table->table : rows->table;
+    struct poly entries[MAX_TABLE_DEPTH];
     struct expr *column, *entry;
     struct expr *pointer = split_address(r, e->args[0], &column);
-    if (pointer->op != OP_LOAD || expr_has_op(pointer, OP_MEMBER) ||
-        split_address(r, pointer->args[0], &entry)->var != table)
+    for (int level = depth - 1; level >= 0; level--) {
+        if (pointer->op != OP_LOAD || expr_has_op(pointer, OP_MEMBER))
+            return NULL;
+        pointer = split_address(r, pointer->args[0], &entry);
+        entries[level] = bytes_of(r, scope, resolve(f, entry, scope, false));
+        if (poly_content(entries[level]) % size != 0 || poly_degree(entries[level]) == MAX_DEGREE)
+            return NULL;
+    }
+    if (pointer->var != table)
         return NULL;
 
-    const int size = type_size(TYPE_POINTER);
-    const struct poly row = bytes_of(r, scope, resolve(f, entry, scope, false));
-    if (poly_content(row) % size != 0 || poly_degree(row) == MAX_DEGREE)
-        return NULL;
-    struct expr *load = new_access(f, e, array_of_rows(r, table), scope, is_store);
+    struct expr *load = new_access(f, e, array_of_rows(r, rows, table, depth), scope, is_store);
     load->access->offset = bytes_of(r, scope, resolve(f, column, scope, false));
-    load->access->subscripts[0] = poly_divide(r, row, size);
+    for (int level = 0; level < depth; level++)
+        load->access->subscripts[level] = poly_divide(r, entries[level], size);
     return load;
 }
 
@@ -147,7 +157,7 @@ static struct expr *resolve_load(struct finder *f, struct expr *e, struct scope 
     struct region *r = f->r;
     struct var *base = base_of(f->bases, e->args[0]);
     if (!base || base->table)
-        return base ? resolve_in_row(f, e, base->table, scope, is_store) : NULL;
+        return base ? resolve_in_row(f, e, base, scope, is_store) : NULL;
 
     struct expr *address = resolve(f, e->args[0], scope, false);
     struct array *array = array_at(f, base, e->args[0]);
@@ -213,10 +223,11 @@ static void choose_unit(struct region *r, struct array *array)
     FOR_EACH_ITEM (struct access, access, array->accesses) {
         access->offset = poly_divide(r, access->offset, array->unit);
         array->is_uniform &= access->type == array->type;
-        if (array->row_stride)
-            access->offset = poly_add(r, access->offset,
-                                      poly_multiply(r, access->subscripts[0],
-                                                    poly_atom(r, expr_var(r, array->row_stride))));
+        for (int level = 0; level < array->table_depth; level++) {
+            const struct poly stride = poly_atom(r, expr_var(r, array->table_strides[level]));
+            access->offset =
+                poly_add(r, access->offset, poly_multiply(r, access->subscripts[level], stride));
+        }
     }
 }
 

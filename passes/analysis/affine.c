@@ -253,6 +253,26 @@ void interval_free(struct interval interval)
     isl_pw_aff_free(interval.high);
 }
 
+isl_map *values_within(struct interval bounds, int width)
+{
+    if (!bounds.low || !bounds.high) {
+        interval_free(bounds);
+        return NULL;
+    }
+    if (interval_is_exact(bounds) && width == 1) {
+        isl_pw_aff_free(bounds.high);
+        return isl_map_from_pw_aff(bounds.low);
+    }
+    isl_ctx *ctx = isl_pw_aff_get_ctx(bounds.low);
+    isl_pw_aff *high =
+        isl_pw_aff_add_constant_val(bounds.high, isl_val_int_from_si(ctx, width - 1));
+    isl_map *from = isl_map_apply_range(isl_map_from_pw_aff(bounds.low),
+                                        isl_map_lex_le(isl_space_set_alloc(ctx, 0, 1)));
+    isl_map *to = isl_map_apply_range(isl_map_from_pw_aff(high),
+                                      isl_map_lex_ge(isl_space_set_alloc(ctx, 0, 1)));
+    return isl_map_intersect(from, to);
+}
+
 /* Return the tighter of two bounds, either of which may be missing. */
 static isl_pw_aff *either(isl_pw_aff *(*tighter)(isl_pw_aff *, isl_pw_aff *), isl_pw_aff *a,
                           isl_pw_aff *b)

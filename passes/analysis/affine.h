@@ -29,6 +29,8 @@ struct interval interval_of_poly(struct region *r, struct scope *scope, struct p
 struct interval interval_of(struct region *r, struct scope *scope, struct expr *e);
 bool interval_is_exact(struct interval interval);
 void interval_free(struct interval interval);
+/* Take BOUNDS, and return the map to the WIDTH values from each one in it; null if it is open. */
+__isl_give isl_map *values_within(struct interval bounds, int width);
 
 /* Return the part of SCOPE's domain where CONDITION may have the value WANTED.  Clear IS_EXACT
    unless it certainly has. */

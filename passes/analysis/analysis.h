@@ -31,7 +31,8 @@ struct scope {
 
 /* Something that is tested on entry.  If it fails, the original code runs. */
 struct assumption {
-    struct expr *holds;
+    struct expr *holds; /* Null if it is that the threads repay OVERHEAD more operations. */
+    struct expr *overhead;
     const char *reason; /* What is wrong otherwise. */
     isl_set *excluded;  /* The parameters that it rules out, if it can be put that way. */
 };
@@ -51,6 +52,7 @@ struct analysis {
     struct list assumptions; /* In the order they must be tested. */
     isl_set *context;        /* The parameters that were assumed to avoid a dependence. */
     struct list arrays;
+    struct list surveys; /* struct survey, by number. */
 
     /* How many pairs of accesses each dependence test decided. */
     int decided_by_gcd, decided_by_banerjee, decided_by_isl;

@@ -17,7 +17,7 @@ enum {
 static struct assumption *add_assumption(struct region *r, struct expr *holds, const char *reason)
 {
     struct assumption *assumption = NEW(r->arena, struct assumption);
-    *assumption = (struct assumption){holds, reason, NULL};
+    *assumption = (struct assumption){.holds = holds, .reason = reason};
     list_add(r->arena, &r->analysis->assumptions, assumption);
     return assumption;
 }
@@ -25,10 +25,15 @@ static struct assumption *add_assumption(struct region *r, struct expr *holds, c
 void assume(struct region *r, struct expr *holds, const char *reason)
 {
     FOR_EACH_ITEM (struct assumption, assumption, r->analysis->assumptions)
-        if (expr_equal(assumption->holds, holds))
+        if (assumption->holds && expr_equal(assumption->holds, holds))
             return;
     if (!expr_is_integer(holds, 1))
         add_assumption(r, holds, reason);
+}
+
+void assume_repaid(struct region *r, struct expr *overhead, const char *reason)
+{
+    add_assumption(r, NULL, reason)->overhead = overhead;
 }
 
 void assume_moderate(struct region *r, struct var *var)

@@ -11,6 +11,9 @@ void assume(struct region *r, struct expr *holds, const char *reason);
    rule that out. */
 void assume_outside(struct region *r, __isl_take isl_set *excluded, const char *reason);
 
+/* Where the runtime chooses the target, assume that OVERHEAD more operations are worth making. */
+void assume_repaid(struct region *r, struct expr *overhead, const char *reason);
+
 /* Make VAR a parameter, and assume it small enough that sums of its multiples cannot overflow. */
 void assume_moderate(struct region *r, struct var *var);
 

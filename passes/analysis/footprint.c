@@ -3,8 +3,8 @@
 #include "passes/analysis/assume.h"
 #include "passes/analysis/context.h"
 #include "passes/analysis/from_isl.h"
-#include "passes/analysis/inspect.h"
 #include "passes/analysis/model.h"
+#include "passes/analysis/survey.h"
 
 /* The box around some elements, and the least and greatest offsets in it.  Null stands for the
    extent of nothing. */
@@ -140,18 +140,6 @@ static struct span span_of(struct region *r, const struct array *array, const st
                          product(r, sum(r, extent->last, expr_index(r, 1)), unit)};
 }
 
-static struct span inspected_span(struct region *r, const struct array *array,
-                                  const struct extent *known)
-{
-    struct extent all = {.first = expr_var(r, array->inspection->least),
-                         .last = expr_var(r, array->inspection->greatest)};
-    if (known) {
-        all.first = expr_binary(r, OP_MIN, all.first, known->first);
-        all.last = expr_binary(r, OP_MAX, all.last, known->last);
-    }
-    return span_of(r, array, &all, false);
-}
-
 static struct expr *magnitude(struct region *r, struct expr *e)
 {
     return expr_unary(r, OP_ABS, expr_convert(r, TYPE_F64, e));
@@ -187,7 +175,7 @@ static void assume_rows_apart(struct region *r, const struct array *array,
                               const struct extent *extent)
 {
     struct expr *spanned = expr_index(r, 0), *holds = expr_integer(r, TYPE_BOOL, 1);
-    for (int d = array->rank - 1; d >= (array->row_stride != NULL); d--) {
+    for (int d = array->rank - 1; d >= array->table_depth; d--) {
         struct expr *width = expr_binary(r, OP_SUBTRACT, extent->high[d], extent->low[d]);
         struct expr *stride = stride_of(r, array, d);
         struct expr *is_apart = expr_binary(r, OP_GREATER, stride, spanned);
@@ -282,8 +270,9 @@ static void narrow_needed(struct region *r, struct array *array)
 
 static isl_set *rows_of(const struct region *r, const struct array *array, bool is_store)
 {
-    return isl_set_project_out(elements_of(r, array, is_store, NULL), isl_dim_set, 1,
-                               (unsigned)array->rank - 1);
+    return isl_set_project_out(elements_of(r, array, is_store, NULL), isl_dim_set,
+                               (unsigned)array->table_depth,
+                               (unsigned)(array->rank - array->table_depth));
 }
 
 static bool stores_to_all_rows(const struct region *r, const struct array *array)
@@ -298,7 +287,7 @@ static void plan_transfers(struct region *r, struct array *array, const struct e
     budget_renew(r);
     footprint->is_masked = array->is_stored && !(stored && all_are_sure(array, true) &&
                                                  is_box(array, elements_of(r, array, true, NULL)));
-    if (stored && array->row_stride && !stores_to_all_rows(r, array))
+    if (stored && array->table_depth && !stores_to_all_rows(r, array))
         footprint->is_masked = true;
     if (array->is_stored && !footprint->is_masked)
         describe_box(r, array, stored);
@@ -324,31 +313,23 @@ static bool measure_array(struct region *r, struct array *array)
     if (touched && array->is_stored)
         assume_rows_apart(r, array, touched);
 
-    const bool loads_all = has_unknown_access(array, false) && !array->inspection;
-    const bool stores_all = has_unknown_access(array, true) && !array->inspection;
+    const bool loads_all = has_unknown_access(array, false);
+    const bool stores_all = has_unknown_access(array, true);
     struct footprint *footprint = array->footprint = NEW(r->arena, struct footprint);
     footprint->touched = span_of(r, array, touched, loads_all || stores_all);
-    footprint->known = footprint->touched;
     footprint->written = span_of(r, array, stored, stores_all);
     footprint->needed = span_of(r, array, loaded, loads_all);
-    if (array->inspection) {
-        footprint->touched = inspected_span(r, array, touched);
-        if (has_unknown_access(array, false))
-            footprint->needed = inspected_span(r, array, loaded);
-        if (has_unknown_access(array, true))
-            footprint->written = inspected_span(r, array, stored);
-    }
-    if (array->row_stride) {
-        footprint->first_row = touched ? touched->low[0] : expr_index(r, 0);
-        footprint->last_row = touched ? touched->high[0] : expr_index(r, -1);
+    for (int d = 0; d < array->table_depth; d++) {
+        footprint->first_entry[d] = touched ? touched->low[d] : expr_index(r, 0);
+        footprint->last_entry[d] = touched ? touched->high[d] : expr_index(r, -1);
     }
     FOR_EACH_ITEM (struct access, access, array->accesses)
         if (type_size(access->type) > footprint->alignment)
             footprint->alignment = type_size(access->type);
     if (r->options.wants_cuda)
         plan_transfers(r, array, stored);
-    footprint->is_unsure |= array->row_stride && !all_are_sure(array, false);
-    footprint->is_masked |= array->row_stride && !all_are_sure(array, true);
+    footprint->is_unsure |= array->table_depth && !all_are_sure(array, false);
+    footprint->is_masked |= array->table_depth && !all_are_sure(array, true);
     return true;
 }
 
@@ -357,11 +338,18 @@ static struct expr *address_in(struct region *r, struct expr *base, struct expr 
     return sum(r, expr_convert(r, TYPE_I64, base), bytes);
 }
 
-/* Assume that what the inspection of some array reads in SOURCE is not stored to at TARGET. */
+static bool is_known_before_surveys(struct span span)
+{
+    return !last_survey_in(span.begin) && !last_survey_in(span.end);
+}
+
+/* Assume that what a survey reads in SOURCE is not stored to at TARGET. */
 static void assume_apart(struct region *r, const struct array *source, const char *name,
                          struct expr *target, struct span stored)
 {
-    const struct span loaded = source->footprint->known;
+    struct span loaded = source->footprint->touched;
+    if (!is_known_before_surveys(loaded))
+        loaded = (struct span){expr_index(r, 0), expr_index(r, source->unit)};
     struct expr *begin = expr_binary(r, OP_MAX, address_in(r, source->base, loaded.begin),
                                      address_in(r, target, stored.begin));
     struct expr *end = expr_binary(r, OP_MIN, address_in(r, source->base, loaded.end),
@@ -370,26 +358,23 @@ static void assume_apart(struct region *r, const struct array *source, const cha
            arena_printf(r->arena, "'%s' overlaps '%s'", name, source->name));
 }
 
-/* Only the independent clause lets such an array be inspected, and the clause is false if it holds
-   its own subscripts. */
-static bool is_scattered_to(const struct array *array)
+/* A survey runs before the runtime looks for overlap.  It cannot fault, but values that the
+   original would have replaced might keep it going round for ever. */
+static void protect_source(struct expr *e, void *data)
 {
-    return array->inspection && has_unknown_access(array, true);
-}
-
-/* An inspection runs before the runtime looks for overlap, and must see what the original would. */
-static void protect_inspection(struct region *r, const struct inspection *inspection)
-{
-    FOR_EACH_ITEM (struct array, source, inspection->arrays) {
-        FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-            if (array->footprint && array->is_stored && !is_scattered_to(array))
-                assume_apart(r, source, array->name, array->base, array->footprint->written);
-        FOR_EACH_ITEM (struct cell, cell, r->cells)
-            if (cell->current)
-                assume_apart(
-                    r, source, cell->current->name, cell->address,
-                    (struct span){expr_index(r, 0), expr_index(r, type_size(cell->current->type))});
-    }
+    struct region *r = data;
+    const struct array *source = e->op == OP_LOAD ? e->access->array : NULL;
+    if (!source || !source->footprint || source->table_depth)
+        return;
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (array->footprint && array->is_stored && !array->table_depth &&
+            is_known_before_surveys(array->footprint->written))
+            assume_apart(r, source, array->name, array->base, array->footprint->written);
+    FOR_EACH_ITEM (struct cell, cell, r->cells)
+        if (cell->current)
+            assume_apart(
+                r, source, cell->current->name, cell->address,
+                (struct span){expr_index(r, 0), expr_index(r, type_size(cell->current->type))});
 }
 
 bool compute_footprints(struct region *r)
@@ -400,8 +385,83 @@ bool compute_footprints(struct region *r)
         else if (array->kind == ARRAY_MEMORY && !measure_array(r, array))
             return false;
     }
-    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        if (array->inspection)
-            protect_inspection(r, array->inspection);
+    FOR_EACH_ITEM (struct survey, survey, r->analysis->surveys)
+        FOR_EACH_ITEM (struct stmt, sweep, survey->sweeps)
+            stmt_visit_exprs(sweep, protect_source, r);
     return true;
+}
+
+static struct expr *count_between(struct region *r, struct expr *first, struct expr *last)
+{
+    struct expr *count = sum(r, expr_binary(r, OP_SUBTRACT, last, first), expr_index(r, 1));
+    return once(r, expr_binary(r, OP_MAX, count, expr_index(r, 0)));
+}
+
+static struct extent *extent_reached(struct region *r, const struct access *access)
+{
+    const struct array *array = access->array;
+    if (access->relation)
+        return extent_of(r, array, isl_map_range(isl_map_copy(access->relation)));
+    struct extent *whole = NEW(r->arena, struct extent);
+    whole->first = expr_index(r, 0);
+    whole->last = expr_index(r, array->var->object_size / array->unit - 1);
+    return whole;
+}
+
+bool cover_find(struct region *r, struct list accesses, struct cover *cover)
+{
+    struct array *array = ((struct access *)accesses.items[0])->array;
+    struct extent *extent = NULL;
+    FOR_EACH_ITEM (struct access, access, accesses)
+        extent = extent_union(r, array->table_depth, extent, extent_reached(r, access));
+    if (!extent || array->table_depth > 1)
+        return false;
+
+    *cover = (struct cover){.array = array, .first = extent->first};
+    cover->length = cover->width = count_between(r, extent->first, extent->last);
+    struct expr *size = magnitude(r, cover->width);
+    if (array->table_depth) {
+        cover->first_row = extent->low[0];
+        cover->rows = count_between(r, extent->low[0], extent->high[0]);
+        cover->length = product(r, cover->rows, cover->width);
+        size = product(r, size, magnitude(r, cover->rows));
+    }
+    cover->length = or_else(r, expr_binary(r, OP_LESS, size, expr_real(r, TYPE_F64, LONGEST_COVER)),
+                            cover->length, LONGEST_COVER);
+    return true;
+}
+
+static struct expr *is_among(struct region *r, struct expr *value, struct expr *first,
+                             struct expr *count)
+{
+    return expr_binary(r, OP_LESS,
+                       expr_convert(r, TYPE_U64, expr_binary(r, OP_SUBTRACT, value, first)),
+                       expr_convert(r, TYPE_U64, count));
+}
+
+struct expr *cover_holds(struct region *r, const struct cover *cover, struct expr *offset)
+{
+    struct expr *row = NULL, *column = offset_in_row(r, cover->array, offset, &row);
+    struct expr *holds = is_among(r, column, cover->first, cover->width);
+    return row ? expr_binary(r, OP_AND, holds, is_among(r, row, cover->first_row, cover->rows))
+               : holds;
+}
+
+struct expr *cover_slot(struct region *r, const struct cover *cover, struct expr *offset)
+{
+    struct expr *row = NULL, *column = offset_in_row(r, cover->array, offset, &row);
+    struct expr *slot = expr_binary(r, OP_SUBTRACT, column, cover->first);
+    if (!row)
+        return slot;
+    return sum(r, product(r, expr_binary(r, OP_SUBTRACT, row, cover->first_row), cover->width),
+               slot);
+}
+
+struct expr *cover_offset(struct region *r, const struct cover *cover, struct expr *slot)
+{
+    if (!cover->rows)
+        return sum(r, cover->first, slot);
+    struct expr *row = sum(r, cover->first_row, expr_binary(r, OP_DIVIDE, slot, cover->width));
+    return sum(r, product(r, row, expr_var(r, cover->array->table_strides[0])),
+               sum(r, cover->first, expr_binary(r, OP_REMAINDER, slot, cover->width)));
 }

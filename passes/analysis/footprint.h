@@ -15,12 +15,28 @@ struct span {
 /* As struct c2cuda_array.  What only a device needs is set only if one is wanted. */
 struct footprint {
     struct span touched, written, needed;
-    struct span known;                 /* TOUCHED, but for what an inspection finds. */
-    struct expr *first_row, *last_row; /* Of a table. */
+    struct expr *first_entry[MAX_TABLE_DEPTH], *last_entry[MAX_TABLE_DEPTH]; /* Of each table. */
     bool is_unsure, is_masked;
     int alignment;
     /* The box that is stored, if the array is stored to and not masked. */
     struct expr *start, *run, *count[MAX_RANK], *stride[MAX_RANK];
 };
+
+/* A numbering, from 0 to LENGTH - 1, of the units that some accesses to ARRAY may reach. */
+struct cover {
+    struct array *array;
+    struct expr *first, *width;    /* Offsets in a row. */
+    struct expr *first_row, *rows; /* Null without a table. */
+    struct expr *length;           /* LONGEST_COVER stands for that or more. */
+};
+
+static const int64_t LONGEST_COVER = (int64_t)1 << 40;
+
+/* Set COVER for ACCESSES, which have one array; return false if there is none. */
+bool cover_find(struct region *r, struct list accesses, struct cover *cover);
+struct expr *cover_holds(struct region *r, const struct cover *cover, struct expr *offset);
+/* The number of the unit at OFFSET, and the reverse. */
+struct expr *cover_slot(struct region *r, const struct cover *cover, struct expr *offset);
+struct expr *cover_offset(struct region *r, const struct cover *cover, struct expr *slot);
 
 #endif

@@ -1,147 +1,248 @@
 #include "passes/analysis/inspect.h"
 
+#include "passes/analysis/affine.h"
+#include "passes/analysis/assume.h"
+#include "passes/analysis/context.h"
 #include "passes/analysis/model.h"
+#include "passes/analysis/survey.h"
 
-static bool is_unbounded_load(const struct expr *e, const void *data)
+/* The values that the inspected accesses of ARRAY have in one dimension. */
+struct limits {
+    const struct array *array;
+    int dimension;
+    struct list accesses;
+    struct finding *least, *greatest;
+};
+
+struct inspection {
+    struct survey *survey;
+    struct list accesses, limits;
+};
+
+static int width_in(const struct access *access, int d)
 {
-    (void)data;
-    return e->op == OP_LOAD && !e->access->relation;
+    return d == access->array->rank - 1 ? type_size(access->type) / access->array->unit : 1;
 }
 
-/* The entry rules out overlap only for arrays whose range it knows, so the others may hold what
-   the original would not see.  Such a value can be measured, but must not be followed. */
-static bool is_unavailable(const struct expr *e, const void *r)
+/* The map to what ACCESS reaches in dimension D, or null if that subscript is not affine. */
+static isl_map *exact_values(struct region *r, const struct access *access, int d)
 {
-    if (e->op == OP_LOAD) {
-        const struct array *array = e->access->array;
-        return array->kind != ARRAY_MEMORY || array->is_stored || array->row_stride ||
-               expr_any(e->args[0], is_unbounded_load, NULL);
-    }
-    const bool may_branch = e->op == OP_SELECT || e->op == OP_AND || e->op == OP_OR ||
-                            e->op == OP_DIVIDE || e->op == OP_REMAINDER;
-    return (e->var && (e->var->kind == VAR_LOCAL || e->var->kind == VAR_STORAGE)) ||
-           (may_branch && expr_any(e, is_unbounded_load, NULL)) ||
-           (e->function && expr_sets_errno(r, e));
-}
-
-static bool can_steer(const struct region *r, const struct expr *e)
-{
-    return !expr_any(e, is_unavailable, r) && !expr_any(e, is_unbounded_load, NULL);
-}
-
-static struct stmt *measure(struct region *r, const struct inspection *inspection,
-                            struct expr *offset, int width)
-{
-    const struct location nowhere = {0};
-    struct expr *last = expr_binary(r, OP_ADD, offset, expr_index(r, width - 1));
-    return stmts_join(stmt_set(r, nowhere, inspection->least,
-                               expr_binary(r, OP_MIN, expr_var(r, inspection->least), offset)),
-                      stmt_set(r, nowhere, inspection->greatest,
-                               expr_binary(r, OP_MAX, expr_var(r, inspection->greatest), last)));
-}
-
-static struct stmt *if_not_empty(struct region *r, const struct stmt *loop, struct stmt *body)
-{
-    return stmt_if(
-        r, loop->location,
-        expr_binary(r, loop->step > 0 ? OP_LESS_EQUAL : OP_GREATER_EQUAL, loop->first, loop->last),
-        body, NULL);
-}
-
-/* Return CODE, run when INNER is, given that its parent is; null if that cannot be told. */
-static struct stmt *enclosed(struct region *r, struct stmt *code, const struct stmt *inner)
-{
-    const struct stmt *outer = inner->parent;
-    if (outer->kind == STMT_IF && can_steer(r, outer->value)) {
-        const bool is_otherwise = outer->otherwise && inner->number >= outer->otherwise->number;
-        return stmt_if(r, outer->location,
-                       is_otherwise ? expr_unary(r, OP_NOT, outer->value) : outer->value, code,
-                       NULL);
-    }
-    if (outer->kind != STMT_FOR || !can_steer(r, outer->first) || !can_steer(r, outer->last) ||
-        stmt_jumps_out(outer))
+    const struct interval bounds = interval_of_poly(r, access->scope, access->subscripts[d]);
+    if (!interval_is_exact(bounds)) {
+        interval_free(bounds);
         return NULL;
-    if (!stmts_use(code, outer->var))
-        return if_not_empty(r, outer, code);
-    struct stmt *loop = stmt_for(r, outer->var, outer->first, outer->last, code);
-    loop->step = outer->step;
-    return loop;
+    }
+    return isl_map_intersect_domain(values_within(bounds, width_in(access, d)),
+                                    isl_set_copy(access->scope->domain));
 }
 
-static struct stmt *inspect_access(struct region *r, const struct inspection *inspection,
-                                   const struct access *access)
+static bool needs_limits(struct region *r, const struct access *access, int d)
 {
-    const struct stmt *loop = access->stmt->parent;
-    const int width = type_size(access->type) / access->array->unit;
-    struct expr *offset = poly_to_expr(r, access->offset);
-    if (access->is_lazy || expr_any(offset, is_unavailable, r))
-        return NULL;
+    isl_map *values = exact_values(r, access, d);
+    isl_set *range = values ? isl_map_range(values) : NULL;
+    const bool is_bounded = range && isl_set_is_bounded(range) == isl_bool_true;
+    isl_set_free(range);
+    return !is_bounded;
+}
 
-    /* The ends of the innermost loop are enough for an offset that is linear in its counter. */
-    struct stmt *code =
-        loop && loop->kind == STMT_FOR && !poly_is_nonlinear_in(access->offset, loop->var)
-            ? stmts_join(
-                  measure(r, inspection, expr_replace(r, offset, loop->var, loop->first), width),
-                  measure(r, inspection, expr_replace(r, offset, loop->var, loop->last), width))
-            : measure(r, inspection, offset, width);
-    for (const struct stmt *s = access->stmt; s->parent && code; s = s->parent)
-        code = enclosed(r, code, s);
+static struct limits *limits_of(struct region *r, struct inspection *inspection,
+                                const struct array *array, int d)
+{
+    FOR_EACH_ITEM (struct limits, limits, inspection->limits)
+        if (limits->array == array && limits->dimension == d)
+            return limits;
+    struct limits *limits = NEW(r->arena, struct limits);
+    *limits = (struct limits){.array = array, .dimension = d};
+    list_add(r->arena, &inspection->limits, limits);
+    return limits;
+}
+
+/* The narrowest type that holds all of the subscripts, since more of those fit in a vector. */
+static enum type probe_type(struct region *r, const struct limits *limits)
+{
+    enum type type = TYPE_I64;
+    FOR_EACH_ITEM (struct access, access, limits->accesses) {
+        const struct expr *value = poly_to_expr(r, access->subscripts[limits->dimension]);
+        if (value->op != OP_CONVERT || !value->fits || width_in(access, limits->dimension) > 1 ||
+            type_bits(value->args[0]->type) > 32 || value->args[0]->type == TYPE_BOOL ||
+            (type != TYPE_I64 && type != value->args[0]->type))
+            return TYPE_I64;
+        type = value->args[0]->type;
+    }
+    return type;
+}
+
+static struct stmt *measure(struct region *r, const struct access *access, void *data)
+{
+    const struct inspection *inspection = data;
+    struct stmt *code = NULL;
+    FOR_EACH_ITEM (struct limits, limits, inspection->limits) {
+        if (list_find(&limits->accesses, access) < 0)
+            continue;
+        struct expr *first = poly_to_expr(r, access->subscripts[limits->dimension]);
+        struct expr *last =
+            expr_binary(r, OP_ADD, first, expr_index(r, width_in(access, limits->dimension) - 1));
+        code = stmts_join(code, stmts_join(finding_probe(r, limits->least, first),
+                                           finding_probe(r, limits->greatest, last)));
+    }
     return code;
 }
 
-struct collection {
-    struct region *r;
-    struct inspection *inspection;
-};
-
-static void collect_array(struct expr *e, void *data)
+/* Return false if ACCESSES cannot be inspected. */
+static bool plan(struct region *r, struct inspection *inspection, struct list accesses)
 {
-    struct collection *collection = data;
-    if (e->op == OP_LOAD)
-        list_add_once(collection->r->arena, &collection->inspection->arrays, e->access->array);
+    const struct access *first = accesses.items[0];
+    const char *failure = arena_printf(r->arena, "the range of '%s' cannot be found", first->text);
+    *inspection = (struct inspection){survey_new(r, failure), accesses, {0}};
+    FOR_EACH_ITEM (struct access, access, accesses) {
+        if (access->array->kind != ARRAY_MEMORY)
+            return false;
+        for (int d = 0; d < access->array->rank; d++)
+            if (needs_limits(r, access, d))
+                list_add(r->arena, &limits_of(r, inspection, access->array, d)->accesses, access);
+    }
+    FOR_EACH_ITEM (struct limits, limits, inspection->limits) {
+        const enum type type = probe_type(r, limits);
+        const char *name = ((struct access *)limits->accesses.items[0])->text;
+        limits->least = survey_add_finding(r, inspection->survey, OP_MIN, type, name);
+        limits->greatest = survey_add_finding(r, inspection->survey, OP_MAX, type, name);
+    }
+    return survey_add_sweep(r, inspection->survey, accesses, measure, inspection);
 }
 
-static bool stores_to_rows(const struct region *r)
+/* The parameter for what FINDING found, which is IF_NONE if no probe ran. */
+static isl_pw_aff *parameter_for(struct region *r, const struct limits *limits,
+                                 const struct finding *finding, int64_t if_none)
 {
-    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        if (array->is_stored && array->row_stride)
+    struct expr *is_empty = expr_binary(r, OP_GREATER, expr_var(r, limits->least->value),
+                                        expr_var(r, limits->greatest->value));
+    struct var *var = var_derived(
+        r, expr_select(r, is_empty, expr_index(r, if_none), expr_var(r, finding->value)),
+        finding->value->name);
+    assume_moderate(r, var);
+    return isl_pw_aff_param_on_domain_id(
+        isl_set_universe(isl_space_set_alloc(r->analysis->ctx, 0, 1)), var_id(r, var));
+}
+
+static isl_set *values_between(struct region *r, const struct limits *limits)
+{
+    isl_pw_aff *value = isl_pw_aff_var_on_domain(
+        isl_local_space_from_space(isl_space_set_alloc(r->analysis->ctx, 0, 1)), isl_dim_set, 0);
+    isl_set *above =
+        isl_pw_aff_ge_set(isl_pw_aff_copy(value), parameter_for(r, limits, limits->least, 0));
+    return isl_set_intersect(
+        above, isl_pw_aff_le_set(value, parameter_for(r, limits, limits->greatest, -1)));
+}
+
+static void relate_by_limits(struct region *r, struct inspection *inspection, struct access *access)
+{
+    isl_map *anywhere = isl_map_from_domain(isl_set_copy(access->scope->domain));
+    isl_map *relation = isl_map_copy(anywhere);
+    for (int d = 0; d < access->array->rank; d++) {
+        isl_map *values = exact_values(r, access, d);
+        if (!values)
+            values = isl_map_add_dims(isl_map_copy(anywhere), isl_dim_out, 1);
+        if (needs_limits(r, access, d))
+            values = isl_map_intersect_range(
+                values, values_between(r, limits_of(r, inspection, access->array, d)));
+        relation = isl_map_flat_range_product(relation, values);
+    }
+    isl_map_free(anywhere);
+    access->relation = keep_map(r, relation);
+    access->is_exact = false;
+    access->is_inspected = true;
+}
+
+static bool is_declared(const struct array *array)
+{
+    return array->var && array->var->object_size > 0 && !array->table_depth;
+}
+
+static bool is_narrow_index(const struct expr *atom, const void *array)
+{
+    const int size = type_size(atom->type);
+    return atom->op == OP_LOAD &&
+           (size == 2 || (size == 1 && ((const struct array *)array)->is_stored));
+}
+
+/* The size of a declared object bounds an access, but does not keep it in its row.  The range of a
+   narrow index is so wide that it would seem to overlap the arrays around it. */
+static bool gains_by_inspection(struct region *r, const struct access *access)
+{
+    const struct array *array = access->array;
+    if (array->kind != ARRAY_MEMORY)
+        return false;
+    if (is_declared(array))
+        return !access->relation && array->is_stored && array->rank > 1 &&
+               !needs_limits(r, access, 0);
+    return poly_any_atom(access->offset, is_narrow_index, array);
+}
+
+static bool refuse_unbounded(struct region *r, struct list needed)
+{
+    struct inspection alone;
+    const struct access *culprit = needed.items[0];
+    for (int i = needed.count - 1; i >= 0; i--)
+        if (!plan(r, &alone, (struct list){&needed.items[i], 1, 1}))
+            culprit = needed.items[i];
+    return refuse(r, WHY_SUBSCRIPT, culprit->stmt ? culprit->stmt->location : r->location,
+                  "the range of '%s' is not known before the loop runs", culprit->text);
+}
+
+bool inspect_ranges(struct region *r)
+{
+    struct list needed = {0}, wanted = {0};
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
+        FOR_EACH_ITEM (struct access, access, array->accesses) {
+            const bool is_needed = !access->relation && !is_declared(array);
+            if (is_needed)
+                list_add(r->arena, &needed, access);
+            if (is_needed || gains_by_inspection(r, access))
+                list_add(r->arena, &wanted, access);
+        }
+    }
+
+    struct inspection inspection;
+    if (!wanted.count || !plan(r, &inspection, wanted)) {
+        if (!needed.count)
             return true;
-    return false;
+        if (!plan(r, &inspection, needed))
+            return refuse_unbounded(r, needed);
+    }
+    survey_adopt(r, inspection.survey);
+    FOR_EACH_ITEM (struct access, access, inspection.accesses)
+        relate_by_limits(r, &inspection, access);
+    return true;
 }
 
-/* Is ACCESS, which may reach anything, inside the innermost loop of a store to its array?  That
-   loop would be sequential, where on its own it might not be. */
+/* Is ACCESS inside the innermost loop of a store to its array? */
 static bool meets_store(const struct access *access)
 {
     FOR_EACH_ITEM (struct access, store, access->array->accesses) {
         const struct scope *scope = store->scope;
-        if (store->is_store && (!store->relation || !scope->depth ||
-                                stmt_encloses(scope->loops[scope->depth - 1], access->stmt)))
+        if (store->is_store && scope->depth &&
+            stmt_encloses(scope->loops[scope->depth - 1], access->stmt))
             return true;
     }
     return false;
 }
 
-struct inspection *plan_inspection(struct region *r, const struct array *array)
+/* An outermost sequential loop is fine if the survey leaves it out, and a loop inside is parallel.
+   Otherwise the survey would be a large part of the work, or be in vain. */
+static bool is_hindered(const struct region *r, const struct access *access)
 {
-    if (array->kind != ARRAY_MEMORY || array->row_stride || stores_to_rows(r))
-        return NULL;
-    struct inspection *inspection = NEW(r->arena, struct inspection);
-    inspection->least =
-        var_new(r, VAR_LOCAL, TYPE_I64, arena_printf(r->arena, "least %s", array->name));
-    inspection->greatest =
-        var_new(r, VAR_LOCAL, TYPE_I64, arena_printf(r->arena, "greatest %s", array->name));
-    FOR_EACH_ITEM (struct access, access, array->accesses) {
-        if (access->relation)
-            continue;
-        if (meets_store(access) &&
-            !(access->scope->depth && is_vouched_for(r, access->scope->loops[0])))
-            return NULL;
-        struct stmt *code = inspect_access(r, inspection, access);
-        if (!code)
-            return NULL;
-        inspection->code = stmts_join(inspection->code, code);
-    }
-    stmts_visit_exprs(inspection->code, collect_array, &(struct collection){r, inspection});
-    return inspection;
+    const struct stmt *outermost = access->scope->loops[0];
+    const struct survey *survey = r->analysis->surveys.items[0];
+    return outermost->loop->why != WHY_NONE && (!has_parallel_ancestor(access->stmt) ||
+                                                stmts_use(survey->sweeps.items[0], outermost->var));
+}
+
+bool check_inspected_loops(struct region *r)
+{
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        FOR_EACH_ITEM (struct access, access, array->accesses)
+            if (access->is_inspected && access->scope->depth && meets_store(access) &&
+                is_hindered(r, access))
+                return refuse_around(r, access->stmt);
+    return true;
 }

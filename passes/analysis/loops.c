@@ -1,10 +1,12 @@
 /* loops.c: can the iterations of each loop, as it is written, conflict? */
 #include "passes/analysis/assume.h"
 #include "passes/analysis/context.h"
+#include "passes/analysis/inspect.h"
 #include "passes/analysis/model.h"
 #include "passes/analysis/quick_tests.h"
-#include "passes/analysis/reductions.h"
+#include "passes/analysis/scatter.h"
 #include "passes/analysis/scratch.h"
+#include "passes/analysis/updates.h"
 
 /* A dependence is assumed away only if that leaves loops at least this long. */
 enum {
@@ -198,10 +200,25 @@ static bool is_floating_sum(const struct conflict *conflict)
            is_term_of_sum(store->stmt->value, load);
 }
 
-static void explain(struct region *r, struct loop *loop, const struct conflict *conflict)
+static bool may_regroup_array(const struct region *r, const struct array *array)
+{
+    return r->options.may_reassociate || is_named_in_clause(r, array);
+}
+
+/* Are the updates of ARRAY in S a reduction but for their rounding? */
+static bool is_floating_tally(struct region *r, const struct stmt *s, struct array *array)
+{
+    return array->kind == ARRAY_MEMORY && !may_regroup_array(r, array) &&
+           !find_tallies(r, s, array, false, &(struct list){0}) &&
+           find_tallies(r, s, array, true, &(struct list){0});
+}
+
+static void explain(struct region *r, const struct stmt *s, const struct conflict *conflict)
 {
     const struct access *first = conflict->first, *second = conflict->second;
-    if (is_floating_sum(conflict) && !may_regroup(r, first->array->var)) {
+    struct loop *loop = s->loop;
+    if (is_floating_sum(conflict) ? !may_regroup(r, first->array->var)
+                                  : is_floating_tally(r, s, first->array)) {
         loop->why = WHY_FLOAT_ORDER;
         loop->cause = arena_printf(
             r->arena, "reordering the sum into '%s' would change its rounding", first->text);
@@ -265,36 +282,84 @@ static bool add_scratch(struct region *r, struct list *plans, struct array *arra
     return true;
 }
 
-/* If the iterations of S conflict only in reductions, scratch arrays and what the user vouches
-   for, record the first, privatise the second and return true.  Otherwise store the first conflict
-   of another kind in OBSTACLE. */
+/* What would free the iterations of a loop. */
+struct remedies {
+    struct list reductions, scratch, tallies;
+    struct list scattered, surveys; /* Arrays, and the check of each. */
+    enum warrant warrant;
+};
+
+static bool has_sure_conflict(struct region *r, const struct stmt *s, const struct array *array)
+{
+    struct search search = {.r = r, .loop = s};
+    FOR_EACH_ITEM (struct access, first, array->accesses)
+        FOR_EACH_ITEM (struct access, second, array->accesses)
+            if (first->is_exact && second->is_exact && is_inside(s, first->stmt))
+                search_pair(&search, first, second);
+    return search.weight > 0;
+}
+
+/* Sums into a range that is known beforehand are a histogram, whose iterations surely meet. */
+static bool add_scatter_check(struct region *r, struct remedies *remedies, const struct stmt *s,
+                              const struct conflict *conflict)
+{
+    struct array *array = conflict->first->array;
+    if (has_sure_conflict(r, s, array) ||
+        (!conflict->first->is_inspected && is_floating_tally(r, s, array)))
+        return false;
+    struct survey *survey = plan_scatter_check(r, s, array);
+    if (!survey)
+        return false;
+    list_add(r->arena, &remedies->scattered, array);
+    list_add(r->arena, &remedies->surveys, survey);
+    remedies->warrant = WARRANT_SURVEY;
+    return true;
+}
+
+static bool add_remedy(struct region *r, struct remedies *remedies, const struct stmt *s,
+                       const struct conflict *conflict)
+{
+    struct array *array = conflict->first->array;
+    struct reduction *reduction = array->kind == ARRAY_SCALAR && may_be_reduction(s)
+                                      ? reduction_of_var(r, s, array->var)
+                                      : NULL;
+    if (reduction)
+        list_add(r->arena, &remedies->reductions, reduction);
+    if (reduction || add_scratch(r, &remedies->scratch, array, s))
+        return true;
+    if (array->kind != ARRAY_MEMORY)
+        return false;
+    if (is_vouched_for(r, s) && !is_named_in_clause(r, array)) {
+        remedies->warrant = WARRANT_CLAUSE;
+        return true;
+    }
+    return may_be_reduction(s) &&
+           (find_tallies(r, s, array, may_regroup_array(r, array), &remedies->tallies) ||
+            add_scatter_check(r, remedies, s, conflict));
+}
+
+/* If every conflict among the iterations of S has a remedy, apply them all and return true.
+   Otherwise store the first conflict that has none in OBSTACLE. */
 static bool remove_conflicts(struct region *r, const struct stmt *s, struct conflict *obstacle)
 {
-    struct list reductions = {0}, scratch = {0};
-    bool needs_clause = false;
+    struct remedies remedies = {0};
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
-        if (array->kind == ARRAY_SCALAR && is_reduced(reductions, array->var))
+        if (array->kind == ARRAY_SCALAR && is_reduced(remedies.reductions, array->var))
             continue;
         struct search search = {.r = r, .loop = s};
         search_array(&search, array);
         if (!search.weight)
             continue;
         *obstacle = search.plainest;
-        struct reduction *reduction = array->kind == ARRAY_SCALAR && may_be_reduction(s)
-                                          ? reduction_of_var(r, s, array->var)
-                                          : NULL;
-        if (reduction)
-            list_add(r->arena, &reductions, reduction);
-        else if (add_scratch(r, &scratch, array, s))
-            continue;
-        else if (array->kind == ARRAY_MEMORY && is_vouched_for(r, s))
-            needs_clause = true;
-        else
+        if (!add_remedy(r, &remedies, s, obstacle))
             return false;
     }
-    s->loop->reductions = reductions;
-    s->loop->is_vouched_for = needs_clause;
-    FOR_EACH_ITEM (struct scratch, plan, scratch)
+    s->loop->reductions = remedies.reductions;
+    s->loop->tallies = remedies.tallies;
+    s->loop->warrant = remedies.warrant;
+    for (int i = 0; i < remedies.surveys.count; i++)
+        assume_no_clash(r, s, remedies.scattered.items[i], remedies.surveys.items[i]);
+    FOR_EACH_ITEM (struct scratch, plan, remedies.scratch)
         privatise_scratch(r, plan);
     return true;
 }
@@ -306,7 +371,7 @@ static void test_counted_loop(struct region *r, const struct stmt *s)
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         search_array(&search, array);
     if (search.weight && !assume_away(&search) && !remove_conflicts(r, s, &search.plainest))
-        explain(r, s->loop, &search.plainest);
+        explain(r, s, &search.plainest);
     isl_set_free(search.avoidable);
 }
 
@@ -323,8 +388,26 @@ static void test_loop(struct stmt *s, void *r)
                                          : "its number of iterations is not known when it starts";
 }
 
+/* An update holds expressions of the loop, which privatising may have replaced since. */
+static void renew_tallies(struct stmt *s, void *data)
+{
+    struct region *r = data;
+    if (s->kind != STMT_FOR)
+        return;
+    struct list arrays = {0};
+    FOR_EACH_ITEM (struct tally, tally, s->loop->tallies)
+        list_add_once(r->arena, &arrays, tally->cover.array);
+    s->loop->tallies = (struct list){0};
+    FOR_EACH_ITEM (struct array, array, arrays)
+        if (!find_tallies(r, s, array, may_regroup_array(r, array), &s->loop->tallies))
+            refuse(r, WHY_DEPENDENCE, s->location, "its iterations update '%s'", array->name);
+    FOR_EACH_ITEM (struct tally, tally, s->loop->tallies)
+        assume_tally(r, tally);
+}
+
 bool test_loops(struct region *r)
 {
     stmts_visit(r->body, test_loop, r);
-    return true;
+    stmts_visit(r->body, renew_tallies, r);
+    return !r->refusal && check_inspected_loops(r);
 }

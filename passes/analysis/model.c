@@ -25,7 +25,7 @@ isl_map *access_reach(const struct access *access)
 
 bool array_is_shared(const struct array *array)
 {
-    return array->kind != ARRAY_VALUES && !array->private_from;
+    return array->kind != ARRAY_VALUES && array->kind != ARRAY_BLOCK && !array->private_from;
 }
 
 isl_id *array_id(struct region *r, struct array *array)
@@ -66,7 +66,7 @@ struct list statements_in(struct region *r, isl_union_set *instances)
 
 static bool has_reductions(const struct stmt *s)
 {
-    return s->kind == STMT_FOR && s->loop->reductions.count > 0;
+    return s->kind == STMT_FOR && loop_reduces(s->loop);
 }
 
 static bool is_independent_loop(const struct stmt *s, const void *data)
@@ -95,8 +95,7 @@ static bool is_counted_loop(const struct stmt *s, const void *data)
     return s->kind == STMT_FOR;
 }
 
-/* Refuse for the sake of the loops inside S, giving the cause of the outermost loop around them. */
-static bool refuse_around(struct region *r, const struct stmt *s)
+bool refuse_around(struct region *r, const struct stmt *s)
 {
     const struct loop *outermost = NULL;
     for (const struct stmt *outer = s; outer; outer = outer->parent)
@@ -279,13 +278,13 @@ static isl_union_flow *flow_into(const struct analysis *analysis, isl_union_map 
     return isl_union_access_info_compute_flow(info);
 }
 
-/* The pairs of instances in different iterations of a loop that the user vouches for. */
+/* The pairs of instances in different iterations of a loop that is free without proof. */
 static isl_union_map *vouched_pairs(const struct analysis *analysis)
 {
     isl_union_map *pairs = isl_union_map_empty_ctx(analysis->ctx);
     FOR_EACH_ITEM (struct statement, first, analysis->statements) {
         const struct scope *scope = first->stmt->scope;
-        if (!scope->depth || !scope->loops[0]->loop->is_vouched_for)
+        if (!scope->depth || scope->loops[0]->loop->warrant == WARRANT_PROOF)
             continue;
         FOR_EACH_ITEM (struct statement, second, analysis->statements) {
             if (!stmt_encloses(scope->loops[0], second->stmt))
@@ -352,8 +351,7 @@ bool compute_dependences(struct region *r)
 
     isl_union_map *all = isl_union_map_union(isl_union_flow_get_may_dependence(values),
                                              isl_union_flow_get_may_dependence(reuses));
-    if (r->options.independent)
-        all = isl_union_map_subtract(all, vouched_pairs(analysis));
+    all = isl_union_map_subtract(all, vouched_pairs(analysis));
     all = isl_union_map_intersect_params(all, isl_set_copy(analysis->context));
     analysis->dependences = keep_union_map(r, all);
     analysis->live_in = keep_union_map(r, isl_union_flow_get_may_no_source(values));

@@ -16,6 +16,9 @@ bool is_vouched_for(const struct region *r, const struct stmt *s);
 /* Is S inside an affine loop whose iterations do not conflict? */
 bool has_parallel_ancestor(const struct stmt *s);
 
+/* Refuse for the sake of the loops inside S, giving the cause of the outermost loop around them. */
+bool refuse_around(struct region *r, const struct stmt *s);
+
 /* The statement whose instances are in INSTANCES. */
 struct statement *statement_of(__isl_keep isl_set *instances);
 

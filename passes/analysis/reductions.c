@@ -1,5 +1,6 @@
 #include "passes/analysis/reductions.h"
 
+#include <math.h>
 #include <string.h>
 
 bool may_regroup(const struct region *r, const struct var *var)
@@ -10,6 +11,18 @@ bool may_regroup(const struct region *r, const struct var *var)
         FOR_EACH_ITEM (struct var, object, r->regrouped)
             if (cell->current == var && expr_uses(cell->address, object))
                 return true;
+    return false;
+}
+
+bool is_named_in_clause(const struct region *r, const struct array *array)
+{
+    FOR_EACH_ITEM (struct var, object, r->regrouped) {
+        if (expr_uses(array->base, object))
+            return true;
+        FOR_EACH_ITEM (struct cell, cell, r->cells)
+            if (cell->initial == array->base->var && expr_uses(cell->address, object))
+                return true;
+    }
     return false;
 }
 
@@ -30,8 +43,8 @@ static bool wraps_alike(enum op op)
 }
 
 /* Record that E combines the variable with OTHER; return false if that is not associative. */
-static bool adopt_operator(const struct region *r, struct reduction *reduction,
-                           const struct expr *e, const struct expr *other)
+static bool adopt_operator(struct reduction *reduction, const struct expr *e,
+                           const struct expr *other)
 {
     const struct var *var = reduction->vars.items[0];
     const enum op op = e->op == OP_SUBTRACT && other == e->args[1] ? OP_ADD : e->op;
@@ -39,47 +52,51 @@ static bool adopt_operator(const struct region *r, struct reduction *reduction,
         return false;
     reduction->op = op;
     reduction->function = e->function;
+    reduction->is_reversed = other == e->args[0];
 
-    /* Which zero fmax returns for two of unlike sign would depend on the grouping. */
     if (op == OP_CALL)
-        return other->op == OP_ABS &&
+        return e->type == var->type &&
                (strcmp(e->function->name, "fmax") == 0 || strcmp(e->function->name, "fmin") == 0);
     if (type_is_float(e->type) != type_is_float(var->type))
         return false;
     if (type_is_float(var->type))
-        return (op == OP_ADD || op == OP_MULTIPLY) && may_regroup(r, var);
+        return (op == OP_ADD || op == OP_MULTIPLY) && reduction->may_regroup;
     return wraps_alike(op) || ((op == OP_MIN || op == OP_MAX) && e->type == var->type);
 }
 
-/* Is E the variable of REDUCTION, combined with other values by its one operator? */
-static bool is_accumulated(const struct region *r, struct reduction *reduction,
-                           const struct expr *e)
+/* Does the conversion E lose nothing that a value of TYPE has? */
+static bool is_wide_conversion(const struct expr *e, enum type type)
+{
+    const enum type from = e->args[0]->type;
+    return type_is_float(e->type) == type_is_float(type) &&
+           type_is_float(from) == type_is_float(type) && type_bits(from) >= type_bits(type) &&
+           type_bits(e->type) >= type_bits(type);
+}
+
+bool is_accumulated(struct reduction *reduction, const struct expr *e)
 {
     const struct var *var = reduction->vars.items[0];
     if (e->op == OP_VAR)
         return e->var == var;
     if (e->op == OP_CONVERT)
-        return !type_is_float(e->type) && !type_is_float(e->args[0]->type) &&
-               type_bits(e->args[0]->type) >= type_bits(var->type) &&
-               type_bits(e->type) >= type_bits(var->type) &&
-               is_accumulated(r, reduction, e->args[0]) && wraps_alike(reduction->op);
+        return is_wide_conversion(e, var->type) && is_accumulated(reduction, e->args[0]) &&
+               wraps_alike(reduction->op);
     if (e->op == OP_SELECT)
-        return !expr_uses(e->args[0], var) && is_accumulated(r, reduction, e->args[1]) &&
-               is_accumulated(r, reduction, e->args[2]);
+        return !expr_uses(e->args[0], var) && is_accumulated(reduction, e->args[1]) &&
+               is_accumulated(reduction, e->args[2]);
     if (e->arity != 2 || expr_uses(e->args[0], var) == expr_uses(e->args[1], var))
         return false;
     const int side = expr_uses(e->args[1], var);
-    return adopt_operator(r, reduction, e, e->args[!side]) &&
-           is_accumulated(r, reduction, e->args[side]);
+    return adopt_operator(reduction, e, e->args[!side]) && is_accumulated(reduction, e->args[side]);
 }
 
 static bool find_accumulation(struct region *r, struct reduction *reduction, struct list accesses)
 {
     const struct var *var = reduction->vars.items[0];
     reduction->op = OP_VAR;
+    reduction->may_regroup = may_regroup(r, var);
     FOR_EACH_ITEM (struct access, access, accesses)
-        if (stmt_assigned(access->stmt) != var ||
-            !is_accumulated(r, reduction, access->stmt->value))
+        if (stmt_assigned(access->stmt) != var || !is_accumulated(reduction, access->stmt->value))
             return false;
     return reduction->op != OP_VAR && var->type != TYPE_BOOL && var->type != TYPE_POINTER;
 }
@@ -89,10 +106,6 @@ static bool find_accumulation(struct region *r, struct reduction *reduction, str
 static bool find_test(struct reduction *reduction, const struct expr *condition,
                       const struct expr *candidate, const struct var *key)
 {
-    static const enum op mirrored[] = {[OP_LESS] = OP_GREATER,
-                                       [OP_LESS_EQUAL] = OP_GREATER_EQUAL,
-                                       [OP_GREATER] = OP_LESS,
-                                       [OP_GREATER_EQUAL] = OP_LESS_EQUAL};
     if (condition->op == OP_AND)
         return !expr_uses(condition->args[0], key) &&
                find_test(reduction, condition->args[1], candidate, key);
@@ -101,18 +114,34 @@ static bool find_test(struct reduction *reduction, const struct expr *condition,
     const int side = condition->args[1]->var == key;
     reduction->op = OP_SELECT;
     reduction->has_key = true;
-    reduction->test = side ? condition->op : mirrored[condition->op];
+    reduction->test = side ? condition->op : op_mirrored(condition->op);
     return condition->args[side]->var == key && expr_same_value(condition->args[!side], candidate);
 }
 
-/* "key = x < key ? x : key", as the only statement with the key. */
-static bool find_selection(struct reduction *reduction, struct list accesses)
+/* "key = x < key ? x : key", or a real "key = key < x ? key : x". */
+static bool is_selection_of(struct region *r, struct reduction *reduction, const struct stmt *s)
 {
     const struct var *key = reduction->vars.items[0];
-    const struct stmt *s = ((struct access *)accesses.items[0])->stmt;
-    return accesses.count == 3 && stmt_assigned(s) == key && s->value->op == OP_SELECT &&
-           s->value->args[2]->var == key &&
-           find_test(reduction, s->value->args[0], s->value->args[1], key);
+    const struct expr *e = stmt_assigned(s) == key ? as_selection(r, s->value) : NULL;
+    if (!e || e->op != OP_SELECT)
+        return false;
+    reduction->forgets = e->args[1]->var == key;
+    if (reduction->forgets && (!type_is_float(key->type) || e->args[0]->op == OP_AND))
+        return false;
+    return e->args[2 - reduction->forgets]->var == key &&
+           find_test(reduction, e->args[0], e->args[1 + reduction->forgets], key);
+}
+
+/* Are the only statements with the key such selections, all alike? */
+static bool find_selection(struct region *r, struct reduction *reduction, struct list accesses)
+{
+    for (int i = 0; i < accesses.count; i++) {
+        const struct reduction before = *reduction;
+        if (!is_selection_of(r, reduction, ((struct access *)accesses.items[i])->stmt) ||
+            (i > 0 && (before.test != reduction->test || before.forgets != reduction->forgets)))
+            return false;
+    }
+    return true;
 }
 
 /* "if (x < key) { key = x; at = i; }", where the loop does nothing else with those variables.  A
@@ -166,5 +195,54 @@ struct reduction *reduction_of_var(struct region *r, const struct stmt *loop, st
     if (is_only_assigned(accesses) || find_accumulation(r, reduction, accesses))
         return reduction;
     reduction->function = NULL;
-    return find_selection(reduction, accesses) ? reduction : NULL;
+    return find_selection(r, reduction, accesses) ? reduction : NULL;
+}
+
+enum type accumulator_type(const struct reduction *reduction, enum type type)
+{
+    const enum op op = reduction->op;
+    const bool wraps = !type_is_float(type) && op != OP_SELECT && op != OP_MIN && op != OP_MAX;
+    return wraps ? type_integer(type_size(type), false) : type;
+}
+
+struct expr *accumulation_into(struct region *r, struct expr *e, struct var *var,
+                               struct expr *accumulator)
+{
+    if (type_is_float(var->type))
+        return expr_replace(r, e, var, accumulator);
+    if (!expr_uses(e, var))
+        return expr_convert(r, accumulator->type, e);
+    if (e->op == OP_VAR)
+        return accumulator;
+    if (e->op == OP_CONVERT)
+        return accumulation_into(r, e->args[0], var, accumulator);
+    struct expr *args[COUNT(e->args)] = {e->args[0]};
+    for (int i = e->op == OP_SELECT; i < e->arity; i++)
+        args[i] = accumulation_into(r, e->args[i], var, accumulator);
+    return expr_rebuild(r, e, args);
+}
+
+struct expr *identity_of(struct region *r, enum op op, enum type type)
+{
+    if (type_is_float(type))
+        return expr_real(r, type, op == OP_CALL ? NAN : op == OP_MULTIPLY ? 1 : -0.0);
+    return expr_integer(r, type, op == OP_BIT_AND ? -1 : op == OP_MULTIPLY);
+}
+
+struct expr *combined(struct region *r, const struct reduction *reduction, struct expr *a,
+                      struct expr *b)
+{
+    if (reduction->op != OP_CALL)
+        return expr_binary(r, reduction->op, a, b);
+    return expr_call(r, reduction->function,
+                     reduction->is_reversed ? (struct expr *[]){b, a} : (struct expr *[]){a, b});
+}
+
+struct expr *as_selection(struct region *r, struct expr *e)
+{
+    if (e->op != OP_MIN && e->op != OP_MAX)
+        return e;
+    struct expr *test =
+        expr_binary(r, e->op == OP_MIN ? OP_LESS : OP_GREATER, e->args[0], e->args[1]);
+    return expr_select(r, test, e->args[0], e->args[1]);
 }

@@ -11,11 +11,16 @@ struct reduction {
        the one variable: an operator, or OP_CALL for FUNCTION. */
     enum op op;
     const struct math_function *function;
+    bool is_reversed; /* The variable is the second operand of FUNCTION. */
+    bool may_regroup; /* Floating sums and products are allowed. */
     struct list vars;
     /* A choice is made when a candidate stands in the relation TEST to the first variable, as in
        "if (x < low) { low = x; at = i; }".  Without a key, the last assignment wins. */
     bool has_key;
     enum op test;
+    /* The key is kept if the candidate stands in that relation to it, and otherwise replaced, as in
+       "high = high > x ? high : x".  A NaN then wipes out all before it. */
+    bool forgets;
 };
 
 /* Return the reduction that VAR is part of in the counted loop LOOP, or null. */
@@ -23,5 +28,23 @@ struct reduction *reduction_of_var(struct region *r, const struct stmt *loop, st
 
 /* May the floating sums and products into VAR be regrouped? */
 bool may_regroup(const struct region *r, const struct var *var);
+bool is_named_in_clause(const struct region *r, const struct array *array);
+
+/* Is E the first variable of REDUCTION, combined with other values by one operator?  If there is no
+   operator yet, OP is OP_VAR, and this sets it. */
+bool is_accumulated(struct reduction *reduction, const struct expr *e);
+
+/* The type to accumulate in for a variable of TYPE.  Partial sums of signed numbers may overflow
+   where the whole does not. */
+enum type accumulator_type(const struct reduction *reduction, enum type type);
+/* Return E, an accumulation into VAR, as one into ACCUMULATOR, which has such a type. */
+struct expr *accumulation_into(struct region *r, struct expr *e, struct var *var,
+                               struct expr *accumulator);
+/* What changes no value of TYPE under OP, which is not a minimum or a maximum. */
+struct expr *identity_of(struct region *r, enum op op, enum type type);
+struct expr *combined(struct region *r, const struct reduction *reduction, struct expr *a,
+                      struct expr *b);
+/* Return E as an OP_SELECT if it is a minimum or a maximum, and otherwise as it is. */
+struct expr *as_selection(struct region *r, struct expr *e);
 
 #endif

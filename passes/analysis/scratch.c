@@ -313,10 +313,18 @@ static bool plan_size(struct region *r, struct scratch *s)
                isl_set_subtract(isl_set_params(isl_set_copy(s->used)), where_negative(s)));
 }
 
+static bool is_inspected(const struct array *array)
+{
+    FOR_EACH_ITEM (struct access, access, array->accesses)
+        if (access->is_inspected)
+            return true;
+    return false;
+}
+
 struct scratch *plan_scratch(struct region *r, struct array *array, const struct stmt *loop)
 {
-    if ((array->kind != ARRAY_MEMORY && array->kind != ARRAY_STORAGE) || array->row_stride ||
-        array->inspection || (!array->is_uniform && array->unit > type_size(TYPE_U64)))
+    if ((array->kind != ARRAY_MEMORY && array->kind != ARRAY_STORAGE) || array->table_depth ||
+        is_inspected(array) || (!array->is_uniform && array->unit > type_size(TYPE_U64)))
         return NULL;
     struct scratch *s = NEW(r->arena, struct scratch);
     *s = (struct scratch){.array = array, .loop = loop};

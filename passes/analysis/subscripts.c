@@ -9,7 +9,6 @@
 #include "passes/analysis/affine.h"
 #include "passes/analysis/assume.h"
 #include "passes/analysis/context.h"
-#include "passes/analysis/inspect.h"
 #include "passes/analysis/ranges.h"
 #include "passes/analysis/scopes.h"
 #include "passes/ir/print.h"
@@ -92,15 +91,19 @@ static bool has_smaller_step(const struct region *r, struct poly offset, int64_t
     return false;
 }
 
-static bool is_row_stride(const struct expr *atom, const void *array)
+static bool is_row_stride(const struct expr *atom, const void *data)
 {
-    return atom->var && atom->var == ((const struct array *)array)->row_stride;
+    const struct array *array = data;
+    for (int level = 0; level < array->table_depth; level++)
+        if (atom->var == array->table_strides[level])
+            return true;
+    return false;
 }
 
 /* The first dimension that shares its memory with the one before it. */
 static int first_packed(const struct array *array)
 {
-    return array->row_stride ? 2 : 1;
+    return array->table_depth + 1;
 }
 
 /* Constants count from LEAST_ALONE if no other counter moves within them. */
@@ -131,10 +134,9 @@ static bool is_coarser(struct poly a, struct poly b)
 /* Strides of one degree stay in the order of their counters, outermost first. */
 static void choose_strides(struct region *r, struct array *array, bool with_constants)
 {
-    const int fixed = array->row_stride != NULL;
-    array->rank = fixed;
-    if (fixed)
-        array->strides[0] = poly_atom(r, expr_var(r, array->row_stride));
+    const int fixed = array->table_depth;
+    for (array->rank = 0; array->rank < fixed; array->rank++)
+        array->strides[array->rank] = poly_atom(r, expr_var(r, array->table_strides[array->rank]));
     FOR_EACH_ITEM (struct access, access, array->accesses)
         add_strides(r, access, with_constants, INT64_MAX);
     FOR_EACH_ITEM (struct access, access, array->accesses)
@@ -220,27 +222,6 @@ static void split_offset(struct region *r, struct access *access)
         access->subscripts[d] = poly_add(r, access->subscripts[d], row);
         access->subscripts[d - 1] = poly_add(r, access->subscripts[d - 1], poly_constant(r, -1));
     }
-}
-
-/* Return the map to the WIDTH values from each one in BOUNDS; null if those are not bounded. */
-static isl_map *values_within(struct interval bounds, int width)
-{
-    if (!bounds.low || !bounds.high) {
-        interval_free(bounds);
-        return NULL;
-    }
-    if (interval_is_exact(bounds) && width == 1) {
-        isl_pw_aff_free(bounds.high);
-        return isl_map_from_pw_aff(bounds.low);
-    }
-    isl_ctx *ctx = isl_pw_aff_get_ctx(bounds.low);
-    isl_pw_aff *high =
-        isl_pw_aff_add_constant_val(bounds.high, isl_val_int_from_si(ctx, width - 1));
-    isl_map *from = isl_map_apply_range(isl_map_from_pw_aff(bounds.low),
-                                        isl_map_lex_le(isl_space_set_alloc(ctx, 0, 1)));
-    isl_map *to = isl_map_apply_range(isl_map_from_pw_aff(high),
-                                      isl_map_lex_ge(isl_space_set_alloc(ctx, 0, 1)));
-    return isl_map_intersect(from, to);
 }
 
 static bool has_bounded_range(isl_map *relation)
@@ -434,44 +415,6 @@ static bool split_stored_array(struct region *r, struct array *array)
                            flat->stmt->location.line, array->name);
 }
 
-/* An unknown subscript is no obstacle if the array is a declared object, whose size bounds it, or
-   if the entry can find its range. */
-static bool check_bounded(struct region *r, struct array *array)
-{
-    if (array->var && array->var->object_size > 0 && !array->row_stride)
-        return true;
-    FOR_EACH_ITEM (struct access, access, array->accesses) {
-        if (access->relation)
-            continue;
-        array->inspection = plan_inspection(r, array);
-        return array->inspection ||
-               refuse(r, WHY_SUBSCRIPT, access->stmt ? access->stmt->location : r->location,
-                      "the range of '%s' is not known before the loop runs", access->text);
-    }
-    return true;
-}
-
-static bool is_loaded_short(const struct expr *atom, const void *data)
-{
-    (void)data;
-    return atom->op == OP_LOAD && type_size(atom->type) == 2;
-}
-
-/* The range of a 16-bit index is so wide that it would seem to overlap the arrays around it. */
-static void prefer_inspection(struct region *r, const struct array *array)
-{
-    if (array->is_stored || (array->var && array->var->object_size > 0))
-        return;
-    FOR_EACH_ITEM (struct access, access, array->accesses) {
-        isl_map *relation = access->relation;
-        if (!poly_any_atom(access->offset, is_loaded_short, NULL))
-            continue;
-        access->relation = NULL;
-        if (!plan_inspection(r, array))
-            access->relation = relation;
-    }
-}
-
 static void describe_scalar(struct region *r, const struct array *array)
 {
     FOR_EACH_ITEM (struct access, access, array->accesses) {
@@ -498,10 +441,5 @@ bool recover_subscripts(struct region *r)
         if (!budget_held(r))
             return false;
     }
-    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        prefer_inspection(r, array);
-    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        if (!check_bounded(r, array))
-            return false;
     return true;
 }

@@ -76,29 +76,56 @@ static void emit_var(struct emitter *e, const struct var *var)
         text(e, "%V", var);
 }
 
-/* The element of ARRAY, or of its mask if that is the SUFFIX, at OFFSET + TIMES * STEP. */
-static void emit_element(struct emitter *e, const struct array *array, const char *suffix,
+/* A device gets one list of all the rows of a table of tables. */
+static struct expr *place_in_list(struct region *r, const struct footprint *footprint,
+                                  struct expr *const *entries)
+{
+    struct expr *steps[MAX_TABLE_DEPTH];
+    for (int level = 0; level < MAX_TABLE_DEPTH; level++)
+        steps[level] = expr_binary(r, OP_SUBTRACT, entries[level], footprint->first_entry[level]);
+    struct expr *width = expr_binary(
+        r, OP_ADD, expr_binary(r, OP_SUBTRACT, footprint->last_entry[1], footprint->first_entry[1]),
+        expr_index(r, 1));
+    return expr_binary(r, OP_ADD, expr_binary(r, OP_MULTIPLY, steps[0], width), steps[1]);
+}
+
+/* Might the original never make ACCESS, which a survey makes? */
+static bool needs_probe(const struct emitter *e, const struct access *access)
+{
+    return e->dialect == DIALECT_ENTRY && access->array->kind == ARRAY_MEMORY &&
+           !(access->is_exact && access->scope->is_certain);
+}
+
+/* The element of the array of ACCESS, or of its mask if that is the SUFFIX, at OFFSET + TIMES *
+   STEP. */
+static void emit_element(struct emitter *e, const struct access *access, const char *suffix,
                          struct expr *offset, int times, struct expr *step)
 {
     struct region *r = e->r;
+    const struct array *array = access->array;
+    struct expr *subscripts[MAX_TABLE_DEPTH + 1];
+    int depth = array->table_depth;
     if (times)
         offset =
             expr_binary(r, OP_ADD, offset, expr_binary(r, OP_MULTIPLY, expr_index(r, times), step));
-    text(e, "%A%s", array, suffix);
-    if (array->row_stride) {
-        struct expr *stride = expr_var(r, array->row_stride);
-        const struct poly whole = poly_modular(r, offset, NULL, NULL);
-        const struct poly row = poly_coefficient(r, whole, stride);
-        text(e, "[%E]", poly_to_expr(r, row));
-        offset =
-            poly_to_expr(r, poly_subtract(r, whole, poly_multiply(r, row, poly_atom(r, stride))));
+    offset = offset_in_row(r, array, offset, subscripts);
+    if (depth > 1 && e->dialect == DIALECT_CUDA) {
+        subscripts[0] = place_in_list(r, array->footprint, subscripts);
+        depth = 1;
     }
-    text(e, "[%E]", offset);
+    subscripts[depth] = offset;
+
+    for (int level = depth; level >= 0 && needs_probe(e, access); level--)
+        text(e, "probed(%Awindow[%d], %d, ", array, level,
+             type_size(level == depth ? access->type : TYPE_POINTER));
+    text(e, "%A%s", array, suffix);
+    for (int level = 0; level <= depth; level++)
+        text(e, needs_probe(e, access) ? "[%E])" : "[%E]", subscripts[level]);
 }
 
 static void emit_lane(struct emitter *e, const struct expr *load, int lane)
 {
-    emit_element(e, load->access->array, "", load->args[0], lane, load->args[1]);
+    emit_element(e, load->access, "", load->args[0], lane, load->args[1]);
 }
 
 static bool is_scattered(const struct expr *expr)
@@ -176,6 +203,8 @@ static const char *macro_for(const struct emitter *e, const struct expr *expr)
         return "least";
     case OP_MAX:
         return "greatest";
+    case OP_SHUFFLE:
+        return "from_lane_above";
     case OP_FLOOR_DIVIDE:
         return "floor_divide";
     case OP_ABS:
@@ -330,7 +359,7 @@ static void emit_mask(struct emitter *e, const struct expr *target)
         return;
     for (int i = 0; i < type_size(target->type) / array->unit; i++) {
         indent(e);
-        emit_element(e, array, "mask", target->args[0], i, expr_index(e->r, 1));
+        emit_element(e, target->access, "mask", target->args[0], i, expr_index(e->r, 1));
         text(e, " = 1;\n");
     }
 }
@@ -357,6 +386,14 @@ static void emit_assignment(struct emitter *e, const struct stmt *s)
             text(e, ", %E", time);
         text(e, ");\n");
     }
+}
+
+static void emit_atomic(struct emitter *e, const struct stmt *s)
+{
+    static const char *const names[] = {
+        [OP_ADD] = "Add",     [OP_MIN] = "Min",   [OP_MAX] = "Max",
+        [OP_BIT_AND] = "And", [OP_BIT_OR] = "Or", [OP_BIT_XOR] = "Xor"};
+    line(e, "atomic%s(word(&%E), %E);", names[s->op], s->target, s->value);
 }
 
 static void emit_branch(struct emitter *e, const struct stmt *s)
@@ -388,8 +425,13 @@ static bool is_changeable(const struct expr *expr, const void *data)
 
 static void emit_for(struct emitter *e, const struct stmt *s)
 {
+    if (s->role == ROLE_BLOCK) {
+        line(e, "for (long %V = %E + thread_in_block(); %V <= %E; %V += threads_in_block()) {",
+             s->var, s->first, s->var, s->last, s->var);
+        return;
+    }
     /* The iterations would share their private storage in the compiler's eyes. */
-    if (s->role == ROLE_VECTOR && !stmt_any_expr(s, is_storage, NULL) &&
+    if (s->role == ROLE_VECTOR && e->dialect == DIALECT_C && !stmt_any_expr(s, is_storage, NULL) &&
         !(errno_use(e->r) == ERRNO_BY_ANY))
         line(e, "#pragma GCC ivdep");
     const char *test = s->step > 0 ? "<=" : ">=";
@@ -436,8 +478,7 @@ static bool assigns_real(const struct stmt *s, const void *data)
 
 static bool is_independent(const struct stmt *s)
 {
-    return s->role != ROLE_PLAIN ||
-           (s->loop && s->loop->why == WHY_NONE && !s->loop->reductions.count);
+    return s->role != ROLE_PLAIN || (s->loop && s->loop->why == WHY_NONE && !loop_reduces(s->loop));
 }
 
 /* Might S be an innermost loop around a floating sum?  GCC's vectoriser gains little on those,
@@ -476,6 +517,8 @@ void emit_stmts(struct emitter *e, const struct stmt *first)
     for (const struct stmt *s = first; s; s = s->next) {
         if (s->kind == STMT_ASSIGN)
             emit_assignment(e, s);
+        else if (s->kind == STMT_ATOMIC)
+            emit_atomic(e, s);
         else if (s->kind == STMT_IF)
             emit_branch(e, s);
         else if (stmt_is_jump(s))

@@ -53,7 +53,7 @@ void emit_location(struct emitter *e, struct location location);
 const char *spelling(struct emitter *e, const void *owner, const char *name);
 const char *element_type(const struct array *array);
 /* What comes between that type and the name of a pointer to ARRAY. */
-const char *stars(const struct array *array);
+const char *stars(const struct emitter *e, const struct array *array);
 /* The C type of TYPE, or of a vector of LANES of it if that is not 0. */
 const char *vector_type(struct region *r, enum type type, int lanes);
 
@@ -67,6 +67,7 @@ struct needs {
 
 void needs_add_expr(struct region *r, struct needs *needs, struct expr *e);
 void needs_add_stmts(struct region *r, struct needs *needs, struct stmt *first);
+struct list constants_in(struct region *r, struct list vars);
 /* The needs of KERNEL's body but for its own axes. */
 struct needs kernel_needs(struct region *r, const struct kernel *kernel);
 

@@ -22,7 +22,7 @@ static void emit_loops(struct emitter *e, const struct kernel *kernel, const str
     text(e, "    struct %P_environment *environment, const struct c2cuda_range *tile");
     FOR_EACH_ITEM (struct array, array, needs->arrays)
         text(e, ",\n    %s%s %srestrict %A", list_find(&needs->stored, array) < 0 ? "const " : "",
-             element_type(array), stars(array), array);
+             element_type(array), stars(e, array), array);
     text(e, ")\n");
     line(e, "{");
     emit_unpacking(e, needs->vars);
@@ -134,6 +134,21 @@ static void emit_launch(struct emitter *e, const struct stmt *launch)
              instruction_sets[variant_for(e->r, kernel, C2CUDA_ISA_BASELINE)].name);
 }
 
+static void emit_scratch_division(struct emitter *e)
+{
+    const struct array *before = NULL;
+    FOR_EACH_ITEM (struct array, array, e->r->analysis->arrays) {
+        if (array->kind != ARRAY_COPIES)
+            continue;
+        if (before)
+            line(e, "environment->%A = (void *)(environment->%A + environment->%E);", array, before,
+                 before->length);
+        else
+            line(e, "environment->%A = call->scratch;", array);
+        before = array;
+    }
+}
+
 void emit_cpu_code(struct emitter *e)
 {
     const struct plan *plan = e->r->cpu_plan;
@@ -143,6 +158,7 @@ void emit_cpu_code(struct emitter *e)
 
     e->emit_launch = emit_launch;
     emit_driver_start(e, "on_cpu", plan);
+    emit_scratch_division(e);
     emit_stmts(e, plan->host);
     line(e, "}");
     line(e, "");

@@ -3,6 +3,8 @@
 
 #define thread(axis) ((long)blockIdx.axis * blockDim.axis + threadIdx.axis)
 #define threads(axis) ((long)gridDim.axis * blockDim.axis)
+#define thread_in_block() ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
+#define threads_in_block() (blockDim.x * blockDim.y * blockDim.z)
 #define same_bits(to, from, a) copy_bits<to, from>(a)
 #define checked(errors, underflows, function, ...)                                                 \
     note_errors(errors, underflows, function(__VA_ARGS__), __VA_ARGS__)
@@ -41,6 +43,28 @@ template <class T> static __device__ inline long as_word(T value)
     long word = 0;
     memcpy(&word, &value, sizeof value);
     return word;
+}
+
+template <class T> static __device__ inline T from_lane_above(T value, long distance)
+{
+    __syncwarp();
+    return (T)__shfl_down_sync(~0u, +value, (unsigned)distance);
+}
+
+/* What the atomic functions take. */
+template <class T> static __device__ inline T *word(T *address)
+{
+    return address;
+}
+
+static __device__ inline long long *word(long *address)
+{
+    return (long long *)address;
+}
+
+static __device__ inline unsigned long long *word(unsigned long *address)
+{
+    return (unsigned long long *)address;
 }
 
 /* Null if the log is full, which the host sees from the count. */

@@ -56,10 +56,10 @@ static void emit_parameters(struct emitter *e, const struct kernel *kernel,
     }
     FOR_EACH_ITEM (struct array, array, needs->arrays) {
         text(e, "%s%s%s %s%s%A", separator, list_find(&needs->stored, array) < 0 ? "const " : "",
-             element_type(array), stars(array), restriction, array);
+             element_type(array), stars(e, array), restriction, array);
         separator = ",\n    ";
         if (needs_mask(needs, array))
-            text(e, ", unsigned char %s%s%Amask", stars(array), restriction, array);
+            text(e, ", unsigned char %s%s%Amask", stars(e, array), restriction, array);
     }
     if (needs->sets_errno)
         text(e, "%sunsigned *errors", separator);
@@ -78,6 +78,11 @@ static void emit_kernel(struct emitter *e, const struct kernel *kernel)
     emit_parameters(e, kernel, &needs);
     text(e, ")\n");
     line(e, "{");
+    FOR_EACH_ITEM (struct array, array, kernel->block_arrays)
+        line(e, "__shared__ __align__(16) %s %A[%E];", element_type(array), array, array->length);
+    emit_stmts(e, kernel->before);
+    if (kernel->before)
+        line(e, "__syncthreads();");
     for (int d = kernel->rank - 1; d >= 0; d--) {
         const struct var *counter = kernel->axes[d].low;
         const char *name = d == 0 ? "x" : d == 1 ? "y" : "z";
@@ -85,8 +90,12 @@ static void emit_kernel(struct emitter *e, const struct kernel *kernel)
              counter, name, counter, counter, counter, name);
     }
     emit_stmts(e, kernel->body);
-    for (int d = 0; d <= kernel->rank; d++)
+    for (int d = 0; d < kernel->rank; d++)
         line(e, "}");
+    if (kernel->after)
+        line(e, "__syncthreads();");
+    emit_stmts(e, kernel->after);
+    line(e, "}");
     line(e, "");
 }
 

@@ -2,6 +2,7 @@
 #ifndef C2CUDA_EMIT_H
 #define C2CUDA_EMIT_H
 
+#include "passes/analysis/survey.h"
 #include "passes/emit/code.h"
 #include "passes/passes.h"
 
@@ -20,6 +21,11 @@ void emit_cuda_kernels(struct emitter *e);
 void emit_device_driver(struct emitter *e);
 /* PREFIX_perform, which makes a call that was put off. */
 void emit_performer(struct emitter *e);
+/* The structure and the functions of each survey. */
+void emit_sweeps(struct emitter *e);
+/* In the entry: run SURVEY, whose needs are defined, and define its findings. */
+void emit_survey(struct emitter *e, const struct survey *survey);
+struct needs survey_needs(struct region *r, const struct survey *survey);
 /* The environment's type. */
 void emit_environment(struct emitter *e, bool has_device);
 /* The region's descriptor and its entry.  IMAGE is null if there is no device code, because of

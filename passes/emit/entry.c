@@ -3,7 +3,6 @@
    It computes the region's constants, tests the assumptions, describes the arrays and hands the
    call to the runtime.  Until then it changes nothing. */
 #include "passes/analysis/footprint.h"
-#include "passes/analysis/inspect.h"
 #include "passes/analysis/model.h"
 #include "passes/emit/emit.h"
 
@@ -14,7 +13,7 @@ enum {
 
 static bool is_given_to_runtime(const struct array *array)
 {
-    return array_is_shared(array) && array->kind != ARRAY_PARTS;
+    return array_is_shared(array) && array->kind != ARRAY_PARTS && array->kind != ARRAY_COPIES;
 }
 
 int array_number(const struct region *r, const struct array *array)
@@ -26,15 +25,6 @@ int array_number(const struct region *r, const struct array *array)
         number += is_given_to_runtime(other);
     }
     return number;
-}
-
-static struct list constants_in(struct region *r, struct list vars)
-{
-    struct list constants = {0};
-    FOR_EACH_ITEM (struct var, var, vars)
-        if (var_is_constant(var))
-            list_add(r->arena, &constants, var);
-    return constants;
 }
 
 /* The constants of PLAN's host loops and of the bounds of its kernels. */
@@ -57,10 +47,15 @@ static void add_plan_constants(struct region *r, struct list *constants, const s
         return;
     struct needs needs = {.vars = driver_constants(r, plan)};
     FOR_EACH_ITEM (struct kernel, kernel, plan->kernels) {
-        needs_add_stmts(r, &needs, kernel->body);
+        const struct list vars = kernel_needs(r, kernel).vars;
+        FOR_EACH_ITEM (struct var, var, vars)
+            list_add_once(r->arena, &needs.vars, var);
         if (plan == r->cpu_plan)
             needs_add_expr(r, &needs, kernel->work);
     }
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (array->kind == ARRAY_COPIES)
+            needs_add_expr(r, &needs, array->length);
     const struct list own = constants_in(r, needs.vars);
     FOR_EACH_ITEM (struct var, var, own)
         list_add_once(r->arena, constants, var);
@@ -89,10 +84,11 @@ void emit_environment(struct emitter *e, bool has_device)
     line(e, "struct %P_environment {");
     line(e, "struct c2cuda_call *call;");
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
-        if (array->kind == ARRAY_MEMORY)
-            line(e, "%s %s%A;", element_type(array), stars(array), array);
+        if (array->kind == ARRAY_MEMORY || array->kind == ARRAY_COPIES)
+            line(e, "%s %s%A;", element_type(array), stars(e, array), array);
         else if (array_is_shared(array) && array->kind != ARRAY_DEVICE_PARTS)
-            line(e, "%s %A[%d];", element_type(array), array, array->length ? array->length : 1);
+            line(e, "%s %A[%E];", element_type(array), array,
+                 array->length ? array->length : expr_index(r, 1));
     }
     const struct list constants = environment_constants(r, has_device);
     FOR_EACH_ITEM (struct var, var, constants)
@@ -129,13 +125,21 @@ static bool is_real(const struct expr *e, const void *data)
     return type_is_float(e->type);
 }
 
+static bool lists_rows(const struct region *r)
+{
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (array->table_depth > 1)
+            return true;
+    return false;
+}
+
 static unsigned region_flags(struct region *r)
 {
     bool has_reals = false;
     FOR_EACH_STMT (s, r->body)
         has_reals |= stmt_any_expr(s, is_real, NULL);
     return (r->options.fast_math ? C2CUDA_REGION_FAST_MATH : 0) |
-           (has_reals ? 0 : C2CUDA_REGION_NO_FLOATS) |
+           (lists_rows(r) ? C2CUDA_REGION_BORROWS : 0) | (has_reals ? 0 : C2CUDA_REGION_NO_FLOATS) |
            (errno_use(r) == ERRNO_UNUSED ? 0 : C2CUDA_REGION_RAISES_ERRORS);
 }
 
@@ -177,6 +181,21 @@ static const struct cell *cell_of(const struct region *r, const struct var *init
     return NULL;
 }
 
+static void define_var(struct entry *entry, struct var *var);
+
+static void run_survey(struct entry *entry, const struct survey *survey)
+{
+    const struct needs needs = survey_needs(entry->e->r, survey);
+    FOR_EACH_ITEM (struct var, var, needs.vars)
+        define_var(entry, var);
+    FOR_EACH_ITEM (struct array, array, needs.arrays)
+        define_operands(entry, array == survey->table ? array->length : array->base);
+    define_operands(entry, survey->work);
+    emit_survey(entry->e, survey);
+    FOR_EACH_ITEM (struct finding, finding, survey->findings)
+        entry->is_defined[finding->value->id] = true;
+}
+
 static void define(struct expr *use, void *data)
 {
     struct entry *entry = data;
@@ -187,6 +206,11 @@ static void define(struct expr *use, void *data)
     const char *type = type_name(var->type);
     if (var->kind == VAR_INPUT) {
         line(entry->e, "const %s %V = slot(%s, %d);", type, var, type, var->slot);
+        return;
+    }
+
+    if (var->survey) {
+        run_survey(entry, var->survey);
         return;
     }
 
@@ -216,14 +240,18 @@ static void define_var(struct entry *entry, struct var *var)
 static void define_array_operands(struct entry *entry, const struct array *array)
 {
     const struct footprint *f = array->footprint;
+    define_operands(entry, array->length);
     if (!f)
         return;
     struct expr *const exprs[] = {array->base,      f->touched.begin, f->touched.end,
                                   f->written.begin, f->written.end,   f->needed.begin,
-                                  f->needed.end,    f->start,         f->run,
-                                  f->first_row,     f->last_row};
+                                  f->needed.end,    f->start,         f->run};
     for (size_t i = 0; i < COUNT(exprs); i++)
         define_operands(entry, exprs[i]);
+    for (int level = 0; level < array->table_depth; level++) {
+        define_operands(entry, f->first_entry[level]);
+        define_operands(entry, f->last_entry[level]);
+    }
     for (int d = 0; d < array->rank; d++) {
         define_operands(entry, f->count[d]);
         define_operands(entry, f->stride[d]);
@@ -233,19 +261,24 @@ static void define_array_operands(struct entry *entry, const struct array *array
 static void emit_memory_array(struct emitter *e, const struct array *array)
 {
     const struct footprint *f = array->footprint;
-    line(e, ".name = %Q, .base = (char *)environment.%A,", array->name, array);
+    line(e,
+         array->table_depth > 1 ? ".name = %Q, .base = (char *)%Alist.rows,"
+                                : ".name = %Q, .base = (char *)environment.%A,",
+         array->name, array);
     line(e, ".flags = 0%s%s%s,", f->is_unsure ? " | C2CUDA_ARRAY_UNSURE" : "",
          f->is_masked ? " | C2CUDA_ARRAY_MASKED" : "",
-         array->row_stride ? " | C2CUDA_ARRAY_ROWS" : "");
+         array->table_depth ? " | C2CUDA_ARRAY_ROWS" : "");
     line(e, ".alignment = %d, .grain = %d,", f->alignment, array->unit);
-    if (array->row_stride)
-        line(e, ".rows = {%E, %E},", f->first_row, f->last_row);
+    if (array->table_depth == 1)
+        line(e, ".rows = {%E, %E},", f->first_entry[0], f->last_entry[0]);
+    else if (array->table_depth)
+        line(e, ".rows = {0, %Alist.count - 1},", array);
     line(e, ".touched = {%E, %E},", f->touched.begin, f->touched.end);
     line(e, ".written = {%E, %E},", f->written.begin, f->written.end);
     line(e, ".needed = {%E, %E},", f->needed.begin, f->needed.end);
     if (!f->start)
         return;
-    const int first = array->row_stride != NULL;
+    const int first = array->table_depth;
     line(e, ".stored.start = %E, .stored.run = %E, .stored.rank = %d,", f->start, f->run,
          array->rank - 1 - first);
     for (int d = first; d < array->rank - 1; d++)
@@ -265,8 +298,21 @@ static void emit_scalar_array(struct emitter *e, const struct array *array)
 static void emit_device_array(struct emitter *e, const struct array *array)
 {
     line(e, ".name = %Q, .flags = C2CUDA_ARRAY_APART,", array->name);
-    line(e, ".alignment = %d, .grain = %d, .touched = {0, %d},", array->unit, array->unit,
-         array->length * array->unit);
+    line(e, ".alignment = %d, .grain = %d, .touched = {0, %d * (%E)},", array->unit, array->unit,
+         array->unit, array->length);
+}
+
+/* The tables that the list of the rows of ARRAY was made from. */
+static void emit_listed_tables(struct emitter *e, const struct array *array)
+{
+    const struct footprint *f = array->footprint;
+    line(e, "{");
+    line(e, ".name = %Q, .base = (char *)environment.%A,", array->name, array);
+    line(e, ".flags = C2CUDA_ARRAY_ENTRY_ONLY | C2CUDA_ARRAY_ROWS | C2CUDA_ARRAY_UNSURE,");
+    line(e, ".rows = {%E, %E},", f->first_entry[0], f->last_entry[0]);
+    line(e, ".touched = {(%E) * sizeof(void *), (%E + 1) * sizeof(void *)},", f->first_entry[1],
+         f->last_entry[1]);
+    line(e, "},");
 }
 
 static void emit_arrays(struct emitter *e)
@@ -282,6 +328,9 @@ static void emit_arrays(struct emitter *e)
             (array->kind == ARRAY_SCALAR ? emit_scalar_array : emit_device_array)(e, array);
         line(e, "},");
     }
+    FOR_EACH_ITEM (struct array, array, e->r->analysis->arrays)
+        if (array->table_depth > 1)
+            emit_listed_tables(e, array);
     FOR_EACH_ITEM (struct cell, cell, e->r->cells) {
         const int size = type_size(cell->initial->type);
         line(e, "{");
@@ -293,18 +342,15 @@ static void emit_arrays(struct emitter *e)
     line(e, "};");
 }
 
-static void emit_inspection(struct entry *entry, const struct inspection *inspection)
+static void emit_row_list(struct emitter *e, const struct array *array)
 {
-    struct emitter *e = entry->e;
-    stmts_visit_exprs(inspection->code, define, entry);
-    line(e, "long %V = %ld, %V = %ld;", inspection->least, (long)FAR, inspection->greatest,
-         (long)-FAR);
+    const struct footprint *f = array->footprint;
     line(e, "will(READ_ANY, 0, 0);");
-    line(e, "{");
-    FOR_EACH_ITEM (struct array, array, inspection->arrays)
-        line(e, "const %s *const %A = (void *)(%E);", element_type(array), array, array->base);
-    emit_stmts(e, inspection->code);
-    line(e, "}");
+    line(e, "ROW_LIST %Alist = list_rows(runtime, (void *)(%E), %E, %E, %E, %E);", array,
+         array->base, f->first_entry[0], f->last_entry[0], f->first_entry[1], f->last_entry[1]);
+    line(e, "if (!%Alist.rows)", array);
+    line(e, "    return give_up(&%P_region, %Q);",
+         arena_printf(e->r->arena, "'%s' has too many rows to list", array->name));
 }
 
 static void emit_setup(struct entry *entry, bool has_device)
@@ -316,8 +362,8 @@ static void emit_setup(struct entry *entry, bool has_device)
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         define_array_operands(entry, array);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        if (array->inspection)
-            emit_inspection(entry, array->inspection);
+        if (array->table_depth > 1)
+            emit_row_list(e, array);
     define_operands(entry, r->records);
     if (has_device)
         define_operands(entry, r->gpu_plan->launches);
@@ -348,6 +394,20 @@ static void emit_results(struct emitter *e)
                  cell->current->array);
 }
 
+static void emit_check(struct entry *entry, const struct assumption *assumption)
+{
+    struct emitter *e = entry->e;
+    if (!assumption->holds && e->r->options.preferred != C2CUDA_TARGET_AUTO)
+        return;
+    define_operands(entry, assumption->holds);
+    define_operands(entry, assumption->overhead);
+    if (assumption->holds)
+        line(e, "if (%E)", expr_unary(e->r, OP_NOT, assumption->holds));
+    else
+        line(e, "if (!threads_repay(%E))", assumption->overhead);
+    line(e, "    return give_up(&%P_region, %Q);", assumption->reason);
+}
+
 static void emit_checks(struct entry *entry)
 {
     struct emitter *e = entry->e;
@@ -365,11 +425,25 @@ static void emit_checks(struct entry *entry)
     FOR_EACH_ITEM (struct var, var, r->derived)
         if (expr_sets_errno(r, var->definition))
             define_var(entry, var);
-    FOR_EACH_ITEM (struct assumption, assumption, r->analysis->assumptions) {
-        define_operands(entry, assumption->holds);
-        line(e, "if (%E)", expr_unary(r, OP_NOT, assumption->holds));
-        line(e, "    return give_up(&%P_region, %Q);", assumption->reason);
+    /* A survey counts on all that can be tested without it. */
+    for (int surveys = 0; surveys <= r->analysis->surveys.count; surveys++)
+        FOR_EACH_ITEM (struct assumption, assumption, r->analysis->assumptions)
+            if (last_survey_in(assumption->holds ? assumption->holds : assumption->overhead) ==
+                surveys)
+                emit_check(entry, assumption);
+}
+
+static void emit_scratch_size(struct emitter *e)
+{
+    const char *start = ".scratch_size =";
+    FOR_EACH_ITEM (struct array, array, e->r->analysis->arrays) {
+        if (array->kind == ARRAY_COPIES) {
+            line(e, "%s %d * (%E)", start, array->unit, array->length);
+            start = "    +";
+        }
     }
+    if (*start == ' ')
+        line(e, ",");
 }
 
 void emit_entry(struct emitter *e, const char *image, const char *why_no_image)
@@ -393,6 +467,7 @@ void emit_entry(struct emitter *e, const char *image, const char *why_no_image)
     line(e, ".array_count = sizeof arrays / sizeof *arrays, .arrays = arrays,");
     line(e, ".environment_size = sizeof environment, .stay = stay,");
     line(e, ".work = work, .forked = C2CUDA_LOCAL(forked),");
+    emit_scratch_size(e);
     if (e->output.words)
         line(e, ".records = %E,", r->records);
     if (image)

@@ -10,6 +10,7 @@
 
 /* An entry also evaluates what the original would skip, which may overflow. */
 #define ENTRY __attribute__((weak, visibility("hidden"), optimize("wrapv", "fp-contract=off")))
+#define SWEEP __attribute__((optimize("wrapv", "fp-contract=off"))) static
 
 /* What the code between the pieces of a region calls, when its stay holds something. */
 __attribute__((weak, visibility("hidden"))) void C2CUDA_LOCAL(visit)(struct c2cuda_stay *stay,
@@ -17,6 +18,75 @@ __attribute__((weak, visibility("hidden"))) void C2CUDA_LOCAL(visit)(struct c2cu
                                                                      const void *address, long size)
 {
     C2CUDA_LOCAL(runtime)()->visit(stay, visit, address, size);
+}
+
+/* Addresses that are known to be readable. */
+struct window {
+    unsigned long begin, size;
+};
+
+/* Return the pages that hold SIZE bytes at ADDRESS, joined to KNOWN if all between can be read too,
+   or an empty window.  It reaches ahead, so that a walk through an array asks seldom. */
+__attribute__((noinline, unused)) static struct window
+widened(const struct c2cuda_runtime *runtime, struct window known, unsigned long address, long size)
+{
+    const unsigned long page = 4096, ahead = 64 * page, farthest = 1uL << 30;
+    const unsigned long begin = address & -page, end = (address + size + page - 1) & -page;
+    const unsigned long known_end = known.begin + known.size;
+    if (known.size && begin >= known.begin && end - known_end < farthest) {
+        if (runtime->readable((void *)known_end, end + ahead - known_end))
+            return (struct window){known.begin, end + ahead - known.begin};
+        if (runtime->readable((void *)known_end, end - known_end))
+            return (struct window){known.begin, end - known.begin};
+    } else if (known.size && known.begin - begin < farthest &&
+               runtime->readable((void *)begin, known.begin - begin)) {
+        return (struct window){begin, known_end - begin};
+    }
+    return (struct window){begin, runtime->readable((void *)address, size) ? end - begin : 0};
+}
+
+static inline bool is_in_window(struct window window, unsigned long address, long size)
+{
+    return address - window.begin < window.size && address - window.begin + size <= window.size;
+}
+
+/* The rows of a table of tables in order, with null for those that cannot be reached. */
+struct row_list {
+    const struct c2cuda_runtime *runtime;
+    void **rows; /* Null if there are too many. */
+    long count;
+};
+
+static inline void release_rows(struct row_list *list)
+{
+    list->runtime->release(list->rows);
+}
+
+#define ROW_LIST __attribute__((cleanup(release_rows))) struct row_list
+
+static inline void *entry_at(const struct c2cuda_runtime *runtime, struct window *known,
+                             void *const *entry)
+{
+    if (!is_in_window(*known, (unsigned long)entry, sizeof *entry))
+        *known = widened(runtime, *known, (unsigned long)entry, sizeof *entry);
+    return known->size ? *entry : 0;
+}
+
+static inline struct row_list list_rows(const struct c2cuda_runtime *runtime, void *const *tables,
+                                        long first_table, long last_table, long first, long last)
+{
+    const long most = 1L << 26, width = last - first + 1, height = last_table - first_table + 1;
+    struct row_list list = {runtime, 0, 0};
+    struct window known[2] = {0};
+    if (width > 0 && height > most / width)
+        return list;
+    list.rows = runtime->allocate(width > 0 && height > 0 ? width * height * sizeof(void *) : 0);
+    for (long i = first_table; i <= last_table && list.rows; i++) {
+        void *const *table = entry_at(runtime, &known[0], tables + i);
+        for (long j = first; j <= last; j++)
+            list.rows[list.count++] = table ? entry_at(runtime, &known[1], table + j) : 0;
+    }
+    return list;
 }
 
 // clang-format off
@@ -51,6 +121,25 @@ __attribute__((weak, visibility("hidden"))) void C2CUDA_LOCAL(visit)(struct c2cu
 #define store_if_changed(type, address, before, after) \
     if (__builtin_memcmp(&(before), &(after), sizeof(type) == 16 && __LDBL_MANT_DIG__ == 64 ? 10 : sizeof(type))) \
         will(WRITE, address, sizeof(type)), *(type *)(address) = (after)
+
+#define threads_repay(overhead) \
+    (!runtime->is_choosing || work + (overhead) < 0.8 * work * runtime->threads)
+#define new_table(length, unit) ((length) < 1L << 40 ? runtime->allocate((length) * (unit)) : 0)
+#define sweep(function, survey, parts, work) \
+    runtime->share(function, &survey, parts, work, C2CUDA_LOCAL(forked))
+
+/* In a sweep. */
+#define probed(known, bytes, element) \
+    (*({ __auto_type at = &(element); \
+         if (__builtin_expect(!is_in_window(known, (unsigned long)at, bytes), 0) && \
+             !(known = widened(environment->runtime, known, (unsigned long)at, bytes)).size) { \
+             __atomic_store_n(&environment->has_failed, 1, __ATOMIC_RELAXED); \
+             return; \
+         } \
+         at; }))
+#define report(beats, finding, own) \
+    for (long seen = __atomic_load_n(&(finding), __ATOMIC_RELAXED); own beats seen && \
+         !__atomic_compare_exchange_n(&(finding), &seen, own, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
 
 /* In a kernel whose only failing call is sqrt. */
 #define flagged_root(root, a) ({ __auto_type x = (a); is_negative |= x < 0; root(x); })

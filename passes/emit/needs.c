@@ -1,6 +1,7 @@
 /* needs.c: what a generated function must be given. */
 #include <string.h>
 
+#include "passes/analysis/footprint.h"
 #include "passes/analysis/model.h"
 #include "passes/emit/code.h"
 
@@ -49,6 +50,15 @@ void needs_add_stmts(struct region *r, struct needs *needs, struct stmt *first)
     collect_stmts(&(struct collector){r, needs, {0}}, first);
 }
 
+struct list constants_in(struct region *r, struct list vars)
+{
+    struct list constants = {0};
+    FOR_EACH_ITEM (struct var, var, vars)
+        if (var_is_constant(var))
+            list_add(r->arena, &constants, var);
+    return constants;
+}
+
 struct needs kernel_needs(struct region *r, const struct kernel *kernel)
 {
     struct needs needs = {0};
@@ -57,7 +67,15 @@ struct needs kernel_needs(struct region *r, const struct kernel *kernel)
         list_add(r->arena, &c.own, kernel->axes[d].low);
         list_add(r->arena, &c.own, kernel->axes[d].high);
     }
+    collect_stmts(&c, kernel->before);
     collect_stmts(&c, kernel->body);
+    collect_stmts(&c, kernel->after);
+    FOR_EACH_ITEM (struct array, array, needs.arrays) {
+        for (int level = 0; array->table_depth > 1 && level < array->table_depth; level++) {
+            expr_visit(array->footprint->first_entry[level], collect, &c);
+            expr_visit(array->footprint->last_entry[level], collect, &c);
+        }
+    }
     return needs;
 }
 

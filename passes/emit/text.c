@@ -57,9 +57,10 @@ const char *element_type(const struct array *array)
     return type_name(array->is_uniform ? array->type : type_integer(array->unit, false));
 }
 
-const char *stars(const struct array *array)
+const char *stars(const struct emitter *e, const struct array *array)
 {
-    return array->row_stride ? "*const *" : "*";
+    static const char *const by_depth[MAX_TABLE_DEPTH + 1] = {"*", "*const *", "*const *const *"};
+    return by_depth[e->dialect == DIALECT_CUDA ? array->table_depth > 0 : array->table_depth];
 }
 
 const char *vector_type(struct region *r, enum type type, int lanes)

@@ -76,6 +76,7 @@ static void write_region(const struct unit *unit, struct region *r, const char *
         emit_cpu_code(&e);
     if (has_device)
         emit_device_driver(&e);
+    emit_sweeps(&e);
     emit_entry(&e, has_device ? unit->image_symbol : NULL,
                why_no_image && (r->gpu_plan || !r->options.wants_cuda) ? why_no_image
                                                                        : r->why_no_gpu);

@@ -95,8 +95,7 @@ static const char *find_obstacle(const struct region *r)
 
 bool map_to_gpu(struct region *r)
 {
-    static const struct mapping mapping = {
-        .map = map_kernel, .parts = 32768, .groups = 256, .is_device = true};
+    static const struct mapping mapping = {.map = map_kernel, .parts = 131072, .is_device = true};
     r->why_no_gpu = find_obstacle(r);
     if (r->why_no_gpu)
         return true;

@@ -5,7 +5,8 @@
 #include "passes/ir/poly.h"
 
 enum {
-    MAX_RANK = C2CUDA_MAX_BOX_RANK
+    MAX_RANK = C2CUDA_MAX_BOX_RANK,
+    MAX_TABLE_DEPTH = 2
 };
 
 /* A scalar in memory that the region treats as a variable. */
@@ -22,6 +23,9 @@ enum array_kind {
     ARRAY_STORAGE,      /* The object that VAR points to. */
     ARRAY_PARTS,        /* LENGTH partial results of a reduction, on the host. */
     ARRAY_DEVICE_PARTS, /* Likewise, on the device. */
+    ARRAY_COPIES,       /* LENGTH elements in the scratch memory of a call on the host. */
+    ARRAY_BLOCK,        /* LENGTH elements that the threads of a device's block share. */
+    ARRAY_TABLE,        /* LENGTH elements that a survey works in. */
     ARRAY_VALUES        /* No memory: the offsets are values that must fit in TYPE. */
 };
 
@@ -33,7 +37,7 @@ struct array {
     struct var *var;
     struct list accesses;
     bool is_stored;
-    int length;
+    struct expr *length;
 
     int unit;        /* Offsets and strides count this many bytes. */
     enum type type;  /* Of the first access. */
@@ -44,11 +48,12 @@ struct array {
     /* The sibling statements that its values never leave; null if it is shared. */
     struct stmt *private_from, *private_to;
 
-    /* Set if BASE is a table of row pointers: a variable that multiplies the row in an offset.  It
-       is the first stride, and its value is 0, so that an offset counts from its row's start. */
-    struct var *row_stride;
+    /* How many tables of pointers lead to a row: 1 for "T **".  Each has a variable that multiplies
+       its subscript in an offset.  Those are the first strides, and their values are 0, so that an
+       offset counts from its row's start. */
+    int table_depth;
+    struct var *table_strides[MAX_TABLE_DEPTH];
 
-    struct inspection *inspection;
     struct footprint *footprint;
 };
 
@@ -65,7 +70,20 @@ struct access {
     struct poly subscripts[MAX_RANK];
     /* From the counters of SCOPE to the units that it may reach; null if those are unknown. */
     struct isl_map *relation;
-    bool is_exact; /* It reaches all of those, if it runs. */
+    bool is_exact;     /* It reaches all of those, if it runs. */
+    bool is_inspected; /* Its relation has limits that a survey finds. */
 };
+
+/* Return an array of our own, which is in no list yet. */
+struct array *array_of_length(struct region *r, enum array_kind kind, const char *name,
+                              enum type type, struct expr *length);
+/* Make the new load or variable E an access to ARRAY that no analysis will look at. */
+struct expr *as_access(struct region *r, struct expr *e, struct array *array, bool is_store);
+struct expr *array_element(struct region *r, struct array *array, struct expr *index,
+                           bool is_store);
+
+/* Return OFFSET counted from its row's start, and store its subscript in each table in ENTRIES. */
+struct expr *offset_in_row(struct region *r, const struct array *array, struct expr *offset,
+                           struct expr **entries);
 
 #endif

@@ -96,16 +96,6 @@ struct expr *expr_member(struct region *r, struct expr *address, const char *nam
     return e;
 }
 
-/* Does the integer type WIDE hold every value of NARROW? */
-static bool type_holds(enum type wide, enum type narrow)
-{
-    if (type_is_float(wide) || type_is_float(narrow))
-        return false;
-    if (type_is_signed(wide) == type_is_signed(narrow))
-        return type_bits(wide) >= type_bits(narrow);
-    return type_is_signed(wide) && type_bits(wide) > type_bits(narrow);
-}
-
 static struct expr *convert(struct region *r, enum type type, struct expr *value, bool fits)
 {
     if (value->type == type)
@@ -139,6 +129,14 @@ struct expr *expr_bitcast(struct region *r, enum type type, struct expr *value)
 bool op_compares(enum op op)
 {
     return op >= OP_LESS && op <= OP_NOT_EQUAL;
+}
+
+enum op op_mirrored(enum op op)
+{
+    static const enum op mirrored[] = {[OP_LESS] = OP_GREATER, [OP_LESS_EQUAL] = OP_GREATER_EQUAL,
+                                       [OP_GREATER] = OP_LESS, [OP_GREATER_EQUAL] = OP_LESS_EQUAL,
+                                       [OP_EQUAL] = OP_EQUAL,  [OP_NOT_EQUAL] = OP_NOT_EQUAL};
+    return mirrored[op];
 }
 
 static struct expr *negation(struct region *r, struct expr *e)

@@ -37,7 +37,8 @@ struct var {
     struct expr *definition;
     /* For a counter that is not the user's: that one, with a DEFINITION.  Only messages use it. */
     struct var *source;
-    int lanes; /* For a local that is a vector. */
+    struct survey *survey; /* What finds a derived variable that has no definition. */
+    int lanes;             /* For a local that is a vector. */
     /* A base that holds pointers, and the base that stands for all that they point to. */
     struct var *rows, *table;
     bool is_stored_back; /* A local that stands for memory. */
@@ -78,6 +79,7 @@ enum op {
     OP_AND, /* These three evaluate only the operands that C would. */
     OP_OR,
     OP_SELECT,
+    OP_SHUFFLE, /* ARGS[0] as the thread has it that is ARGS[1] lanes further on in a full warp. */
     OP_CALL,
     OP_INVOKE, /* The CALLEE at the address ARGS[0], with the OP_ARGUMENTS ARGS[1] if it has any. */
     OP_ARGUMENTS /* ARGS[0], and then those of ARGS[1] if there are more. */
@@ -170,6 +172,8 @@ struct expr *expr_index(struct region *r, int64_t value);
 struct expr *expr_rebuild(struct region *r, struct expr *e, struct expr *const *args);
 
 bool op_compares(enum op op);
+/* The comparison that gives what OP does, with its operands swapped. */
+enum op op_mirrored(enum op op);
 bool expr_is_integer(const struct expr *e, int64_t value);
 bool expr_equal(const struct expr *a, const struct expr *b);
 

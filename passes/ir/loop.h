@@ -16,22 +16,36 @@ enum spread {
     SPREAD_WAVEFRONT
 };
 
+/* What says that the iterations of a loop do not conflict in memory. */
+enum warrant {
+    WARRANT_PROOF,
+    WARRANT_CLAUSE,
+    WARRANT_SURVEY
+};
+
 struct loop {
     const char *name; /* Of its counter, or null. */
     struct location location;
     struct loop *original; /* If it is a copy that unrolling made. */
     int unroll;            /* As in struct block. */
     bool stays_uncounted;
-    bool is_vouched_for; /* Only the independent clause says that its iterations do not conflict. */
+    enum warrant warrant;
 
     /* Why the iterations may conflict: WHY_NONE if they do not. */
     enum why why;
     const char *cause;
     const char *condition; /* What the entry checks must rule out, or null. */
 
-    struct list reductions; /* struct reduction: the iterations conflict in nothing else. */
+    /* The iterations conflict in nothing but these. */
+    struct list reductions; /* struct reduction */
+    struct list tallies;    /* struct tally */
 
     enum spread spread;
 };
+
+static inline bool loop_reduces(const struct loop *loop)
+{
+    return loop->reductions.count || loop->tallies.count;
+}
 
 #endif

@@ -136,8 +136,9 @@ static void print_heading(struct printer p, const struct stmt *s)
 {
     switch (s->kind) {
     case STMT_ASSIGN:
+    case STMT_ATOMIC:
         print_expr(p, s->target, 0);
-        print_after(p, " = ", s->value);
+        print_after(p, s->kind == STMT_ASSIGN ? " = " : " takes in ", s->value);
         break;
     case STMT_FORGET:
         fputs("forget ", p.out);

@@ -19,7 +19,8 @@ enum stmt_kind {
     STMT_BLOCK,  /* BODY, as something that a jump can leave or that declares variables. */
     STMT_LEAVE,  /* Jump to the end of the enclosing loop or block LABEL. */
     STMT_REPEAT, /* Jump to the start of the enclosing STMT_LOOP LABEL. */
-    STMT_LAUNCH  /* Run KERNEL. */
+    STMT_LAUNCH, /* Run KERNEL. */
+    STMT_ATOMIC  /* On a device: the element TARGET is combined with VALUE by OP, atomically. */
 };
 
 /* The iterations of a loop with any role but the first do not conflict. */
@@ -27,7 +28,8 @@ enum role {
     ROLE_PLAIN,
     ROLE_VECTOR, /* An innermost loop, for the compiler to vectorise. */
     ROLE_LANES,  /* Its iterations go through the loops inside it side by side. */
-    ROLE_ROWS    /* Likewise, around a loop of lanes. */
+    ROLE_ROWS,   /* Likewise, around a loop of lanes. */
+    ROLE_BLOCK   /* The threads of a device's block share them out. */
 };
 
 struct stmt {
@@ -36,6 +38,7 @@ struct stmt {
     struct stmt *next;
     struct expr *target, *value, *first, *last;
     int64_t step;
+    enum op op;
     /* What must hold on entry for a STMT_FOR to mean the loop that it came from, or null. */
     struct expr *requirement;
     struct var *var;

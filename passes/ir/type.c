@@ -40,6 +40,15 @@ bool type_is_signed(enum type type)
     return types[type].is_signed;
 }
 
+bool type_holds(enum type wide, enum type narrow)
+{
+    if (type_is_float(wide) || type_is_float(narrow))
+        return false;
+    if (type_is_signed(wide) == type_is_signed(narrow))
+        return type_bits(wide) >= type_bits(narrow);
+    return type_is_signed(wide) && type_bits(wide) > type_bits(narrow);
+}
+
 enum type type_integer(int size, bool is_signed)
 {
     enum type type = TYPE_I8;

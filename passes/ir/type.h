@@ -27,6 +27,8 @@ int type_bits(enum type type);
 bool type_is_float(enum type type);
 /* True for the signed integer types only. */
 bool type_is_signed(enum type type);
+/* Are both integer types, of which WIDE holds every value of NARROW? */
+bool type_holds(enum type wide, enum type narrow);
 /* The integer type of SIZE bytes, which is 1, 2, 4 or 8. */
 enum type type_integer(int size, bool is_signed);
 /* The spelling that C and CUDA share. */

@@ -207,6 +207,31 @@ bool loop_is_short(const struct stmt *loop)
            (loop->last->integer - loop->first->integer) * loop->step < FEW_ITERATIONS;
 }
 
+struct expr *loop_length(struct region *r, const struct stmt *loop)
+{
+    struct expr *span = expr_binary(r, OP_SUBTRACT, loop->step > 0 ? loop->last : loop->first,
+                                    loop->step > 0 ? loop->first : loop->last);
+    return expr_binary(r, OP_MAX, expr_binary(r, OP_ADD, span, expr_index(r, 1)), expr_index(r, 0));
+}
+
+/* The counter's value where PART of COUNT starts. */
+static struct expr *start_of_part(struct region *r, const struct stmt *loop, struct expr *part,
+                                  struct expr *count)
+{
+    struct expr *before =
+        expr_binary(r, OP_DIVIDE, expr_binary(r, OP_MULTIPLY, part, loop_length(r, loop)), count);
+    return expr_binary(r, loop->step > 0 ? OP_ADD : OP_SUBTRACT, loop->first, before);
+}
+
+void loop_cut(struct region *r, struct stmt *loop, struct expr *first, struct expr *last,
+              struct expr *count)
+{
+    struct expr *end =
+        start_of_part(r, loop, expr_binary(r, OP_ADD, last, expr_index(r, 1)), count);
+    loop->first = start_of_part(r, loop, first, count);
+    loop->last = expr_binary(r, OP_SUBTRACT, end, expr_index(r, loop->step));
+}
+
 bool stmt_is_jump(const struct stmt *s)
 {
     return s->kind == STMT_LEAVE || s->kind == STMT_REPEAT;

@@ -50,6 +50,11 @@ void expr_count_reads(struct expr *e, int *uses);
 bool stmt_is_loop(const struct stmt *s);
 /* Has the STMT_FOR LOOP so few iterations that the compiler unrolls it? */
 bool loop_is_short(const struct stmt *loop);
+/* Narrow the STMT_FOR LOOP to the parts FIRST to LAST of COUNT that are about as long each. */
+void loop_cut(struct region *r, struct stmt *loop, struct expr *first, struct expr *last,
+              struct expr *count);
+/* How often the STMT_FOR LOOP, whose step is 1 or -1, runs its body. */
+struct expr *loop_length(struct region *r, const struct stmt *loop);
 bool stmt_is_jump(const struct stmt *s);
 
 bool stmt_any(const struct stmt *s, stmt_test *test, const void *data);

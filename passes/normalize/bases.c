@@ -20,7 +20,7 @@ static const struct var *rows_of(const struct bases *bases, const struct var *ba
     struct var *table = (struct var *)base;
     if (!table || table == &bases->unknown)
         return table;
-    if (table->table || table->kind == VAR_STORAGE)
+    if ((table->table && table->table->table) || table->kind == VAR_STORAGE)
         return &bases->unknown;
     if (!table->rows) {
         table->rows = var_new(bases->r, VAR_DERIVED, TYPE_POINTER, table->name);

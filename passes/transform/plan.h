@@ -8,7 +8,8 @@
 #include "passes/analysis/analysis.h"
 
 enum {
-    MAX_KERNEL_RANK = C2CUDA_MAX_TILE_RANK
+    MAX_KERNEL_RANK = C2CUDA_MAX_TILE_RANK,
+    BLOCK_BYTES = 32768 /* Of a device's shared memory, for one kernel. */
 };
 
 /* One dimension of the space that a kernel's work is spread over. */
@@ -29,6 +30,9 @@ struct kernel {
     int independent; /* As in struct c2cuda_tiling. */
     bool is_uneven;
     struct stmt *body;
+    /* On a device: the ARRAY_BLOCKs, and what each block runs with a barrier from its points. */
+    struct list block_arrays;
+    struct stmt *before, *after;
     struct stmt *variants[C2CUDA_ISA_COUNT]; /* Bodies tuned to an instruction set, or null. */
     struct expr *work;                       /* Of an average launch. */
     struct kernel *next;                     /* Launched right after it, with the same counters. */
@@ -56,9 +60,7 @@ struct mapping {
     bool has_wavefronts; /* It can run a band whose members are all crossed by dependences. */
     /* Fill in the axes and the body of KERNEL. */
     void (*map)(struct region *r, const struct site *site, struct kernel *kernel);
-    /* A loop with reductions is cut into PARTS, whose results are combined in GROUPS at once and
-       then on one thread; GROUPS is 0 to leave out that step.  On a device the parts interleave. */
-    int parts, groups;
+    int parts; /* The most that a loop with reductions is cut into. */
     bool is_device;
 };
 

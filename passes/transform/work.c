@@ -52,28 +52,31 @@ static struct expr *add(struct region *r, struct expr *a, struct expr *b)
 
 static struct expr *count_list(struct estimate estimate, const struct stmt *first, bool is_counted);
 
+/* Return how often the loop S typically runs, and give ESTIMATE the middle value of its counter. */
+static struct expr *enter_loop(struct estimate *estimate, const struct stmt *s)
+{
+    struct region *r = estimate->r;
+    if (s->kind != STMT_FOR)
+        return expr_real(r, TYPE_F64, UNKNOWN_ITERATIONS);
+    struct stmt typical = *s;
+    typical.first = expr_map(r, s->first, at_middle, estimate);
+    typical.last = expr_map(r, s->last, at_middle, estimate);
+    if (!expr_is_invariant(r, typical.first) || !expr_is_invariant(r, typical.last))
+        return expr_real(r, TYPE_F64, UNKNOWN_ITERATIONS);
+
+    struct expr *middle = expr_binary(
+        r, OP_SHIFT_RIGHT, expr_binary(r, OP_ADD, typical.first, typical.last), expr_index(r, 1));
+    list_add(r->arena, &estimate->counters, s->var);
+    list_add(r->arena, &estimate->middles,
+             middle->arity ? expr_var(r, var_derived(r, middle, NULL)) : middle);
+    return expr_convert(r, TYPE_F64, loop_length(r, &typical));
+}
+
 static struct expr *count_loop(struct estimate estimate, const struct stmt *s, bool is_counted)
 {
-    struct region *r = estimate.r;
-    struct expr *iterations = expr_real(r, TYPE_F64, UNKNOWN_ITERATIONS);
-    if (s->kind == STMT_FOR) {
-        struct expr *first = expr_map(r, s->first, at_middle, &estimate);
-        struct expr *last = expr_map(r, s->last, at_middle, &estimate);
-        if (expr_is_invariant(r, first) && expr_is_invariant(r, last)) {
-            struct expr *span =
-                expr_binary(r, OP_SUBTRACT, s->step > 0 ? last : first, s->step > 0 ? first : last);
-            span = expr_binary(r, OP_MAX, expr_binary(r, OP_ADD, span, expr_index(r, 1)),
-                               expr_index(r, 0));
-            iterations = expr_convert(r, TYPE_F64, span);
-            struct expr *middle = expr_binary(
-                r, OP_SHIFT_RIGHT, expr_binary(r, OP_ADD, first, last), expr_index(r, 1));
-            list_add(r->arena, &estimate.counters, s->var);
-            list_add(r->arena, &estimate.middles,
-                     middle->arity ? expr_var(r, var_derived(r, middle, NULL)) : middle);
-        }
-    }
+    struct expr *iterations = enter_loop(&estimate, s);
     struct expr *each = count_list(estimate, s->body, is_counted);
-    return each ? expr_binary(r, OP_MULTIPLY, iterations, each) : NULL;
+    return each ? expr_binary(estimate.r, OP_MULTIPLY, iterations, each) : NULL;
 }
 
 static bool is_in_kernel(const struct kernel *kernel, const struct stmt *s)
@@ -114,6 +117,25 @@ static struct expr *count(struct estimate estimate, const struct stmt *first)
     return total ? total : expr_real(estimate.r, TYPE_F64, 0);
 }
 
+struct expr *work_of(struct region *r, const struct stmt *s)
+{
+    struct estimate estimate = {.r = r};
+    for (int k = 0; s->scope && k < s->scope->depth; k++)
+        enter_loop(&estimate, s->scope->loops[k]);
+    struct stmt alone = *s;
+    alone.next = NULL;
+    return count(estimate, &alone);
+}
+
+struct expr *runs_of(struct region *r, const struct stmt *s)
+{
+    struct estimate estimate = {.r = r};
+    struct expr *runs = expr_real(r, TYPE_F64, 1);
+    for (int k = 0; k < s->scope->depth; k++)
+        runs = expr_binary(r, OP_MULTIPLY, runs, enter_loop(&estimate, s->scope->loops[k]));
+    return runs;
+}
+
 bool estimate_work(struct region *r)
 {
     r->work = count((struct estimate){.r = r}, r->body);
@@ -125,6 +147,8 @@ void estimate_launches(struct region *r, struct plan *plan)
 {
     plan->launches = count((struct estimate){.r = r, .quantity = LAUNCHES}, plan->host);
     FOR_EACH_ITEM (struct kernel, kernel, plan->kernels) {
+        if (kernel->work)
+            continue;
         struct expr *work = count((struct estimate){.r = r, .kernel = kernel}, r->body);
         struct expr *launches =
             count((struct estimate){.r = r, .kernel = kernel, .quantity = LAUNCHES}, plan->host);

@@ -6,10 +6,14 @@
 
 #include "passes/transform/plan.h"
 
+/* The operations of a typical run of S, and how many runs there are; both have TYPE_F64. */
+struct expr *work_of(struct region *r, const struct stmt *s);
+struct expr *runs_of(struct region *r, const struct stmt *s);
+
 /* Set the region's work. */
 bool estimate_work(struct region *r);
 
-/* Set PLAN's number of launches, and the work of each kernel. */
+/* Set PLAN's number of launches, and the work of each kernel that has none yet. */
 void estimate_launches(struct region *r, struct plan *plan);
 
 #endif

@@ -37,7 +37,7 @@ static void iterate(int steps, int n, int *x, int *y, const int *index)
 static void in_place(int n, int *x, const int *index)
 {
 #pragma kernel_start
-    for (int i = 0; i < n; i++) // { dg-missed "range of .* is not known" }
+    for (int i = 0; i < n; i++) // { dg-missed "may read what .* wrote.*dependence" }
         x[i] = x[index[i]] + 1;
 #pragma kernel_end
     SHOW(x, n);

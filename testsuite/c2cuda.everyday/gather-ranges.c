@@ -31,7 +31,7 @@ static void skipping(int n, double *y, const int *skip, const int *index, const 
 static void nested_skip(int n, double *y, const int *skip, const int *index, const double *x)
 {
 #pragma kernel_start
-    for (int i = 0; i < n; i++) { // { dg-missed "range of .* is not known" }
+    for (int i = 0; i < n; i++) { // { dg-optimized "'i' runs in parallel" }
         if (i > 3) {
             y[i] += 1;
             if (skip[i])

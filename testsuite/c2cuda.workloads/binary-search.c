@@ -5,7 +5,7 @@ void search_all(const int *table, int size, const int *keys, int count, int *pos
 {
 #pragma kernel_start
     //omp parallel for
-    for (int q = 0; q < count; q++) {
+    for (int q = 0; q < count; q++) { /* { dg-optimized "loop over 'q' runs in parallel" } */
         int low = 0, high = size - 1;
         position[q] = -1;
         while (low <= high) {
@@ -51,4 +51,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */

@@ -11,7 +11,7 @@ void histogram(const struct hit *hits, size_t count, uint8_t *bins, size_t width
     for (size_t b = 0; b < width * height; b++)
         bins[b] = 0;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++) { /* { dg-optimized "loop over 'i' runs in parallel as a reduction into 'bins'" } */
         size_t b = hits[i].y * width + hits[i].x;
         if (bins[b] < 255)
             bins[b]++;
@@ -51,4 +51,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } */
+/* { dg-args "small" } { dg-parallel } */

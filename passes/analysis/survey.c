@@ -1,0 +1,196 @@
+#include "passes/analysis/survey.h"
+
+#include "passes/analysis/slice.h"
+#include "passes/transform/work.h"
+
+struct survey *survey_new(struct region *r, const char *failure)
+{
+    struct survey *survey = NEW(r->arena, struct survey);
+    survey->failure = failure;
+    survey->first_part = var_new(r, VAR_COUNTER, TYPE_I64, "first part");
+    survey->last_part = var_new(r, VAR_COUNTER, TYPE_I64, "last part");
+    return survey;
+}
+
+struct finding *survey_add_finding(struct region *r, struct survey *survey, enum op op,
+                                   enum type type, const char *name)
+{
+    struct finding *finding = NEW(r->arena, struct finding);
+    *finding = (struct finding){op, var_new(r, VAR_LOCAL, type, name),
+                                var_new(r, VAR_DERIVED, TYPE_I64, name)};
+    finding->value->survey = survey;
+    list_add(r->arena, &survey->findings, finding);
+    return finding;
+}
+
+struct stmt *finding_probe(struct region *r, const struct finding *finding, struct expr *value)
+{
+    return stmt_set(r, (struct location){0}, finding->own,
+                    expr_binary(r, finding->op, expr_var(r, finding->own),
+                                expr_convert(r, finding->own->type, value)));
+}
+
+int last_survey_in(const struct expr *e)
+{
+    int last = e->var && e->var->survey ? e->var->survey->number : 0;
+    if (e->var && e->var->definition)
+        return last_survey_in(e->var->definition);
+    for (int i = 0; i < e->arity; i++) {
+        const int own = last_survey_in(e->args[i]);
+        last = own > last ? own : last;
+    }
+    return last;
+}
+
+struct sweep {
+    struct region *r;
+    struct survey *survey;
+    struct stmt *whole;
+};
+
+/* The locals of the sweep that LOOP assigns.  Findings are not among them. */
+static struct list locals_of(const struct sweep *sweep, struct stmt *loop)
+{
+    struct list assigned = {0}, locals = {0};
+    stmt_collect_assigned(sweep->r, loop, &assigned);
+    FOR_EACH_ITEM (struct var, var, assigned)
+        if (list_find(&sweep->whole->locals, var) >= 0)
+            list_add(sweep->r->arena, &locals, var);
+    return locals;
+}
+
+/* Does no iteration of LOOP depend on those before it? */
+static bool has_free_iterations(const struct sweep *sweep, struct stmt *loop)
+{
+    const struct list locals = locals_of(sweep, loop);
+    FOR_EACH_ITEM (struct var, var, locals)
+        if (is_exposed(loop->body, NULL, var))
+            return false;
+    return loop->kind == STMT_FOR && !stmt_jumps_out(loop) && !stmts_jump_to(loop->body, loop);
+}
+
+/* Is S a probe whose extremes are at the ends of LOOP? */
+static bool is_linear_probe(const struct sweep *sweep, struct stmt *loop, const struct stmt *s)
+{
+    if (!stmt_assigned(s) || list_find(&sweep->whole->locals, stmt_assigned(s)) >= 0)
+        return false;
+    struct expr *value = expr_convert(sweep->r, TYPE_I64, s->value->args[1]);
+    const struct list locals = locals_of(sweep, loop);
+    FOR_EACH_ITEM (struct var, var, locals)
+        if (expr_uses(value, var))
+            return false;
+    return !poly_is_nonlinear_in(poly_modular(sweep->r, value, NULL, NULL), loop->var);
+}
+
+static struct stmt *probe_at(struct region *r, const struct stmt *probe, struct var *counter,
+                             struct expr *value)
+{
+    return stmt_assign(r, probe->location, probe->target,
+                       expr_replace(r, probe->value, counter, value));
+}
+
+/* Return what does the work of LOOP in fewer iterations. */
+static struct stmt *shortened(const struct sweep *sweep, struct stmt *loop)
+{
+    struct region *r = sweep->r;
+    struct expr *runs =
+        expr_binary(r, loop->step > 0 ? OP_LESS_EQUAL : OP_GREATER_EQUAL, loop->first, loop->last);
+    if (!stmts_use(loop->body, loop->var))
+        return stmt_if(r, loop->location, runs, loop->body, NULL);
+
+    struct stmt *ends = NULL;
+    for (struct stmt **at = &loop->body; *at;) {
+        if (!is_linear_probe(sweep, loop, *at)) {
+            at = &(*at)->next;
+            continue;
+        }
+        ends = stmts_join(probe_at(r, *at, loop->var, loop->first),
+                          stmts_join(probe_at(r, *at, loop->var, loop->last), ends));
+        *at = (*at)->next;
+    }
+    return stmts_join(ends ? stmt_if(r, loop->location, runs, ends, NULL) : NULL,
+                      loop->body ? loop : NULL);
+}
+
+static struct stmt *shorten_loops(const struct sweep *sweep, struct stmt *s)
+{
+    if (!s)
+        return NULL;
+    struct stmt *rest = shorten_loops(sweep, s->next);
+    s->next = NULL;
+    s->body = shorten_loops(sweep, s->body);
+    s->otherwise = shorten_loops(sweep, s->otherwise);
+    const bool is_free = s->kind == STMT_FOR && has_free_iterations(sweep, s);
+    return stmts_join(is_free ? shortened(sweep, s) : s, rest);
+}
+
+static bool can_be_cut(const struct sweep *sweep, struct stmt *loop)
+{
+    struct region *r = sweep->r;
+    int *all = NEW_ARRAY(r->arena, int, r->vars.count);
+    int *inside = NEW_ARRAY(r->arena, int, r->vars.count);
+    stmts_count_reads(sweep->whole, all);
+    stmts_count_reads(loop->body, inside);
+    const struct list locals = locals_of(sweep, loop);
+    FOR_EACH_ITEM (struct var, var, locals)
+        if (all[var->id] != inside[var->id])
+            return false;
+    return has_free_iterations(sweep, loop);
+}
+
+static void collect_outermost_loops(struct region *r, struct stmt *first, struct list *loops)
+{
+    FOR_EACH_STMT (s, first) {
+        if (stmt_is_loop(s)) {
+            list_add(r->arena, loops, s);
+        } else {
+            collect_outermost_loops(r, s->body, loops);
+            collect_outermost_loops(r, s->otherwise, loops);
+        }
+    }
+}
+
+bool survey_add_sweep(struct region *r, struct survey *survey, struct list accesses,
+                      probe_builder *build, void *data)
+{
+    const struct sweep sweep = {r, survey, slice_region(r, accesses, build, data)};
+    if (!sweep.whole)
+        return false;
+    sweep.whole->body = shorten_loops(&sweep, sweep.whole->body);
+    list_add(r->arena, &survey->sweeps, sweep.whole);
+    return true;
+}
+
+static void cut_sweep(const struct sweep *sweep)
+{
+    struct region *r = sweep->r;
+    struct survey *survey = sweep->survey;
+    struct list loops = {0};
+    collect_outermost_loops(r, sweep->whole, &loops);
+    FOR_EACH_ITEM (struct stmt, loop, loops) {
+        if (can_be_cut(sweep, loop))
+            loop_cut(r, loop, expr_var(r, survey->first_part), expr_var(r, survey->last_part),
+                     expr_index(r, SURVEY_PARTS));
+        else
+            survey->is_serial = true;
+    }
+}
+
+static bool is_real_product(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->op == OP_MULTIPLY && type_is_float(e->type);
+}
+
+void survey_adopt(struct region *r, struct survey *survey)
+{
+    list_add(r->arena, &r->analysis->surveys, survey);
+    survey->number = r->analysis->surveys.count;
+    survey->work = expr_real(r, TYPE_F64, 0);
+    FOR_EACH_ITEM (struct stmt, whole, survey->sweeps) {
+        survey->work = expr_binary(r, OP_ADD, survey->work, work_of(r, whole));
+        cut_sweep(&(struct sweep){r, survey, whole});
+        /* Kernels must round their subscripts as the survey does. */
+        r->options.may_fuse &= !stmt_any_expr(whole, is_real_product, NULL);
+    }
+}

@@ -1,0 +1,112 @@
+/* surveys.c: the functions that run the sweeps of a region's surveys.
+
+   The entry gives them constants and arrays in a structure, PREFIX_surveyN, and gets the findings
+   back in it. */
+#include "passes/analysis/survey.h"
+#include "passes/emit/emit.h"
+
+struct needs survey_needs(struct region *r, const struct survey *survey)
+{
+    struct needs needs = {0};
+    FOR_EACH_ITEM (struct stmt, sweep, survey->sweeps)
+        needs_add_stmts(r, &needs, sweep);
+    needs.vars = constants_in(r, needs.vars);
+    return needs;
+}
+
+static struct expr *far_end(struct region *r, const struct finding *finding)
+{
+    const enum type type = finding->own->type;
+    return expr_index(r, finding->op == OP_MIN ? type_max(type) : type_min(type));
+}
+
+static void emit_structure(struct emitter *e, const struct survey *survey,
+                           const struct needs *needs)
+{
+    line(e, "struct %P_survey%d {", survey->number);
+    line(e, "const struct c2cuda_runtime *runtime;");
+    line(e, "int has_failed;");
+    FOR_EACH_ITEM (struct var, var, needs->vars)
+        line(e, "%s %V;", type_name(var->type), var);
+    FOR_EACH_ITEM (struct array, array, needs->arrays)
+        line(e, "%s %s%A;", element_type(array), stars(e, array), array);
+    FOR_EACH_ITEM (struct finding, finding, survey->findings)
+        line(e, "long %V;", finding->value);
+    line(e, "};");
+    line(e, "");
+}
+
+static void emit_sweep(struct emitter *e, const struct survey *survey, const struct needs *needs,
+                       int number)
+{
+    line(e, "SWEEP void %P_sweep%d_%d(void *data, long %V, long %V)", survey->number, number,
+         survey->first_part, survey->last_part);
+    line(e, "{");
+    line(e, "struct %P_survey%d *const environment = data;", survey->number);
+    emit_unpacking(e, needs->vars);
+    FOR_EACH_ITEM (struct array, array, needs->arrays) {
+        line(e, "%s %sconst %A = environment->%A;", element_type(array), stars(e, array), array,
+             array);
+        line(e, "struct window %Awindow[%d] = {0};", array, array->table_depth + 1);
+    }
+    FOR_EACH_ITEM (struct finding, finding, survey->findings)
+        line(e, "%s %V = %E;", type_name(finding->own->type), finding->own, far_end(e->r, finding));
+    if (survey->is_serial)
+        line(e, "%V = %d;", survey->last_part, SURVEY_PARTS - 1);
+    e->labels = (struct list){0};
+    emit_stmts(e, survey->sweeps.items[number]);
+    FOR_EACH_ITEM (struct finding, finding, survey->findings)
+        line(e, "report(%s, environment->%V, %V);", finding->op == OP_MIN ? "<" : ">",
+             finding->value, finding->own);
+    line(e, "}");
+    line(e, "");
+}
+
+void emit_sweeps(struct emitter *e)
+{
+    e->dialect = DIALECT_ENTRY;
+    FOR_EACH_ITEM (struct survey, survey, e->r->analysis->surveys) {
+        const struct needs needs = survey_needs(e->r, survey);
+        emit_structure(e, survey, &needs);
+        for (int i = 0; i < survey->sweeps.count; i++)
+            emit_sweep(e, survey, &needs, i);
+    }
+}
+
+static void emit_setup(struct emitter *e, const struct survey *survey)
+{
+    const struct needs needs = survey_needs(e->r, survey);
+    line(e, "struct %P_survey%d survey%d = {", survey->number, survey->number);
+    line(e, ".runtime = runtime,");
+    FOR_EACH_ITEM (struct var, var, needs.vars)
+        line(e, ".%V = %V,", var, var);
+    FOR_EACH_ITEM (struct array, array, needs.arrays) {
+        if (array == survey->table)
+            line(e, ".%A = new_table(%E, %d),", array, array->length, array->unit);
+        else
+            line(e, ".%A = (void *)(%E),", array, array->base);
+    }
+    FOR_EACH_ITEM (struct finding, finding, survey->findings)
+        line(e, ".%V = %E,", finding->value, far_end(e->r, finding));
+    line(e, "};");
+}
+
+void emit_survey(struct emitter *e, const struct survey *survey)
+{
+    const int number = survey->number;
+    line(e, "will(READ_ANY, 0, 0);");
+    emit_setup(e, survey);
+    if (survey->table) {
+        line(e, "if (!survey%d.%A)", number, survey->table);
+        line(e, "    return give_up(&%P_region, \"there is no memory to check its subscripts\");");
+    }
+    for (int i = 0; i < survey->sweeps.count; i++)
+        line(e, "sweep(%P_sweep%d_%d, survey%d, %d, %E);", number, i, number,
+             survey->is_serial ? 1 : SURVEY_PARTS, survey->work);
+    if (survey->table)
+        line(e, "runtime->release(survey%d.%A);", number, survey->table);
+    line(e, "if (survey%d.has_failed)", number);
+    line(e, "    return give_up(&%P_region, %Q);", survey->failure);
+    FOR_EACH_ITEM (struct finding, finding, survey->findings)
+        line(e, "const long %V = survey%d.%V;", finding->value, number, finding->value);
+}

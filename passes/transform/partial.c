@@ -1,0 +1,293 @@
+/* partial.c: a chosen value carries the time at which it was chosen, which settles ties as the
+   original order would. */
+#include "passes/transform/partial.h"
+
+#include <math.h>
+
+static const int64_t NEVER = INT64_MIN;
+static const struct location nowhere;
+
+/* A key that forgets has, in place of a time, whether one of its candidates was a NaN. */
+enum {
+    HAS_FORGOTTEN = 1
+};
+
+/* A value that each part keeps: its copy of VAR or, if that is null, the time of its choice. */
+struct field {
+    const struct reduction *reduction;
+    struct var *var, *copy;
+    struct var *theirs; /* The same of the part that is being merged in. */
+    struct array *results;
+};
+
+struct partials {
+    struct region *r;
+    struct list fields; /* Those of one reduction are together, its time last. */
+};
+
+static void add_field(struct partials *p, const struct reduction *reduction, struct var *var)
+{
+    struct region *r = p->r;
+    const enum type type = var ? accumulator_type(reduction, var->type) : TYPE_I64;
+    const char *name = !var ? "when" : var->name ? var->name : "t";
+    struct field *field = NEW(r->arena, struct field);
+    *field =
+        (struct field){reduction, var, var_new(r, VAR_LOCAL, type, name),
+                       var_new(r, VAR_LOCAL, type, arena_printf(r->arena, "their %s", name)), NULL};
+    list_add(r->arena, &p->fields, field);
+}
+
+struct partials *partials_new(struct region *r, const struct loop *loop, bool is_device,
+                              int results)
+{
+    struct partials *p = NEW(r->arena, struct partials);
+    p->r = r;
+    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions) {
+        FOR_EACH_ITEM (struct var, var, reduction->vars)
+            add_field(p, reduction, var);
+        if (reduction->op == OP_SELECT)
+            add_field(p, reduction, NULL);
+    }
+    FOR_EACH_ITEM (struct field, field, p->fields) {
+        field->results = array_of_length(r, is_device ? ARRAY_DEVICE_PARTS : ARRAY_PARTS,
+                                         arena_printf(r->arena, "%s parts", field->copy->name),
+                                         field->copy->type, expr_index(r, results));
+        list_add(r->arena, &r->analysis->arrays, field->results);
+    }
+    return p;
+}
+
+bool partials_need_order(const struct partials *p)
+{
+    FOR_EACH_ITEM (struct field, field, p->fields)
+        if (field->reduction->forgets)
+            return true;
+    return false;
+}
+
+/* The field for VAR, or for the time of REDUCTION if VAR is null. */
+static const struct field *field_of(const struct partials *p, const struct reduction *reduction,
+                                    const struct var *var)
+{
+    FOR_EACH_ITEM (struct field, field, p->fields)
+        if (field->var == var && (var || field->reduction == reduction))
+            return field;
+    return NULL;
+}
+
+static struct expr *original(struct region *r, const struct field *field, bool is_store)
+{
+    return as_access(r, expr_var(r, field->var), field->var->array, is_store);
+}
+
+static bool is_less(enum op test)
+{
+    return test == OP_LESS || test == OP_LESS_EQUAL;
+}
+
+static struct expr *starting_value(struct region *r, const struct field *field)
+{
+    const struct reduction *reduction = field->reduction;
+    if (!field->var)
+        return expr_index(r, NEVER);
+    if (reduction->forgets)
+        return expr_real(r, field->copy->type, is_less(reduction->test) ? -INFINITY : INFINITY);
+    if (reduction->op == OP_MIN || reduction->op == OP_MAX ||
+        (reduction->has_key && field->var == reduction->vars.items[0]))
+        return original(r, field, false);
+    return identity_of(r, reduction->op, field->copy->type);
+}
+
+struct stmt *partials_start(const struct partials *p)
+{
+    struct region *r = p->r;
+    struct stmt *block = stmt_block(r, NULL);
+    FOR_EACH_ITEM (struct field, field, p->fields) {
+        list_add(r->arena, &block->locals, field->copy);
+        block->body =
+            stmts_join(block->body, stmt_set(r, nowhere, field->copy, starting_value(r, field)));
+    }
+    return block;
+}
+
+static struct expr *use_copy(struct region *r, struct expr *e, void *data)
+{
+    const struct field *field = e->var ? field_of(data, NULL, e->var) : NULL;
+    return field ? expr_var(r, field->copy) : e;
+}
+
+/* Return the statement that notes TIME, when S makes a choice for FIELD. */
+static struct stmt *note_time(const struct partials *p, const struct field *field,
+                              const struct stmt *s, struct expr *time)
+{
+    struct region *r = p->r;
+    struct var *when = field_of(p, field->reduction, NULL)->copy;
+    struct expr *before = expr_var(r, when);
+    if (field->reduction->forgets) {
+        struct expr *candidate = as_selection(r, s->value)->args[2];
+        struct expr *is_nan = expr_binary(r, OP_NOT_EQUAL, candidate, candidate);
+        time = expr_binary(r, OP_MAX, before, expr_convert(r, TYPE_I64, is_nan));
+    } else if (field->reduction->has_key && expr_uses(s->value, field->var)) {
+        time = expr_select(r, as_selection(r, s->value)->args[0], time, before);
+    }
+    return stmt_set(r, s->location, when, time);
+}
+
+static void work_on_copies(const struct partials *p, struct stmt **list, struct expr *time)
+{
+    struct region *r = p->r;
+    for (struct stmt **at = list; *at; at = &(*at)->next) {
+        struct stmt *s = *at;
+        work_on_copies(p, &s->body, time);
+        work_on_copies(p, &s->otherwise, time);
+        if (s->times.count)
+            list_add(r->arena, &s->times, time);
+
+        const struct field *field = stmt_assigned(s) ? field_of(p, NULL, stmt_assigned(s)) : NULL;
+        if (field && field->reduction->op != OP_SELECT) {
+            s->value = accumulation_into(r, s->value, field->var, expr_var(r, field->copy));
+        } else if (field && field->var == field->reduction->vars.items[0]) {
+            *at = stmts_join(note_time(p, field, s, time), s);
+            at = &(*at)->next;
+        }
+    }
+}
+
+void partials_take_over(const struct partials *p, struct stmt *loop)
+{
+    struct region *r = p->r;
+    work_on_copies(p, &loop->body,
+                   expr_binary(r, OP_MULTIPLY, expr_var(r, loop->var), expr_index(r, loop->step)));
+    stmts_map_exprs(r, loop->body, use_copy, (void *)p);
+}
+
+struct stmt *partials_store(const struct partials *p, struct expr *index)
+{
+    struct region *r = p->r;
+    struct stmt *code = NULL;
+    FOR_EACH_ITEM (struct field, field, p->fields)
+        code =
+            stmts_join(code, stmt_assign(r, nowhere, array_element(r, field->results, index, true),
+                                         expr_var(r, field->copy)));
+    return code;
+}
+
+/* Does a part whose key is CANDIDATE and whose TIME is given replace a key that forgets? */
+static struct expr *replaces(struct region *r, const struct reduction *reduction,
+                             struct expr *candidate, struct expr *time, struct expr *key)
+{
+    return expr_binary(r, OP_OR, expr_binary(r, OP_EQUAL, time, expr_index(r, HAS_FORGOTTEN)),
+                       expr_unary(r, OP_NOT, expr_binary(r, reduction->test, candidate, key)));
+}
+
+/* Would the original order prefer their choice to the one in the copies? */
+static struct expr *is_preferred(const struct partials *p, const struct field *time)
+{
+    struct region *r = p->r;
+    const struct reduction *reduction = time->reduction;
+    struct expr *theirs = expr_var(r, time->theirs), *ours = expr_var(r, time->copy);
+    struct expr *never = expr_index(r, NEVER), *wins;
+    if (!reduction->has_key)
+        return expr_binary(r, OP_GREATER, theirs, ours);
+
+    const struct field *key = field_of(p, NULL, reduction->vars.items[0]);
+    struct expr *candidate = expr_var(r, key->theirs), *best = expr_var(r, key->copy);
+    if (reduction->forgets) {
+        wins = replaces(r, reduction, candidate, theirs, best);
+    } else {
+        const bool is_strict = reduction->test == OP_LESS || reduction->test == OP_GREATER;
+        struct expr *wins_tie =
+            expr_binary(r, OP_OR, expr_binary(r, OP_EQUAL, ours, never),
+                        expr_binary(r, is_strict ? OP_LESS : OP_GREATER, theirs, ours));
+        wins = expr_select(r, expr_binary(r, OP_EQUAL, candidate, best), wins_tie,
+                           expr_binary(r, reduction->test, candidate, best));
+    }
+    return expr_binary(r, OP_AND, expr_binary(r, OP_NOT_EQUAL, theirs, never), wins);
+}
+
+/* Return the statements that take their values into the copies. */
+static struct stmt *merge_theirs(const struct partials *p)
+{
+    struct region *r = p->r;
+    struct stmt *merges = NULL, *choice = NULL;
+    FOR_EACH_ITEM (struct field, field, p->fields) {
+        struct expr *ours = expr_var(r, field->copy), *value = expr_var(r, field->theirs);
+        if (field->reduction->op != OP_SELECT) {
+            value = combined(r, field->reduction, ours, value);
+            merges = stmts_join(merges, stmt_set(r, nowhere, field->copy, value));
+        } else if (field->var) {
+            choice = stmts_join(choice, stmt_set(r, nowhere, field->copy, value));
+        } else {
+            const bool forgets = field->reduction->forgets;
+            struct stmt *when = stmt_set(r, nowhere, field->copy,
+                                         forgets ? expr_binary(r, OP_MAX, ours, value) : value);
+            struct stmt *branch = stmt_if(r, nowhere, is_preferred(p, field), choice, NULL);
+            stmts_join(forgets ? branch : choice, when);
+            merges = stmts_join(merges, branch);
+            choice = NULL;
+        }
+    }
+    return merges;
+}
+
+/* Return a block that merges in the results at INDEX or, if that is null, the copies of the lane
+   that is DISTANCE further on. */
+static struct stmt *merge_from(const struct partials *p, struct expr *index, struct expr *distance)
+{
+    struct region *r = p->r;
+    struct stmt *block = stmt_block(r, NULL);
+    FOR_EACH_ITEM (struct field, field, p->fields) {
+        struct expr *value = index ? array_element(r, field->results, index, false)
+                                   : expr_binary(r, OP_SHUFFLE, expr_var(r, field->copy), distance);
+        list_add(r->arena, &block->locals, field->theirs);
+        block->body = stmts_join(block->body, stmt_set(r, nowhere, field->theirs, value));
+    }
+    block->body = stmts_join(block->body, merge_theirs(p));
+    return block;
+}
+
+struct stmt *partials_merge(const struct partials *p, struct expr *index)
+{
+    return merge_from(p, index, NULL);
+}
+
+struct stmt *partials_merge_warp(const struct partials *p)
+{
+    enum {
+        LEVELS = 5
+    };
+    struct region *r = p->r;
+    struct var *level = var_new(r, VAR_COUNTER, TYPE_I64, "level");
+    struct expr *distance = expr_binary(r, OP_SHIFT_LEFT, expr_index(r, 1), expr_var(r, level));
+    return stmt_for(r, level, expr_index(r, 0), expr_index(r, LEVELS - 1),
+                    merge_from(p, NULL, distance));
+}
+
+static struct stmt *finish_field(const struct partials *p, const struct field *field)
+{
+    struct region *r = p->r;
+    const struct field *time = field_of(p, field->reduction, NULL);
+    struct expr *value = expr_var(r, field->copy), *before = original(r, field, false);
+    if (!time)
+        value = combined(r, field->reduction, expr_convert(r, value->type, before), value);
+    struct stmt *store =
+        stmt_assign(r, nowhere, original(r, field, true), expr_convert(r, field->var->type, value));
+    if (!time)
+        return store;
+
+    struct expr *when = expr_var(r, time->copy);
+    struct expr *is_chosen = expr_binary(r, OP_NOT_EQUAL, when, expr_index(r, NEVER));
+    if (field->reduction->forgets)
+        is_chosen =
+            expr_binary(r, OP_AND, is_chosen, replaces(r, field->reduction, value, when, before));
+    return stmt_if(r, nowhere, is_chosen, store, NULL);
+}
+
+struct stmt *partials_finish(const struct partials *p)
+{
+    struct stmt *code = NULL;
+    FOR_EACH_ITEM (struct field, field, p->fields)
+        if (field->var)
+            code = stmts_join(code, finish_field(p, field));
+    return code;
+}

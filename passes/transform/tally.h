@@ -1,0 +1,41 @@
+/* tally.h: the code that lets the parts of a loop update the same elements. */
+#ifndef C2CUDA_TALLY_H
+#define C2CUDA_TALLY_H
+
+#include "passes/analysis/updates.h"
+#include "passes/transform/plan.h"
+
+/* Where the parts of a loop gather the terms of one tally. */
+struct bins {
+    const struct tally *tally;
+    enum type type;
+    /* Either each of PARTS has STRIDE elements of ARRAY to itself, or, if that is null, all of
+       them update one set atomically. */
+    struct array *array;
+    struct expr *parts, *stride;
+    struct array *block; /* A block's own set, used if the tally fits in it.  May be null. */
+};
+
+/* Can a device do the updates of TALLY with atomic operations, in any order? */
+bool tally_is_atomic(const struct tally *tally);
+
+/* PARTS is null for atomic bins.  Those may take BLOCK_BYTES of a block's shared memory. */
+struct bins *bins_new(struct region *r, const struct tally *tally, bool is_device,
+                      struct expr *parts, int block_bytes);
+
+/* Have the updates in CODE, a copy of the loop, go to the bins of PART. */
+void bins_take_updates(struct region *r, const struct bins *bins, struct stmt *code,
+                       struct expr *part);
+
+/* Return the code that empties the bins of PART, or the one atomic bin SLOT. */
+struct stmt *bins_clear_part(struct region *r, const struct bins *bins, struct expr *part);
+struct stmt *bins_clear_slot(struct region *r, const struct bins *bins, struct expr *slot);
+
+/* Have each block of KERNEL empty its own bins first, and pass them on last. */
+void bins_give_to_blocks(struct region *r, const struct bins *bins, struct kernel *kernel);
+
+/* Return the code that brings the element for SLOT up to date.  It leaves alone one that the loop
+   did not reach, which may not exist. */
+struct stmt *bins_settle(struct region *r, const struct bins *bins, struct expr *slot);
+
+#endif
