@@ -2,7 +2,6 @@
 #include "plugin/lifter.h"
 
 #include <calls.h>
-#include <gimple-fold.h>
 #include <tree-dfa.h>
 
 #include "plugin/call-graph.h"

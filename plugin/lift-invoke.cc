@@ -189,7 +189,7 @@ void lifter::lift_library_call(const gcall *call, const library_function &functi
             return refuse_as("with '%n', which stores a count");
         if (uses[i] == USE_UNKNOWN && !is_text)
             return refuse_as("with a pointer that its format may store through");
-        made.reads.push_back({arguments[i], NULL_TREE, is_text});
+        made.reads.push_back({arguments[i], NULL_TREE, is_text && uses[i] != USE_BYTES});
     }
 }
 

@@ -15,7 +15,7 @@ int putchar(int c)
     return c;
 }
 
-static void misses(char *to, const char *from, const char *format, int *words)
+static void misses(char *to, const char *from, const char *format, int *words, const char *raw)
 {
 #pragma kernel_start
     for (int i = 0; i < N; i++) a[i] = printf("%d ", i); /* { dg-missed {'printf' and uses its result \[output\]} } { dg-note "print them in a loop of their own" } */
@@ -26,6 +26,7 @@ static void misses(char *to, const char *from, const char *format, int *words)
     for (int i = 0; i < N / 4; i++) { memcpy(to + 4 * i, "wxyz", 4); puts(from); } /* { dg-missed "may read what the loop stores" } */
     for (int i = 0; i < N; i++) { cell.number = 'A' + i; puts(cell.text); } /* { dg-missed "stores to 'cell'" } */
     for (int i = 0; i < N; i++) { words[i] = 0x41414141; fwrite(a, 1, 1, stdout); } /* { dg-missed "stores to 'words'" } */
+    for (int i = 0; i < N; i++) { words[i] += i % 2; fwrite(raw, 1, 9, stdout); } /* { dg-missed "stores to 'words'" } */
     for (int i = 0; i < N; i++) { char own[2] = {'a' + i % 26}; puts(own); } /* { dg-missed "'own', which is declared in the loop" } */
     for (int i = 0; i < N; i++) { char own[2] = {'a' + i % 26}; const char *list[] = {own, "x"}; puts(list[i & 1]); } /* { dg-missed "'own', which is declared in the loop" } */
     for (int i = 0; i < N; i++) { a[i] = sqrt(9 - i) > 1; printf("%m\n"); } /* { dg-missed "may print 'errno'" } */
@@ -36,6 +37,6 @@ static void misses(char *to, const char *from, const char *format, int *words)
 int main(void)
 {
     memset(a, '.', sizeof a);
-    misses(line, line, "%d%n", a);
+    misses(line, line, "%d%n", a, (char *)a);
     printf("%d %d %s\n", a[N - 1], letters, line);
 }

@@ -19,6 +19,9 @@ static int biased(int n) { return n ? biased(n / 2) + bias : 0; }
 static void fill(int *p, int n) { if (n) { fill(p, n - 1); p[n - 1] += n; } }
 static double root(int n) { return n ? sqrt(1 + root(n - 1)) : 0; }
 static int noisy(int n) { return n ? noisy(n / 2) + rand() % 3 : 0; }
+static int residue(int i) { return ((__int128)a[i / 2] << 64) % 7; }
+/* This one has no code that could be called. */
+extern inline __attribute__((gnu_inline, always_inline)) int third(int i) { return ((__int128)i << 64) % 3; }
 static void publish(int *p) { shared = p; }
 
 static void show(const int *values)
@@ -38,6 +41,8 @@ static void effects(char *text)
     for (int i = 0; i < N; i++) a[i] += noisy(i); /* { dg-missed {recursive and calls 'rand' \[random\]} } */
     for (int i = 0; i < N; i++) a[i] += drand48() * 9; /* { dg-missed {'drand48', which keeps state .* \[random\]} } { dg-note "compute them from the counter" } */
     for (int i = 0; i < N; i++) a[i] += !strtok(i ? NULL : text, " "); /* { dg-missed {'strtok', which keeps state .* \[hidden-state\]} } */
+    for (int i = 0; i < N; i++) a[i] += residue(i); /* { dg-missed "128-bit integer in a division" } */
+    for (int i = 0; i < N; i++) a[i] += third(i); /* { dg-missed "128-bit integer in a division" } */
     for (int i = 0; i < 5; i++) text[i] = 'a' + strcspn(text, "b"); /* { dg-missed "'strcspn', which may read what the loop stores to 'text'" } */
 #pragma kernel_end
 }
