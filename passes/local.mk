@@ -38,6 +38,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/normalize/bases.c passes/normalize/bases.h passes/normalize/branches.c \
 	passes/normalize/counted.c passes/normalize/dead.c passes/normalize/expressions.c \
 	passes/normalize/jumps.c passes/normalize/normalize.h passes/normalize/promote.c \
+	passes/normalize/rebase.c \
 	passes/normalize/propagate.c passes/normalize/structure.c passes/pipeline.c \
 	passes/transform/generate.c passes/transform/generate.h passes/transform/plan.c \
 	passes/transform/plan.h passes/transform/reduce.c passes/transform/reduce.h \

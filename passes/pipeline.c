@@ -29,7 +29,7 @@ static const struct pass pipeline[] = {
     {"sizes",       size_storage,        dump_assumptions},
     {"rotate",      unroll_rotations,    dump_tree},
     {"sink",        sink_loads,          dump_tree},
-    {"rebase",      rebase_loops,        dump_tree},
+    {"rebase",      rebase_positions,    dump_tree},
     {"scopes",      find_scopes,         dump_assumptions},
     {"failures",    confine_failures,    dump_tree},
     {"last-values", keep_last_values,    dump_tree},

@@ -21,6 +21,7 @@ struct scratch {
     int64_t size;       /* Bytes that always suffice, or 0. */
     /* From the executions of those statements to elements; null if there are none. */
     isl_map *fetched, *stored_back;
+    isl_set *degenerate; /* Parameters for which this plan is wrong, or null. */
 };
 
 static bool is_in_loop(const struct scratch *s, const struct access *access)
@@ -208,6 +209,27 @@ static isl_map *unless_empty(struct region *r, isl_map *elements)
                                                        : keep_map(r, isl_map_coalesce(elements));
 }
 
+/* Return whether the awkward ELEMENTS are none, or can be ruled out by the entry because they take
+   a small parameter, such as a length of 0. */
+static bool rule_out(struct region *r, struct scratch *s, isl_map *elements)
+{
+    enum {
+        ORDINARY = 4
+    };
+    isl_set *where = keep_set(r, isl_set_coalesce(isl_map_params(elements)));
+    if (isl_set_is_empty(where) != isl_bool_false)
+        return where != NULL;
+    isl_set *ordinary = isl_set_copy(where);
+    for (int i = 0; i < isl_set_dim(where, isl_dim_param); i++)
+        ordinary = isl_set_lower_bound_si(ordinary, isl_dim_param, (unsigned)i, ORDINARY);
+    if (!set_was_empty(ordinary))
+        return false;
+    s->degenerate =
+        s->degenerate ? keep_set(r, isl_set_union(isl_set_copy(where), isl_set_copy(s->degenerate)))
+                      : where;
+    return true;
+}
+
 /* Find what to fetch.  Return false if an iteration may read what another stored, or if fetching
    could read what the original does not. */
 static bool plan_fetches(struct region *r, struct scratch *s)
@@ -221,10 +243,11 @@ static bool plan_fetches(struct region *r, struct scratch *s)
         if (load->is_store || !is_possible)
             continue;
         isl_map *exposed = from_depth(exposed_elements(r, s, load), depth);
-        is_possible = isl_map_is_empty(exposed) == isl_bool_true ||
-                      (load->is_exact && load->scope->is_certain &&
-                       isl_map_is_disjoint(exposed, changing) == isl_bool_true);
-        fetched = isl_map_union(fetched, exposed);
+        if (load->is_exact && load->scope->is_certain &&
+            isl_map_is_disjoint(exposed, changing) == isl_bool_true)
+            fetched = isl_map_union(fetched, exposed);
+        else
+            is_possible = rule_out(r, s, exposed);
     }
     s->fetched = unless_empty(r, fetched);
     return is_possible;
@@ -247,7 +270,8 @@ static bool is_dead_after(const struct region *r, const struct scratch *s)
 {
     const struct var *object = s->array->var;
     return object && (object->is_unshared || object->kind == VAR_STORAGE) && !s->fetched &&
-           s->copy->accesses.count == s->array->accesses.count && !address_escapes(r, object);
+           !s->degenerate && s->copy->accesses.count == s->array->accesses.count &&
+           !address_escapes(r, object);
 }
 
 /* Find what to store back.  Return false if the data decide which iteration stores last. */
@@ -255,8 +279,7 @@ static bool plan_final_stores(struct region *r, struct scratch *s)
 {
     const struct scope *scope = s->copy->private_from->scope;
     isl_map *sure = keep_map(r, stored_elements(r, s, true));
-    if (!set_was_empty(
-            isl_map_wrap(isl_map_subtract(stored_elements(r, s, false), isl_map_copy(sure)))))
+    if (!rule_out(r, s, isl_map_subtract(stored_elements(r, s, false), isl_map_copy(sure))))
         return false;
 
     isl_map *last = isl_map_copy(sure), *same = within_one_run(s);
@@ -489,6 +512,8 @@ void privatise_scratch(struct region *r, struct scratch *s)
 {
     struct array *array = s->array, *copy = s->copy;
     assume_fit(r, s);
+    assume_outside(r, isl_set_copy(s->degenerate),
+                   arena_printf(r->arena, "'%s' is not filled before it is read", array->name));
     copy->var = var_new(r, VAR_STORAGE, TYPE_POINTER, array->name);
     copy->var->array = copy;
     copy->var->object_size = s->size ? s->size : LARGEST_COPY;

@@ -106,13 +106,26 @@ static int first_packed(const struct array *array)
     return array->table_depth + 1;
 }
 
+/* Does E grow with the square of COUNTER, as the rows of a packed triangle start? */
+static bool has_square(const struct expr *e, const struct var *counter)
+{
+    if (e->op == OP_MULTIPLY && expr_uses(e->args[0], counter) && expr_uses(e->args[1], counter))
+        return true;
+    const bool is_bounded = e->op == OP_LOAD || e->op == OP_REMAINDER || e->op == OP_BIT_AND;
+    for (int i = 0; i < e->arity && !is_bounded; i++)
+        if (has_square(e->args[i], counter))
+            return true;
+    return false;
+}
+
 /* Constants count from LEAST_ALONE if no other counter moves within them. */
 static void add_strides(struct region *r, const struct access *access, bool with_constants,
                         int64_t least_alone)
 {
     for (int i = 0; i < access->offset.count; i++) {
         struct expr *atom;
-        if (count_varying(r, &access->offset.terms[i], &atom) != 1)
+        if (count_varying(r, &access->offset.terms[i], &atom) != 1 ||
+            (atom->var && has_square(poly_to_expr(r, access->offset), atom->var)))
             continue;
         const struct poly stride = poly_coefficient(r, access->offset, atom);
         const int64_t step = llabs(poly_constant_part(stride));

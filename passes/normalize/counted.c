@@ -679,55 +679,6 @@ static struct stmt *rewrite(struct counting *c)
     return whole;
 }
 
-static bool is_counter(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->var && e->var->kind == VAR_COUNTER;
-}
-
-static bool has_stride(struct region *r, struct poly p)
-{
-    for (int i = 0; i < p.count; i++)
-        if (p.terms[i].degree > 1 && poly_any_atom(poly_term(r, &p.terms[i]), is_counter, NULL))
-            return true;
-    return false;
-}
-
-struct shift {
-    struct var *counter;
-    struct expr *value;
-};
-
-static struct expr *shift_counter(struct region *r, struct expr *e, void *data)
-{
-    (void)r;
-    const struct shift *shift = data;
-    return e->var == shift->counter ? shift->value : e;
-}
-
-static void rebase(struct stmt *s, void *data)
-{
-    struct region *r = data;
-    if (s->kind != STMT_FOR || !expr_is_stable(r, s->first) || !has_stride(r, poly_of(r, s->first)))
-        return;
-    struct var *offset = var_new(r, VAR_COUNTER, TYPE_I64, NULL);
-    if (s->var->name)
-        offset->name = arena_printf(r->arena, "%s_count", s->var->name);
-    offset->unroll = s->var->unroll;
-    offset->source = var_new(r, VAR_COUNTER, TYPE_I64, s->var->name);
-    offset->source->definition = expr_binary(r, OP_ADD, s->first, expr_var(r, offset));
-    stmts_map_exprs(r, s->body, shift_counter, &(struct shift){s->var, offset->source->definition});
-    s->last = counter_at(r, expr_unary(r, OP_NEGATE, s->first), 1, s->last);
-    s->first = expr_index(r, 0);
-    s->var = offset;
-}
-
-bool rebase_loops(struct region *r)
-{
-    stmts_visit(r->body, rebase, r);
-    return true;
-}
-
 static void count_list(struct region *r, struct stmt **list)
 {
     for (struct stmt **at = list; *at;) {

@@ -24,8 +24,8 @@ bool count_loops(struct region *r);
    branches between two assignments into selections, and remove what has no effect. */
 bool simplify(struct region *r);
 
-/* Count from 0 in the loops that start at a multiple of a stride, such as i * n. */
-bool rebase_loops(struct region *r);
+/* Write counters, pointers and subscripts that start in some row as offsets from that row. */
+bool rebase_positions(struct region *r);
 
 /* Move loads from memory that the region does not store to, and cheap arithmetic on them, to
    where they are used.  Loops that only such a statement kept apart can then be reordered. */

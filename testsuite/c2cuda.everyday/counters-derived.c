@@ -89,6 +89,17 @@ CASE(packed_triangle)
     printf("%d %zu\n", k, down);
 }
 
+CASE(all_pairs)
+{
+    size_t k = 0;
+#pragma kernel_start
+    for (int i = 0; i < n / 4; i++) // { dg-optimized "'i' runs in parallel" }
+        for (int j = i + 1; j < n / 4; j++)
+            out[k++] = a[i] - a[j] * m;
+#pragma kernel_end
+    printf("%zu\n", k);
+}
+
 CASE(row_by_row)
 {
 #pragma kernel_start
@@ -116,18 +127,18 @@ int main(void)
 {
     static void (*const cases[])(int, int, double *, const double *) = {
         through_nest, polygon,         delay_line, alternating,
-        in_both_arms, packed_triangle, row_by_row, in_chunks};
+        in_both_arms, packed_triangle, all_pairs,  row_by_row, in_chunks};
     static const int sizes[][2] = {{0, 3}, {1, 1}, {2, 0}, {200, 5}, {101, 2}};
     for (int s = 0; s < 5; s++) {
         int n = sizes[s][0], m = sizes[s][1], count = n * (m ? m : 1);
         double *a = allocate_fenced(count * sizeof *a), *out = new_doubles(2000);
         for (int i = 0; i < count; i++)
             a[i] = random_double();
-        for (int k = 0; k < 8; k++) {
+        for (int k = 0; k < 9; k++) {
             cases[k](n, m, out, a);
             SHOW(out, 2000);
         }
     }
 }
 
-// { dg-profile "regions == 8 && serial == 0" }
+// { dg-profile "regions == 9 && serial == 0" }

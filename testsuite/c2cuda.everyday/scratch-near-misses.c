@@ -15,13 +15,15 @@ CASE(read_first)
 #pragma kernel_end
 }
 
-CASE(shrinking)
+CASE(reads_leftovers)
 {
 #pragma kernel_start
-    for (int i = 0; i < n; i++) { // { dg-missed "stays sequential: 'work" }
+    for (int i = 0; i < n; i++) { // { dg-bogus "'i' runs in parallel unless" }
         for (int j = 0; j < n - i; j++)
             work[j] = a[i + j] + m;
-        out[i] = work[0];
+        for (int j = 0; j < m; j++)
+            if (out[i] > 0)
+                out[i] -= work[j];
     }
 #pragma kernel_end
 }
@@ -58,25 +60,24 @@ CASE(sometimes_skipped)
 {
 #pragma kernel_start
     for (int i = 0; i < n; i++) { // { dg-missed "stays sequential: 'work" }
-        for (int j = 0; j < m; j++)
-            work[j] = a[i + j];
         if (a[i] > 0)
             continue;
         for (int j = 0; j < m; j++)
-            work[j] += work[m - 1 - j];
-        out[i] = work[0];
+            work[j] = a[i + j];
+        for (int j = 0; j < m; j++)
+            out[i] += work[m - 1 - j];
     }
 #pragma kernel_end
 }
 
-CASE(with_gaps)
+CASE(any_element)
 {
 #pragma kernel_start
     for (int i = 0; i < n; i++) { // { dg-missed "stays sequential: 'work" }
-        for (int j = 0; j < m; j++)
-            work[2 * j] = a[i + j];
-        for (int j = 0; j < m; j++)
-            out[i] += work[2 * j] * work[j];
+        for (int j = 0; j < 4; j++)
+            work[j] = a[i + j] * m;
+        out[i] = work[(int)(a[i] * 99) & 7];
+        work[5] = out[i];
     }
 #pragma kernel_end
 }
@@ -84,7 +85,7 @@ CASE(with_gaps)
 int main(void)
 {
     static void (*const cases[])(int, int, double *, const double *, double *) = {
-        read_first, shrinking, sometimes_filled, cut_short, sometimes_skipped, with_gaps};
+        read_first, reads_leftovers, sometimes_filled, cut_short, sometimes_skipped, any_element};
     int n = runtime(200), m = runtime(19);
     double *a = new_doubles(n + m), *out = new_doubles(n), *work = new_doubles(n);
     a[n - 1] = 0.9;
