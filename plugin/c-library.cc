@@ -34,11 +34,6 @@ constexpr library_function functions[] = {
 };
 // clang-format on
 
-const std::set<std::string> generators = {"rand",    "srand",   "random",  "srandom",
-                                          "drand48", "lrand48", "mrand48", "srand48"};
-const std::set<std::string> keepers = {"strtok",    "lgamma", "lgammaf", "lgammal", "gmtime",
-                                       "localtime", "ctime",  "asctime", "strerror"};
-
 argument_use use_of_conversion(char conversion, bool is_long)
 {
     if (conversion == 's' || conversion == 'S')
@@ -82,6 +77,10 @@ const library_function *library_function_of(const gcall *call)
 
 ir::why library_state_of(tree decl)
 {
+    const std::set<std::string> generators = {"rand",    "srand",   "random",  "srandom",
+                                              "drand48", "lrand48", "mrand48", "srand48"};
+    const std::set<std::string> keepers = {"strtok",    "lgamma", "lgammaf", "lgammal", "gmtime",
+                                           "localtime", "ctime",  "asctime", "strerror"};
     if (!is_library_function(decl))
         return ir::WHY_NONE;
     if (generators.count(function_name(decl)))
@@ -102,7 +101,7 @@ format parse_format(const char *text)
         if (conversion == 'm')
             found.reads_errno = true;
         else if (conversion && use != USE_UNKNOWN)
-            found.uses += use;
+            found.uses.push_back(use);
         else if (conversion != '%') /* The arguments may have numbers, as in "%2$s". */
             return {"", true};
     }
