@@ -73,7 +73,10 @@ class clause_parser
     bool clause();
     bool first_use(bool is_repeated);
     bool reduction();
-    bool reduction_variable();
+    bool reduction_item();
+    tree variable();
+    tree member(tree type, std::string &spelling);
+    bool section();
     bool target();
     bool block();
     std::optional<HOST_WIDE_INT> constant() const;
@@ -120,38 +123,112 @@ bool clause_parser::reduction()
     if (!require(CPP_COLON, ":", "reduction"))
         return false;
     do {
-        if (!reduction_variable())
+        if (!reduction_item())
             return false;
     } while (accept(CPP_COMMA));
     return require(CPP_CLOSE_PAREN, ")", "reduction");
 }
 
+bool has_elements(tree type)
+{
+    return POINTER_TYPE_P(type) || TREE_CODE(type) == ARRAY_TYPE;
+}
+
 bool holds_numbers(tree type)
 {
-    while (POINTER_TYPE_P(type) || TREE_CODE(type) == ARRAY_TYPE)
+    while (has_elements(type))
         type = TREE_TYPE(type);
     return INTEGRAL_TYPE_P(type) || FLOAT_TYPE_P(type);
 }
 
-bool clause_parser::reduction_variable()
+/* The member NAME of TYPE or of an anonymous member of that, or null. */
+tree find_field(tree type, tree name)
 {
-    if (kind != CPP_NAME)
-        return expected("a variable", "reduction");
+    if (!RECORD_OR_UNION_TYPE_P(type))
+        return NULL_TREE;
+    for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field)) {
+        if (DECL_NAME(field) == name)
+            return field;
+        if (tree inner = DECL_NAME(field) ? NULL_TREE : find_field(TREE_TYPE(field), name))
+            return inner;
+    }
+    return NULL_TREE;
+}
+
+/* A variable, any members, and any subscripts or sections, which stand for the whole array. */
+bool clause_parser::reduction_item()
+{
+    const location_t start = where;
+    std::string spelling = word();
+    tree decl = variable();
+    while (decl && (kind == CPP_DOT || kind == CPP_DEREF))
+        decl = member(TREE_TYPE(decl), spelling);
+    if (!decl)
+        return false;
+
+    const bool is_member = TREE_CODE(decl) == FIELD_DECL;
+    if ((!VAR_P(decl) && TREE_CODE(decl) != PARM_DECL && !is_member) ||
+        !holds_numbers(TREE_TYPE(decl))) {
+        error_at(start, "%qs in the %qs clause is not a numeric variable or array",
+                 spelling.c_str(), "reduction");
+        return false;
+    }
+    const bool is_new = is_member ? result.regrouped_members.insert(spelling).second
+                                  : result.regrouped.insert(DECL_UID(decl)).second;
+    if (!is_new && kind != CPP_OPEN_SQUARE) {
+        error_at(start, "%qs appears more than once in %qs clauses", spelling.c_str(), "reduction");
+        return false;
+    }
+    for (tree type = TREE_TYPE(decl); kind == CPP_OPEN_SQUARE; type = TREE_TYPE(type)) {
+        if (!has_elements(type))
+            return expected("an array before a subscript", "reduction");
+        if (!section())
+            return false;
+    }
+    return true;
+}
+
+tree clause_parser::variable()
+{
+    if (kind != CPP_NAME) {
+        expected("a variable", "reduction");
+        return NULL_TREE;
+    }
     tree decl = lookup_name(token);
     if (!decl || decl == error_mark_node) {
         error_at(where, "%qE in the %qs clause is not declared", token, "reduction");
-        return false;
-    }
-    if ((!VAR_P(decl) && TREE_CODE(decl) != PARM_DECL) || !holds_numbers(TREE_TYPE(decl))) {
-        error_at(where, "%qE in the %qs clause is not a numeric variable or array", token,
-                 "reduction");
-        return false;
-    }
-    if (!result.regrouped.insert(DECL_UID(decl)).second) {
-        error_at(where, "%qE appears more than once in %qs clauses", token, "reduction");
-        return false;
+        return NULL_TREE;
     }
     advance();
+    return decl;
+}
+
+/* Parse ".name" or "->name" after something of TYPE, and add it to the SPELLING of that. */
+tree clause_parser::member(tree type, std::string &spelling)
+{
+    const bool is_arrow = kind == CPP_DEREF;
+    advance();
+    spelling += (is_arrow ? "->" : ".") + word();
+    tree field = kind == CPP_NAME && is_arrow == POINTER_TYPE_P(type)
+                     ? find_field(is_arrow ? TREE_TYPE(type) : type, token)
+                     : NULL_TREE;
+    if (!field)
+        error_at(where, "%qs in the %qs clause is not a member of a structure", spelling.c_str(),
+                 "reduction");
+    advance();
+    return field;
+}
+
+/* Its bounds do not matter: the passes find out which elements are used. */
+bool clause_parser::section()
+{
+    int depth = 0;
+    do {
+        if (kind == CPP_EOF)
+            return require(CPP_CLOSE_SQUARE, "]", "reduction");
+        depth += (kind == CPP_OPEN_SQUARE) - (kind == CPP_CLOSE_SQUARE);
+        advance();
+    } while (depth > 0);
     return true;
 }
 
@@ -211,7 +288,27 @@ bool clause_parser::block()
     return require(CPP_CLOSE_PAREN, ")", "block");
 }
 
+void add_array_pointers(std::set<unsigned> &regrouped, tree scope)
+{
+    for (tree decl = BLOCK_VARS(scope); decl; decl = DECL_CHAIN(decl)) {
+        if (!VAR_P(decl) || !DECL_HAS_VALUE_EXPR_P(decl) || !regrouped.count(DECL_UID(decl)))
+            continue;
+        tree value = DECL_VALUE_EXPR(decl);
+        if ((INDIRECT_REF_P(value) || TREE_CODE(value) == MEM_REF) &&
+            DECL_P(TREE_OPERAND(value, 0)))
+            regrouped.insert(DECL_UID(TREE_OPERAND(value, 0)));
+    }
+    for (tree inner = BLOCK_SUBBLOCKS(scope); inner; inner = BLOCK_CHAIN(inner))
+        add_array_pointers(regrouped, inner);
+}
+
 } // namespace
+
+clauses with_array_pointers(clauses given)
+{
+    add_array_pointers(given.regrouped, DECL_INITIAL(cfun->decl));
+    return given;
+}
 
 clauses parse_clauses(location_t where)
 {

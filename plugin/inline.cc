@@ -131,8 +131,8 @@ bool can_inline(const gcall *call)
     function *callee = unmarked_callee(call);
     tree decl = callee->decl;
     const bool is_plain_call =
-        !stmt_ends_bb_p(const_cast<gcall *>(call)) && !gimple_call_va_arg_pack_p(call) &&
-        !DECL_STATIC_CHAIN(decl) && types_compatible_p(gimple_call_fntype(call), TREE_TYPE(decl)) &&
+        !gimple_call_va_arg_pack_p(call) && !DECL_STATIC_CHAIN(decl) &&
+        types_compatible_p(gimple_call_fntype(call), TREE_TYPE(decl)) &&
         gimple_call_num_args(call) == static_cast<unsigned>(list_length(DECL_ARGUMENTS(decl)));
     const bool returns = EDGE_COUNT(EXIT_BLOCK_PTR_FOR_FN(callee)->preds) > 0;
     return is_plain_call && returns && !stdarg_p(TREE_TYPE(decl)) && !cfun->calls_setjmp &&

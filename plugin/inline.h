@@ -22,8 +22,9 @@ int statement_count(function *fun);
 /* May CALL, which has an unmarked callee, be inlined? */
 bool can_inline(const gcall *call);
 
-/* Inline CALL, which can be.  No block that was there is removed, and only that of CALL changes.
-   Dominators are lost, and loops are no longer in normal form. */
+/* Inline CALL, which can be.  Of the blocks that were there, only that of CALL changes, and only
+   those that its exceptions led to can be removed.  Dominators are lost, and loops are no longer in
+   normal form. */
 void inline_call(gcall *call);
 
 } // namespace c2cuda

@@ -190,7 +190,9 @@ piece isolate_statement(gimple *stmt)
     gimple_stmt_iterator previous = gsi_for_stmt(stmt);
     gsi_prev(&previous);
     basic_block before = split_edge(split_block(gimple_bb(stmt), gsi_stmt(previous)));
-    return {before, split_edge(split_block(gimple_bb(stmt), stmt))};
+    basic_block bb = gimple_bb(stmt);
+    return {before, split_edge(stmt_ends_bb_p(stmt) ? find_fallthru_edge(bb->succs)
+                                                    : split_block(bb, stmt))};
 }
 
 std::vector<gimple *> statements_of(basic_block bb)

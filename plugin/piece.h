@@ -32,7 +32,7 @@ class piece
    is null. */
 std::optional<piece> isolate_loop(loop_p loop, basic_block limit);
 
-/* Return the piece that is only STMT, which must not end its block. */
+/* Return the piece of STMT, which must fall through.  It is not closed if STMT may also throw. */
 piece isolate_statement(gimple *stmt);
 
 /* The statements of BB, without its PHIs. */

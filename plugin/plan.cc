@@ -78,7 +78,7 @@ template <typename Test> std::vector<loop_p> loops_in(const class loop *outer, T
 
 bool does_looping(gimple *stmt)
 {
-    if (!is_gimple_call(stmt) || stmt_ends_bb_p(stmt))
+    if (stmt_ends_bb_p(stmt) && !find_fallthru_edge(gimple_bb(stmt)->succs))
         return false;
     if (function *callee = unmarked_callee(stmt))
         return reaches_loops(callee);
@@ -89,15 +89,30 @@ bool does_looping(gimple *stmt)
     return !tree_fits_uhwi_p(size) || tree_to_uhwi(size) >= least_block_move;
 }
 
+/* Inlining may remove the blocks that only an exception leads to. */
+std::set<basic_block> ordinary_blocks()
+{
+    std::set<basic_block> seen;
+    for (std::vector<basic_block> pending = {ENTRY_BLOCK_PTR_FOR_FN(cfun)}; !pending.empty();) {
+        basic_block bb = pending.back();
+        pending.pop_back();
+        for (edge e : bb->succs)
+            if (!(e->flags & EDGE_EH) && seen.insert(e->dest).second)
+                pending.push_back(e->dest);
+    }
+    return seen;
+}
+
 /* The calls that may gain and pass TEST, apart from those inside LOOPS. */
 template <typename Test>
 std::vector<gcall *> calls_beside(const std::vector<loop_p> &loops, Test test)
 {
+    const std::set<basic_block> ordinary = ordinary_blocks();
     std::vector<gcall *> calls;
     basic_block bb = nullptr;
     FOR_EACH_BB_FN (bb, cfun) {
         const auto holds_it = [&](loop_p loop) { return flow_bb_inside_loop_p(loop, bb); };
-        if (std::none_of(loops.begin(), loops.end(), holds_it))
+        if (ordinary.count(bb) && std::none_of(loops.begin(), loops.end(), holds_it))
             for (gimple *stmt : statements_of(bb))
                 if (is_gimple_call(stmt) && test(stmt) && does_looping(stmt))
                     calls.push_back(as_a<gcall *>(stmt));
@@ -118,6 +133,13 @@ std::vector<candidate> candidates(const std::vector<loop_p> &loops,
         all.push_back({part.before, nullptr, call, part.after});
     }
     return dominators_first(all, [](const candidate &c) { return c.entry; });
+}
+
+/* Only the piece of a call can fail this. */
+bool check_closed(const piece &part, ir::region *r)
+{
+    return part.is_closed() ||
+           refuse(r, ir::WHY_JUMP, r->location, "an exception or a 'longjmp' can leave it");
 }
 
 void analyse_flow()
@@ -146,7 +168,7 @@ class region_planner
   public:
     region_planner(function_plan &plan, marked_region &region, const ir::passes &passes)
         : plan(plan), region(region), passes(passes), whole(region.before, region.after),
-          is_closed(whole.is_closed())
+          is_closed(whole.is_closed()), given(with_array_pointers(region.asked->given))
     {
     }
 
@@ -158,6 +180,7 @@ class region_planner
     const ir::passes &passes;
     const piece whole;
     const bool is_closed;
+    const clauses given;
     std::set<basic_block> settled;   /* The blocks of the pieces that were not refused. */
     std::vector<function *> entered; /* The inlined callees that are being planned. */
     int inlined_statements = 0;
@@ -196,11 +219,14 @@ bool region_planner::is_own(basic_block bb, location_t where) const
 std::optional<verdict> region_planner::attempt(const piece &part, location_t where,
                                                bool is_outermost)
 {
-    ir::options options = region_options(region.asked->given);
+    ir::options options = region_options(given);
     options.independent &= is_outermost;
     ir::region *r = region_new(&options, IDENTIFIER_POINTER(DECL_NAME(cfun->decl)), to_ir(where));
+    for (const std::string &member : given.regrouped_members)
+        list_add(r->arena, &r->regrouped_members, arena_printf(r->arena, "%s", member.c_str()));
     lifted_piece lifted = {part, r, {}, {}, {}};
-    const bool is_lifted = flags_allow(r) && lift(lifted, region.asked->given, plan.improved);
+    const bool is_lifted =
+        flags_allow(r) && check_closed(part, r) && lift(lifted, given, plan.improved);
     const ir::outcome outcome = is_lifted ? passes.run(r) : ir::OUTCOME_REFUSED;
 
     std::optional<verdict> cause;

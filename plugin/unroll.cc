@@ -92,16 +92,11 @@ std::vector<tree> located_in(tree body)
 /* Null unless STATEMENT is a loop that has one. */
 tree condition_of(tree statement)
 {
-    switch (TREE_CODE(statement)) {
-    case FOR_STMT:
+    if (TREE_CODE(statement) == FOR_STMT)
         return FOR_COND(statement);
-    case WHILE_STMT:
+    if (TREE_CODE(statement) == WHILE_STMT)
         return WHILE_COND(statement);
-    case DO_STMT:
-        return DO_COND(statement);
-    default:
-        return NULL_TREE;
-    }
+    return TREE_CODE(statement) == DO_STMT ? DO_COND(statement) : NULL_TREE;
 }
 
 /* These grow along the file. */

@@ -3,9 +3,18 @@
 #include <math.h>
 #include <string.h>
 
+static bool is_named_member(const struct region *r, const char *name)
+{
+    FOR_EACH_ITEM (char, member, r->regrouped_members)
+        if (name && strcmp(member, name) == 0)
+            return true;
+    return false;
+}
+
 bool may_regroup(const struct region *r, const struct var *var)
 {
-    if (r->options.may_reassociate || list_find(&r->regrouped, var) >= 0)
+    if (r->options.may_reassociate || list_find(&r->regrouped, var) >= 0 ||
+        is_named_member(r, var->name))
         return true;
     FOR_EACH_ITEM (struct cell, cell, r->cells)
         FOR_EACH_ITEM (struct var, object, r->regrouped)
@@ -23,7 +32,7 @@ bool is_named_in_clause(const struct region *r, const struct array *array)
             if (cell->initial == array->base->var && expr_uses(cell->address, object))
                 return true;
     }
-    return false;
+    return is_named_member(r, array->name);
 }
 
 /* The accesses to VAR in LOOP. */

@@ -29,10 +29,11 @@ struct region {
     struct options options;
     const char *function;
     struct location location;
-    struct list vars;      /* struct var */
-    struct list blocks;    /* struct block: the region as it is lifted. */
-    struct list regrouped; /* struct var: named by a reduction clause. */
-    int argument_bytes;    /* The size of the argument block, which is aligned to 16. */
+    struct list vars;              /* struct var */
+    struct list blocks;            /* struct block: the region as it is lifted. */
+    struct list regrouped;         /* struct var: named by a reduction clause. */
+    struct list regrouped_members; /* char: the members that one names, as "s.sum" or "p->sum". */
+    int argument_bytes;            /* The size of the argument block, which is aligned to 16. */
 
     struct stmt *body;
     struct list derived; /* struct var: each after those that it is computed from. */

@@ -1,5 +1,5 @@
 /* The loops of a function that a region calls run in parallel, whatever else stays sequential. */
-/* { dg-levels -O0 -O2 } { dg-targets cpu } { dg-options "-g -Wall -Wextra -Winline -Werror -Wno-unknown-pragmas" } */
+/* { dg-levels -O0 -O2 } { dg-targets cpu } { dg-options "-g -fexceptions -Wall -Wextra -Winline -Werror -Wno-unknown-pragmas" } */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -110,6 +110,29 @@ static void recursive(void)
 #pragma kernel_end
 }
 
+static void reports(int *steps)
+{
+    for (int i = 0; i < N; i++) /* { dg-optimized "loop over 'i' runs in parallel" } */
+        b[i] += 1;
+    *steps += printf("step\n");
+}
+
+static void on_leaving(const int *steps)
+{
+    for (int i = 0; i < N; i++)
+        b[i] += *steps;
+}
+
+/* The call has a second way out, to the cleanup. */
+static void may_throw(void)
+{
+    int steps __attribute__((cleanup(on_leaving))) = 0;
+#pragma kernel_start
+    while (steps < 9)
+        reports(&steps);
+#pragma kernel_end
+}
+
 /* Its memory would not be given back until the caller returned. */
 static void with_alloca(int n)
 {
@@ -135,6 +158,7 @@ int main(void)
     only_a_call(a, b, N / 2);
     printf("%d\n", leaves_early(10));
     recursive();
+    may_throw();
     not_inlined();
     double sum = 0;
     for (int i = 0; i < N; i++)
@@ -142,4 +166,4 @@ int main(void)
     printf("%a\n", sum);
 }
 /* { dg-parallel in=converge } { dg-parallel in=in_condition } { dg-parallel in=only_a_call } */
-/* { dg-parallel in=leaves_early } { dg-parallel in=recursive } */
+/* { dg-parallel in=leaves_early } { dg-parallel in=recursive } { dg-parallel in=may_throw } */

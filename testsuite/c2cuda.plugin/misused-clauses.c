@@ -30,6 +30,18 @@ void f(double s, double t, double *row, struct pair p, int n)
 #pragma kernel_end
 #pragma kernel_start reduction(+:s) reduction(*:s) /* { dg-error "'s' appears more than once" } */
 #pragma kernel_end
+#pragma kernel_start reduction(+:p.a, row[0:n], row[n:2], (&p)->b) /* { dg-error "expected a variable" } */
+#pragma kernel_end
+#pragma kernel_start reduction(+:p.c) /* { dg-error "'p.c' .* not a member" } */
+#pragma kernel_end
+#pragma kernel_start reduction(+:p->a) /* { dg-error "'p->a' .* not a member" } */
+#pragma kernel_end
+#pragma kernel_start reduction(+:p.a, p.b, p.a) /* { dg-error "'p.a' appears more than once" } */
+#pragma kernel_end
+#pragma kernel_start reduction(+:row[:n][:2]) /* { dg-error "expected an array before a subscript" } */
+#pragma kernel_end
+#pragma kernel_start reduction(+:row[:n) /* { dg-error "expected '.' in the 'reduction' clause" } */
+#pragma kernel_end
 #pragma kernel_start target(cude) /* { dg-error "unknown target 'cude'; did you mean 'cuda'" } */
 #pragma kernel_end
 #pragma kernel_start target() /* { dg-error "expected cuda, opencl or cpu" } */

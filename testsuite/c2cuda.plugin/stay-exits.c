@@ -84,17 +84,17 @@ static void short_lives(int n)
             double fixed[N];
             for (int i = 0; i < N; i++)
                 fixed[i] = a[i] + 1;
-            a[rand() % 2] = fixed[9];
+            a[t + 100] = fixed[9];
         } else if (t % 3 == 1) {
             double varying[n];
             for (int i = 0; i < n; i++)
                 varying[i] = a[i] + 2;
-            a[rand() % 2] = varying[9];
+            a[t + 100] = varying[9];
         } else {
             double *allocated = malloc(100 * n * sizeof *allocated);
             for (int i = 0; i < n; i++)
                 allocated[i] = a[i] + 3;
-            a[rand() % 2] = allocated[9];
+            a[t + 100] = allocated[9];
             free(allocated);
         }
         {
@@ -103,6 +103,7 @@ static void short_lives(int n)
                 own[i] = rand() % 5;
             for (int i = 0; i < N; i++)
                 a[i] += 1;
+            may_unwind(0);
             printf("%g\n", own[rand() % N] + own[N - 1]);
         }
     }

@@ -10,9 +10,11 @@ static double a[N];
 static char text[N + 1];
 static int counts[N];
 static struct cell {
-    int value;
-    unsigned flag : 3;
+    int value, more;
 } cells[N];
+static struct {
+    unsigned low : 3, high : 9;
+} flags[N];
 
 static __attribute__((pure, weakref("peek_at"))) double peek(const double *x);
 
@@ -35,7 +37,7 @@ static int compare(const void *x, const void *y)
 static void numbers(double *x)
 {
 #pragma kernel_start
-    for (int t = 0; t < 14; t++) {
+    for (int t = 0; t < 15; t++) {
         for (int i = 0; i < N; i++)
             x[i] += t + i % 3;
         double seen = 0;
@@ -45,11 +47,13 @@ static void numbers(double *x)
         case 2: seen = peek(x); break;
         case 3: poke(x); break;
         case 4: qsort(x, 50, sizeof *x, compare); break;
-        case 5: memmove(x + 1, x, 40 * sizeof *x); break;
+        case 5: memmove(x + 200, x + 1300, 5 * sizeof *x); break;
         case 6: memset(x + 100, 0, 3 * sizeof *x); break;
         case 7: seen = ((volatile double *)x)[20]++; break;
-        case 8: __asm__("" : "=r"(seen) : "0"(x[t]) : "memory"); break;
-        case 9: __atomic_fetch_add((long *)x + 2, 1L << 52, __ATOMIC_RELAXED); break;
+#ifdef __x86_64__
+        case 8: __asm__("btcq $63, 4800(%0)" : : "r"(x) : "cc", "memory"); break;
+#endif
+        case 9: __atomic_fetch_add((long *)x + 402, 1L << 52, __ATOMIC_RELAXED); break;
         case 10:
             for (int i = 0; i < N && rand() >= 0; i += 100)
                 seen += x[i];
@@ -59,16 +63,16 @@ static void numbers(double *x)
                 x[i] = x[i - 1];
             break;
         case 12:
-            for (int i = 1; i < N && rand() >= 0; i += 100)
+            for (int i = 7; i < N && rand() >= 0; i += 100)
                 a[i] = 1;
             break;
-        default: x[0] = modf(x[1] + 0.5, &x[2]);
+        case 13: seen = modf(t + 0.5, &x[502]);
         }
         printf("%d %a\n", t, seen);
     }
 #pragma kernel_end
 }
-/* { dg-profile "calls == 14" in=numbers } */
+/* { dg-profile "calls == 15" in=numbers } */
 
 static void strings(const char *tail)
 {
@@ -102,16 +106,17 @@ static void structures(void)
     struct cell kept = {0, 0};
 #pragma kernel_start
     for (int t = 0; t < STEPS; t++) {
-        for (int i = 0; i < N; i++)
-            cells[i].value += (int)cells[i].flag + kept.value + 1;
-        cells[t].flag = (unsigned)rand() % 2 + 1;
-        kept = cells[t + 10];
+        for (int i = 0; i < N; i++) {
+            cells[i].value += flags[i].high + kept.value + 1;
+            cells[i].more += i;
+        }
+        flags[t].high = (unsigned)rand() % 2 + 1;
+        kept = cells[t + 1000];
         cells[t + 20] = kept;
-        cells[t + 20].value++;
     }
 #pragma kernel_end
     for (int i = 0; i < 30; i++)
-        printf("%d ", cells[i].value);
+        printf("%d %d\n", cells[i].value, cells[i].more);
 }
 /* { dg-profile "calls == 6" in=structures } */
 
