@@ -423,6 +423,27 @@ static bool is_changeable(const struct expr *expr, const void *data)
     return expr->op == OP_LOAD || expr->access;
 }
 
+void emit_unrolling(struct emitter *e, int copies)
+{
+    enum {
+        MOST_FOR_GCC = 64 /* It unrolls a shorter loop of constant length fully. */
+    };
+    if (copies && e->dialect == DIALECT_CUDA)
+        line(e, copies == UNROLL_FULLY ? "#pragma unroll" : "#pragma unroll %d", copies);
+    else if (copies && e->dialect == DIALECT_C)
+        line(e, "#pragma GCC unroll %d", copies == UNROLL_FULLY ? MOST_FOR_GCC : copies);
+}
+
+/* How many copies of the loop S a pragma asks for, if the compiler can make them. */
+static int copies_of(const struct emitter *e, const struct stmt *s)
+{
+    const int copies = s->loop ? s->loop->unroll : s->var ? s->var->unroll : 0;
+    if (e->dialect == DIALECT_CUDA)
+        return copies;
+    const bool is_constant = s->first && s->first->op == OP_INTEGER && s->last->op == OP_INTEGER;
+    return s->kind == STMT_FOR && (copies != UNROLL_FULLY || is_constant) ? copies : 0;
+}
+
 static void emit_for(struct emitter *e, const struct stmt *s)
 {
     if (s->role == ROLE_BLOCK) {
@@ -492,6 +513,7 @@ static bool must_stay_scalar(const struct emitter *e, const struct stmt *s)
 
 static void emit_compound(struct emitter *e, const struct stmt *s)
 {
+    emit_unrolling(e, copies_of(e, s));
     if (s->kind == STMT_FOR)
         emit_for(e, s);
     else

@@ -45,6 +45,8 @@ void emit_stmts(struct emitter *e, const struct stmt *first);
 void emit_invocation(struct emitter *e, const struct expr *call);
 /* Record the call that S puts off. */
 void emit_record(struct emitter *e, const struct stmt *s);
+/* The pragma for the next loop; COPIES is as in struct block. */
+void emit_unrolling(struct emitter *e, int copies);
 /* A #line directive, if LOCATION is known. */
 void emit_location(struct emitter *e, struct location location);
 

@@ -86,6 +86,7 @@ static void emit_kernel(struct emitter *e, const struct kernel *kernel)
     for (int d = kernel->rank - 1; d >= 0; d--) {
         const struct var *counter = kernel->axes[d].low;
         const char *name = d == 0 ? "x" : d == 1 ? "y" : "z";
+        emit_unrolling(e, counter->unroll);
         line(e, "for (long %V = %Vfirst + thread(%s); %V <= %Vlast; %V += threads(%s)) {", counter,
              counter, name, counter, counter, counter, name);
     }

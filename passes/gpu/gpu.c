@@ -105,6 +105,9 @@ bool map_to_gpu(struct region *r)
         r->gpu_plan = NULL;
     if (!r->gpu_plan)
         r->why_no_gpu = "no loops were found for GPU threads";
+    else
+        FOR_EACH_ITEM (struct kernel, kernel, r->gpu_plan->kernels)
+            stage_shared_arrays(r, kernel);
     budget_renew(r);
     return true;
 }

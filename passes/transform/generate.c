@@ -102,8 +102,11 @@ static struct stmt *instantiate(struct region *r, const struct statement *statem
     stmts_visit(copy, add_time, &instance);
     for (int k = 0; k < values.count; k++) {
         struct var *counter = ((struct expr *)values.items[k])->var;
-        if (counter && !counter->name && counter->kind == VAR_COUNTER)
-            counter->name = statement->stmt->scope->loops[k]->var->name;
+        const struct stmt *source = statement->stmt->scope->loops[k];
+        if (!counter || counter->kind != VAR_COUNTER)
+            continue;
+        counter->name = counter->name ? counter->name : source->var->name;
+        counter->unroll = counter->unroll ? counter->unroll : source->loop->unroll;
     }
     return copy;
 }

@@ -1,0 +1,90 @@
+/* stage.c: each block copies a "shared kernel" array that it only reads into shared memory. */
+#include "passes/analysis/footprint.h"
+#include "passes/gpu/gpu.h"
+
+/* What any device lets a kernel declare. */
+enum {
+    SHARED_BYTES = 48 * 1024,
+    ALIGNMENT = 16
+};
+
+struct staging {
+    const struct array *array;
+    struct array *copy;
+};
+
+static bool is_load_of(const struct expr *e, const void *array)
+{
+    return e->access && e->access->array == array && !e->access->is_store;
+}
+
+static bool is_store_to(const struct expr *e, const void *array)
+{
+    return e->access && e->access->array == array && e->access->is_store;
+}
+
+static bool kernel_has(const struct kernel *kernel, expr_test *test, const struct array *array)
+{
+    FOR_EACH_STMT (s, kernel->body)
+        if (stmt_any_expr(s, test, array))
+            return true;
+    return false;
+}
+
+static int64_t room_left(const struct kernel *kernel)
+{
+    int64_t room = SHARED_BYTES;
+    FOR_EACH_ITEM (struct array, array, kernel->block_arrays)
+        room -= (array->length->integer * array->unit + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return room;
+}
+
+static struct expr *load_from_copy(struct region *r, struct expr *e, void *data)
+{
+    const struct staging *staging = data;
+    if (!is_load_of(e, staging->array))
+        return e;
+    return as_access(r, expr_load(r, e->type, e->args[0]), staging->copy, false);
+}
+
+/* The device has only the part of ARRAY that the region touches. */
+static struct stmt *copy_in(struct region *r, struct array *array, struct array *copy)
+{
+    const struct span bytes = array->footprint->touched;
+    struct expr *unit = expr_index(r, array->unit);
+    struct expr *first =
+        expr_binary(r, OP_MAX, expr_binary(r, OP_DIVIDE, bytes.begin, unit), expr_index(r, 0));
+    struct expr *end =
+        expr_binary(r, OP_MIN, expr_binary(r, OP_DIVIDE, bytes.end, unit), copy->length);
+    struct stmt *loop = stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, "element"), first,
+                                 expr_binary(r, OP_SUBTRACT, end, expr_index(r, 1)), NULL);
+    const enum type type = array->is_uniform ? array->type : type_integer(array->unit, false);
+    struct expr *index = expr_var(r, loop->var);
+    loop->role = ROLE_BLOCK;
+    loop->body = stmt_assign(r, loop->location, as_access(r, expr_load(r, type, index), copy, true),
+                             as_access(r, expr_load(r, type, index), array, false));
+    return loop;
+}
+
+static void stage(struct region *r, struct kernel *kernel, struct array *array)
+{
+    struct array *copy =
+        array_of_length(r, ARRAY_BLOCK, arena_printf(r->arena, "staged %s", array->name),
+                        array->type, expr_index(r, array->var->object_size / array->unit));
+    copy->unit = array->unit;
+    copy->is_uniform = array->is_uniform;
+    stmts_map_exprs(r, kernel->body, load_from_copy, &(struct staging){array, copy});
+    list_add(r->arena, &kernel->block_arrays, copy);
+    kernel->before = stmts_join(kernel->before, copy_in(r, array, copy));
+}
+
+void stage_shared_arrays(struct region *r, struct kernel *kernel)
+{
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
+        const struct var *var = array->kind == ARRAY_MEMORY ? array->var : NULL;
+        if (kernel->rank && var && var->wants_shared && var->object_size > 0 &&
+            var->object_size <= room_left(kernel) && kernel_has(kernel, is_load_of, array) &&
+            !kernel_has(kernel, is_store_to, array))
+            stage(r, kernel, array);
+    }
+}
