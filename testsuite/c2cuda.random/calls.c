@@ -104,6 +104,8 @@ void emit_print(struct function *f)
         emit("if (%s) ", random_condition(f));
     if (roll < 62) {
         emit("%s;\n", random_printf(f));
+    } else if (roll < 66) {
+        emit("fputs(%s, stdout);\n", random_string(f));
     } else if (roll < 70) {
         emit("putchar('a' + %s);\n", small_value(f, 26));
     } else {
@@ -120,7 +122,13 @@ void emit_assert(struct function *f)
     use(USES_ASSERT);
     if (chance(30)) {
         use(USES_FAILING_ASSERT);
-        emit("assert(p < 33 || %s < 2 || %s != 1);\n", loop->value, small_value(f, 4));
+        const char *holds = text("p < 33 || %s < 2 || %s != 1", loop->value, small_value(f, 4));
+
+        if (chance(70))
+            emit("assert(%s);\n", holds);
+        else
+            emit("if (!(%s)) {\nfprintf(stderr, \"at %%d\\n\", (int)%s);\nexit(3);\n}\n", holds,
+                 loop->value);
     } else if (chance(50)) {
         emit("assert(%s < %s);\n", loop->value, loop->size);
     } else {

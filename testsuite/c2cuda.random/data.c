@@ -243,7 +243,8 @@ static void emit_global_scalar(const struct function *f, const struct variable *
         emit("%s%s %s;\n", global_storage(variable->storage == STORAGE_THREAD_LOCAL), type,
              variable->name);
     else if (variable->storage == STORAGE_MEMBER)
-        emit("struct %s_%lu { char tag; %s x; };\n", variable->identifier, f->seed, type);
+        emit("struct %s_%lu { char tag; %s x; }%s;\n", variable->identifier, f->seed, type,
+             chance(15) ? " __attribute__((packed))" : "");
 }
 
 void emit_globals(const struct function *f)

@@ -60,6 +60,8 @@ static const char *external_value(const struct function *f)
         return text("(swapped(%s) >> 24)", random_counter(f));
     }
     use(USES_EXTERNAL_PURE);
+    if (chance(25))
+        return text("strlen(words[%s %% 3])", random_counter(f));
     const char *whole = loaded_cell(f, &array);
     /* The bytes of a NaN and of padding are unspecified.  */
     if (array->type->suffix || array->cell == CELL_STRUCT)
@@ -95,7 +97,7 @@ static const char *libm_call(const struct type *type, const char *x, const char 
 {
     static const char *const roundings[] = {"floor", "ceil", "trunc", "round", "rint", "nearbyint"};
     const char *suffix = type->suffix;
-    int roll = below(10);
+    int roll = below(12);
 
     use(USES_LIBM);
     if (roll < 2)
@@ -110,8 +112,12 @@ static const char *libm_call(const struct type *type, const char *x, const char 
         return text("fmod%s(%s, %s)", suffix, x, y);
     if (roll < 8)
         return text("fma%s(%s, %s, %s)", suffix, x, y, constant(type));
+    if (roll < 9)
+        return text("%s%s(%s, %s)", chance(50) ? "remainder" : "fdim", suffix, x, y);
+    if (roll < 10)
+        return text("ldexp%s(%s, lround(quantise(%s) %% 9 * 0.5))", suffix, x, y);
     /* One operand is not zero, since either of two zeros may be returned.  */
-    const char *name = roll < 9 ? "fmin" : "fmax";
+    const char *name = roll < 11 ? "fmin" : "fmax";
     return text("(%s%s(%s, %s) + %s)", name, suffix, x, constant(type), y);
 }
 
@@ -145,12 +151,31 @@ static const char *floating_operation(struct function *f, const struct type *typ
     return libm_call(type, x, y);
 }
 
+static const char *builtin_call(const char *x, const char *y)
+{
+    static const char *const bit_counts[] = {"popcountl", "parity", "clz",
+                                             "ctzl",      "ffs",    "bswap32"};
+    static const char *const classes[] = {"toupper", "tolower", "!isalpha", "!isspace"};
+
+    use(USES_BUILTIN);
+    switch (below(5)) {
+    case 0:
+        return text("%s((int)((%s ^ %s) & 127))", PICK(classes), x, y);
+    case 1:
+        return text("((unsigned __int128)%s * %s >> 31)", x, y);
+    case 2:
+        return text("__builtin_%s_overflow_p(%s, (int)%s, 0)", chance(50) ? "add" : "mul", x, y);
+    default:
+        return text("__builtin_%s((%s ^ %s) | 64)", PICK(bit_counts), x, y);
+    }
+}
+
 static const char *integer_operation(const struct type *type, const char *x, const char *y)
 {
     static const char *const bitwise[] = {"^", "&", "|"};
     const char *cast = type->arithmetic;
 
-    switch (below(9)) {
+    switch (below(11)) {
     case 0:
         return text("(%s %s (%s & 15))", x, chance(50) ? "<<" : ">>", y);
     case 1:
@@ -167,6 +192,9 @@ static const char *integer_operation(const struct type *type, const char *x, con
     case 6:
         use(USES_BOOL);
         return text("(%s + (_Bool)(%s & 6))", x, y);
+    case 7:
+    case 8:
+        return text("(%s)%s", cast, builtin_call(x, y));
     default:
         return text("(%s %s %s)", x, PICK(bitwise), y);
     }

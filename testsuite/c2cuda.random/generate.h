@@ -297,6 +297,7 @@ void emit_last_value(struct function *f);
 void emit_induction(struct function *f);
 void emit_private_struct(struct function *f);
 void emit_local_array(struct function *f);
+void emit_allocated_array(struct function *f);
 void emit_stack_scratch(struct function *f);
 /* Return whether the nest may update the scalar, which unless it is unruly it does once.  */
 bool claim(struct function *f, enum role role);

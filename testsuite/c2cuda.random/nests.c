@@ -123,7 +123,7 @@ void emit_nest(struct function *f, const struct array *matrix)
     int cubes = f->array_count > CUBE ? 120 : 0;
     int contractions = strcmp(f->type->name, f->type->arithmetic) == 0 ? 8 : 0;
     const int weights[COUNT(kinds)] = {44, cubes, contractions, 22, 13, 15, 5, 8, 7, 5, 4, 12};
-    struct helper helper = open_helper(f, f->vouched ? 0 : 14);
+    struct helper helper = open_helper(f, 14);
 
     plan_nest(f, matrix);
     /* Only the first two kinds keep to what "independent" says.  */

@@ -3,7 +3,8 @@
 
 /* DIM leaves room for the largest subscript, 169, in the last of a chain of overlapping arrays.  */
 static const char definitions[] =
-    "#include <assert.h>\n#include <complex.h>\n#include <errno.h>\n#include <math.h>\n"
+    "#include <assert.h>\n#include <complex.h>\n#include <ctype.h>\n#include <errno.h>\n#include "
+    "<math.h>\n"
     "#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\n"
     "#ifdef QUALIFIERS\n#define KERNEL kernel\n#define LOCAL_KERNEL local kernel\n"
     "#define SHARED_KERNEL shared kernel\n"

@@ -142,6 +142,31 @@ void emit_local_array(struct function *f)
     emit_reading(f, name, rows, length);
 }
 
+/* The array is on the heap or has a variable length, which differs among iterations if the nest is
+   unruly.  */
+void emit_allocated_array(struct function *f)
+{
+    const char *type = f->type->name, *name = text("own%d", f->names++);
+    const char *length = text("(%s + 4)", f->nest.unruly ? f->loops[0].value : PICK(f->nest.sizes));
+    const char *result = emit_variable(f, f->type, "0");
+    struct scope outside = f->scope;
+    int roll = below(3);
+
+    use(USES_ALLOCATED_ARRAY);
+    if (roll == 0)
+        emit("{\n%s %s[%s];\n", type, name, length);
+    else
+        emit("{\n%s *%s = %s%s sizeof(%s));\n", type, name, roll == 1 ? "malloc(" : "calloc(",
+             text("%s%s", length, roll == 1 ? " *" : ","), type);
+    bind(f, (struct binding){text("%s *", type), name, "", true});
+    emit_filling(f, name, 0, roll == 2 ? "2" : length);
+    emit_reading(f, name, 0, 4);
+    emit("%s = %s + (%s)%s[%s - 1];\n", result, f->scope.temporary.name, f->type->arithmetic, name,
+         length);
+    emit("%s}\n", roll == 0 ? "" : text("free(%s);\n", name));
+    f->scope = outside;
+}
+
 /* The array outlives the region.  An unruly nest may read more of it than it has filled.  */
 void emit_stack_scratch(struct function *f)
 {

@@ -106,29 +106,33 @@ static void emit_time_loop(struct function *f, enum time_loop kind)
         emit("do {\n%stime++;\n} while (!(%s) && time < steps);\n", body, test);
 }
 
-/* A clause can name a variable or an array, but not what is reached through a struct.  */
-static const char *reduction_clause(char sign, const char *name, bool can_be_named)
+/* Without the clause, the sum must keep its order.  */
+static void emit_reduction_clause(char sign, const char *name)
 {
-    if (!can_be_named || chance(15))
-        return "";
+    if (chance(15))
+        return;
     use(USES_REDUCTION_CLAUSE);
-    return text(" reduction(%c:%s)", sign, name);
+    emit(" reduction(%c:%s)", sign, name);
+}
+
+static const char *clause_name(const struct variable *variable)
+{
+    return variable->storage == STORAGE_MEMBER ? variable->name : variable->identifier;
 }
 
 static void emit_clauses(const struct function *f)
 {
     static const char *const targets[] = {"cpu", "cuda", "cuda", "opencl"};
     static const char *const blocks[] = {"1", "7", "32", "96", "1024", "8, 8", "5, 3", "4, 2, 3"};
-    const struct variable *total = &f->scalars[ROLE_TOTAL], *sign = &f->scalars[ROLE_SIGN];
     const struct array *bins = &f->arrays[BINS];
 
     if (f->regroups_total)
-        emit("%s", reduction_clause('+', total->identifier, total->storage != STORAGE_MEMBER));
+        emit_reduction_clause('+', clause_name(&f->scalars[ROLE_TOTAL]));
     if (f->regroups_sign)
-        emit("%s", reduction_clause('*', sign->identifier, sign->storage != STORAGE_MEMBER));
+        emit_reduction_clause('*', clause_name(&f->scalars[ROLE_SIGN]));
     if (f->regroups_bins)
-        emit("%s", reduction_clause('+', bins->name,
-                                    bins->shape != SHAPE_MEMBER && bins->cell == CELL_NUMBER));
+        emit_reduction_clause(
+            '+', text("%s%s", bins->shape == SHAPE_MEMBER ? "view->" : "", bins->name));
     if (f->vouched) {
         use(USES_INDEPENDENT_CLAUSE);
         emit(" independent");

@@ -180,6 +180,7 @@ static const struct statement_kind kinds[] = {
     {emit_call, 6, MAX_DEPTH, false},
     {emit_inner_sum, 7, MAX_DEPTH - 1, false},
     {emit_local_array, 5, MAX_DEPTH - 1, false},
+    {emit_allocated_array, 3, 2, false},
     {emit_sparse_row, 5, 2, false},
     {emit_binary_search, 4, 2, false},
     {emit_uncounted_loop, 4, MAX_DEPTH - 1, false},
