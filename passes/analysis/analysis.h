@@ -56,6 +56,7 @@ struct analysis {
 
     /* How many pairs of accesses each dependence test decided. */
     int decided_by_gcd, decided_by_banerjee, decided_by_isl;
+    int ranges_abandoned; /* How many subscripts took too much work to bound. */
 
     struct list statements;
     isl_union_set *instances;

@@ -13,6 +13,7 @@
 
 enum {
     BUDGET = 400 * 1000, /* For one subscript. */
+    MAX_ABANDONED = 4,   /* After spending that so often in one region, it stops trying. */
     MAX_RELATED = 4,     /* With more variables than this, each is only compared with its past. */
     MAX_CASES = 4,       /* Of a result, or of the values that a loop assigns. */
     /* Bounds must be within PLAUSIBLE while the parameters are between the other two. */
@@ -599,7 +600,7 @@ static isl_map *find_relation(struct ranger *g)
 
 isl_map *subscript_range(struct region *r, const struct access *access, int d)
 {
-    if (!access->stmt || !budget_held(r))
+    if (!access->stmt || !budget_held(r) || r->analysis->ranges_abandoned == MAX_ABANDONED)
         return NULL;
     budget_renew(r);
     isl_ctx_set_max_operations(r->analysis->ctx, BUDGET);
@@ -610,6 +611,7 @@ isl_map *subscript_range(struct region *r, const struct access *access, int d)
     isl_map *relation = find_relation(&g);
     const bool is_useful =
         relation && is_plausible(isl_map_range(isl_map_copy(relation))) && budget_held(r);
+    r->analysis->ranges_abandoned += !budget_held(r);
     budget_renew(r);
     if (!is_useful)
         return isl_map_free(relation);

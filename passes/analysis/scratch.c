@@ -344,6 +344,14 @@ static bool is_inspected(const struct array *array)
     return false;
 }
 
+static bool is_read(const struct array *array)
+{
+    FOR_EACH_ITEM (struct access, access, array->accesses)
+        if (!access->is_store)
+            return true;
+    return false;
+}
+
 struct scratch *plan_scratch(struct region *r, struct array *array, const struct stmt *loop)
 {
     if ((array->kind != ARRAY_MEMORY && array->kind != ARRAY_STORAGE) || array->table_depth ||
@@ -353,7 +361,7 @@ struct scratch *plan_scratch(struct region *r, struct array *array, const struct
     *s = (struct scratch){.array = array, .loop = loop};
     s->copy = new_copy(r, s);
     const struct stmt *first = s->copy->private_from;
-    if (!first || first == loop || first->scope->depth + array->rank > MAX_DEPTH ||
+    if (!is_read(s->copy) || first == loop || first->scope->depth + array->rank > MAX_DEPTH ||
         !plan_size(r, s) || !plan_fetches(r, s))
         return NULL;
     return is_dead_after(r, s) || (array->kind == ARRAY_MEMORY && plan_final_stores(r, s)) ? s
