@@ -240,6 +240,13 @@ static struct poly from_conversion(struct region *r, struct expr *e, struct list
     return p;
 }
 
+/* GCC writes "i - 1" as "i + 65535" in a narrow unsigned type. */
+static bool is_narrow_decrement(const struct expr *e)
+{
+    return e->op == OP_ADD && (e->type == TYPE_U8 || e->type == TYPE_U16) &&
+           e->args[1]->op == OP_INTEGER && e->args[1]->integer > type_max(e->type) / 16 * 16;
+}
+
 static struct poly from_arithmetic(struct region *r, struct expr *e, struct list *obligations,
                                    bool *is_exact)
 {
@@ -251,6 +258,8 @@ static struct poly from_arithmetic(struct region *r, struct expr *e, struct list
     *is_exact =
         e->type == TYPE_POINTER || (type_is_signed(e->type) && left_is_exact && right_is_exact);
 
+    if (is_narrow_decrement(e))
+        return poly_add(r, left, poly_constant(r, e->args[1]->integer - type_max(e->type) - 1));
     if (e->op == OP_ADD)
         return poly_add(r, left, right);
     if (e->op == OP_SUBTRACT)

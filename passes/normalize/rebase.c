@@ -7,9 +7,9 @@
 #include "passes/normalize/bases.h"
 #include "passes/normalize/normalize.h"
 
-/* How many copies are followed from a variable to a subscript. */
 enum {
-    MAX_COPIES = 3
+    MAX_COPIES = 3, /* That are followed from a variable to a subscript. */
+    FAR_START = 1 << 16
 };
 
 /* VAR is START + UNIT * OFFSET. */
@@ -79,11 +79,19 @@ static struct expr *replace_counter(struct region *r, struct expr *e, void *data
     return e->var == change[0]->var ? change[1] : e;
 }
 
+/* Would a band that LOOP shares with other statements be mostly empty? */
+static bool is_far_from_zero(struct region *r, const struct stmt *loop)
+{
+    const int64_t first = poly_constant_part(poly_of(r, loop->first));
+    const int64_t last = poly_constant_part(poly_of(r, loop->last));
+    return (first > FAR_START && last > FAR_START) || (first < -FAR_START && last < -FAR_START);
+}
+
 static void rebase_loop(struct stmt *s, void *data)
 {
     struct region *r = data;
     if (s->kind != STMT_FOR || !expr_is_stable(r, s->first) ||
-        !row_terms(r, poly_of(r, s->first), false).count)
+        !(row_terms(r, poly_of(r, s->first), false).count || is_far_from_zero(r, s)))
         return;
     const char *name = s->var->name;
     struct var *offset =

@@ -109,6 +109,29 @@ CASE(row_by_row)
 #pragma kernel_end
 }
 
+CASE(narrow_countdown)
+{
+#pragma kernel_start
+    for (unsigned short i = n; i-- > 0;) // { dg-optimized "'i' runs in parallel unless" }
+        out[i] += a[i] * m;
+#pragma kernel_end
+}
+
+CASE(far_from_zero)
+{
+    enum { EPOCH = 2000000000 };
+    double last = 0;
+#pragma kernel_start
+    for (int i = 0; i < n; i++)
+        for (int t = EPOCH; t < EPOCH + m; t++) { // { dg-optimized "'t' runs in parallel" }
+            out[i * m + t - EPOCH] += t;
+            if (t - EPOCH >= 2)
+                last = a[i];
+        }
+#pragma kernel_end
+    printf("%a\n", last);
+}
+
 CASE(in_chunks)
 {
     int size = m + 1;
@@ -126,19 +149,19 @@ CASE(in_chunks)
 int main(void)
 {
     static void (*const cases[])(int, int, double *, const double *) = {
-        through_nest, polygon,         delay_line, alternating,
-        in_both_arms, packed_triangle, all_pairs,  row_by_row, in_chunks};
+        through_nest, polygon,    delay_line,       alternating,   in_both_arms, packed_triangle,
+        all_pairs,    row_by_row, narrow_countdown, far_from_zero, in_chunks};
     static const int sizes[][2] = {{0, 3}, {1, 1}, {2, 0}, {200, 5}, {101, 2}};
     for (int s = 0; s < 5; s++) {
         int n = sizes[s][0], m = sizes[s][1], count = n * (m ? m : 1);
         double *a = allocate_fenced(count * sizeof *a), *out = new_doubles(2000);
         for (int i = 0; i < count; i++)
             a[i] = random_double();
-        for (int k = 0; k < 9; k++) {
+        for (int k = 0; k < 11; k++) {
             cases[k](n, m, out, a);
             SHOW(out, 2000);
         }
     }
 }
 
-// { dg-profile "regions == 9 && serial == 0" }
+// { dg-profile "regions == 11 && serial == 0" }
