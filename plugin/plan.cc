@@ -15,14 +15,14 @@ namespace
 /* For each region. */
 constexpr int most_inlined_statements = 20000;
 /* A copy or a fill of fewer bytes takes less time than offering it to the runtime. */
-constexpr unsigned least_block_move = 4096;
+constexpr HOST_WIDE_INT least_block_move = 4096;
 
-/* A loop or a call, which may become a piece. */
+/* A loop, a call or a large copy, which may become a piece. */
 struct candidate {
     basic_block entry;
     loop_p loop;
-    gcall *call;
-    basic_block after; /* For a call: with ENTRY, the bounds of its piece. */
+    gimple *stmt;
+    basic_block after; /* For a statement: with ENTRY, the bounds of its piece. */
 };
 
 /* Replace the statement STMT by an empty block, and return that. */
@@ -80,13 +80,18 @@ bool does_looping(gimple *stmt)
 {
     if (stmt_ends_bb_p(stmt) && !find_fallthru_edge(gimple_bb(stmt)->succs))
         return false;
+    /* GCC turns a memcpy of a whole array into an assignment. */
+    if (is_gimple_assign(stmt))
+        return !gimple_clobber_p(stmt) &&
+               int_size_in_bytes(TREE_TYPE(gimple_assign_lhs(stmt))) >= least_block_move;
     if (function *callee = unmarked_callee(stmt))
         return reaches_loops(callee);
     if (!gimple_call_builtin_p(stmt, BUILT_IN_MEMCPY) &&
+        !gimple_call_builtin_p(stmt, BUILT_IN_MEMMOVE) &&
         !gimple_call_builtin_p(stmt, BUILT_IN_MEMSET))
         return false;
     tree size = gimple_call_arg(stmt, 2);
-    return !tree_fits_uhwi_p(size) || tree_to_uhwi(size) >= least_block_move;
+    return !tree_fits_shwi_p(size) || tree_to_shwi(size) >= least_block_move;
 }
 
 /* Inlining may remove the blocks that only an exception leads to. */
@@ -103,34 +108,34 @@ std::set<basic_block> ordinary_blocks()
     return seen;
 }
 
-/* The calls that may gain and pass TEST, apart from those inside LOOPS. */
+/* The statements that may gain and pass TEST, apart from those inside LOOPS. */
 template <typename Test>
-std::vector<gcall *> calls_beside(const std::vector<loop_p> &loops, Test test)
+std::vector<gimple *> statements_beside(const std::vector<loop_p> &loops, Test test)
 {
     const std::set<basic_block> ordinary = ordinary_blocks();
-    std::vector<gcall *> calls;
+    std::vector<gimple *> found;
     basic_block bb = nullptr;
     FOR_EACH_BB_FN (bb, cfun) {
         const auto holds_it = [&](loop_p loop) { return flow_bb_inside_loop_p(loop, bb); };
         if (ordinary.count(bb) && std::none_of(loops.begin(), loops.end(), holds_it))
             for (gimple *stmt : statements_of(bb))
-                if (is_gimple_call(stmt) && test(stmt) && does_looping(stmt))
-                    calls.push_back(as_a<gcall *>(stmt));
+                if (does_looping(stmt) && test(stmt))
+                    found.push_back(stmt);
     }
-    return calls;
+    return found;
 }
 
-/* Each call gets blocks of its own. */
+/* Each statement gets blocks of its own. */
 std::vector<candidate> candidates(const std::vector<loop_p> &loops,
-                                  const std::vector<gcall *> &calls)
+                                  const std::vector<gimple *> &statements)
 {
     std::vector<candidate> all;
-    all.reserve(loops.size() + calls.size());
+    all.reserve(loops.size() + statements.size());
     for (loop_p loop : loops)
         all.push_back({loop->header, loop, nullptr, nullptr});
-    for (gcall *call : calls) {
-        const piece part = isolate_statement(call);
-        all.push_back({part.before, nullptr, call, part.after});
+    for (gimple *stmt : statements) {
+        const piece part = isolate_statement(stmt);
+        all.push_back({part.before, nullptr, stmt, part.after});
     }
     return dominators_first(all, [](const candidate &c) { return c.entry; });
 }
@@ -189,7 +194,7 @@ class region_planner
     std::optional<verdict> attempt(const piece &part, location_t where, bool is_outermost);
     void plan_each(const std::vector<candidate> &all, basic_block limit, bool is_outermost);
     void plan_loop(loop_p loop, basic_block limit, bool is_outermost);
-    void plan_call(const candidate &c, bool is_outermost);
+    void plan_statement(const candidate &c, bool is_outermost);
     bool may_enter(const gcall *call, ir::why why) const;
     void enter(const candidate &c, bool is_outermost);
 };
@@ -202,9 +207,9 @@ void region_planner::run()
         return !flow_bb_inside_loop_p(loop, region.before) &&
                is_own(loop->header, loop_location(loop));
     });
-    const std::vector<gcall *> calls = calls_beside(
-        loops, [&](const gimple *call) { return is_own(gimple_bb(call), gimple_location(call)); });
-    plan_each(candidates(loops, calls), region.after, true);
+    const std::vector<gimple *> statements = statements_beside(
+        loops, [&](const gimple *s) { return is_own(gimple_bb(s), gimple_location(s)); });
+    plan_each(candidates(loops, statements), region.after, true);
 }
 
 /* Where jumps leave the region, the flow graph also leads to code beyond its end. */
@@ -258,7 +263,7 @@ void region_planner::plan_each(const std::vector<candidate> &all, basic_block li
         if (c.loop)
             plan_loop(c.loop, limit, is_outermost);
         else
-            plan_call(c, is_outermost);
+            plan_statement(c, is_outermost);
     }
 }
 
@@ -279,20 +284,20 @@ void region_planner::plan_loop(loop_p loop, basic_block limit, bool is_outermost
     region.verdicts.push_back(
         {cause->why, where, loop_title(loop) + " stays sequential: " + cause->text});
     const std::vector<loop_p> loops = loops_in(loop, [](loop_p) { return true; });
-    const std::vector<gcall *> calls = calls_beside(
-        loops, [&](const gimple *call) { return gimple_bb(call)->loop_father == loop; });
-    plan_each(candidates(loops, calls), limit, false);
+    const std::vector<gimple *> statements = statements_beside(
+        loops, [&](const gimple *s) { return gimple_bb(s)->loop_father == loop; });
+    plan_each(candidates(loops, statements), limit, false);
 }
 
-void region_planner::plan_call(const candidate &c, bool is_outermost)
+void region_planner::plan_statement(const candidate &c, bool is_outermost)
 {
     const location_t where =
-        gimple_has_location(c.call) ? gimple_location(c.call) : region.asked->start;
+        gimple_has_location(c.stmt) ? gimple_location(c.stmt) : region.asked->start;
     const std::optional<verdict> cause = attempt(piece(c.entry, c.after), where, is_outermost);
-    function *callee = unmarked_callee(c.call);
+    function *callee = unmarked_callee(c.stmt);
     if (!cause || !callee)
         return;
-    if (may_enter(c.call, cause->why))
+    if (may_enter(as_a<gcall *>(c.stmt), cause->why))
         return enter(c, is_outermost);
     region.verdicts.push_back({cause->why, where,
                                std::string("this call of '") + ::function_name(callee) +
@@ -311,18 +316,18 @@ bool region_planner::may_enter(const gcall *call, ir::why why) const
 
 void region_planner::enter(const candidate &c, bool is_outermost)
 {
-    entered.push_back(unmarked_callee(c.call));
+    entered.push_back(unmarked_callee(c.stmt));
     inlined_statements += statement_count(entered.back());
     loop_optimizer_finalize();
-    inline_call(c.call);
+    inline_call(as_a<gcall *>(c.stmt));
     analyse_flow();
 
     const piece body(c.entry, c.after);
     const std::vector<loop_p> loops =
         loops_in(c.entry->loop_father, [&](loop_p loop) { return body.contains(loop->header); });
-    const std::vector<gcall *> calls =
-        calls_beside(loops, [&](const gimple *call) { return body.contains(call); });
-    plan_each(candidates(loops, calls), c.after, is_outermost);
+    const std::vector<gimple *> statements =
+        statements_beside(loops, [&](const gimple *s) { return body.contains(s); });
+    plan_each(candidates(loops, statements), c.after, is_outermost);
     entered.pop_back();
 }
 

@@ -29,12 +29,14 @@ static void converge(void)
     printf("%a\n", change);
 }
 
-static void in_condition(void)
+static void in_condition(double *far)
 {
 #pragma kernel_start
     for (int t = 0; t < 4 && sweep(a, b, N) > 0; t++) {
         a[rand() % N] += 1;
         memcpy(a + 1, b + 1, sizeof a / 2); /* { dg-optimized "memcpy.* runs in parallel" } */
+        memcpy(b, a, sizeof a);             /* { dg-optimized "runs in parallel" } */
+        memmove(far, a, sizeof a / 4);      /* { dg-optimized "memmove.* runs in parallel" } */
     }
 #pragma kernel_end
 }
@@ -154,7 +156,7 @@ int main(void)
     for (int i = 0; i < N; i++)
         a[i] = i % 7;
     converge();
-    in_condition();
+    in_condition(b + N / 2);
     only_a_call(a, b, N / 2);
     printf("%d\n", leaves_early(10));
     recursive();

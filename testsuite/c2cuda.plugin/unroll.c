@@ -7,7 +7,7 @@
 #define ITSELF ITSELF
 #define CALL(x) x
 #define UNROLL _Pragma("unroll")
-enum { N = 300 };
+enum { N = 300, FIVE = 5 };
 static int a[N][N];
 
 #pragma unroll 2
@@ -55,12 +55,24 @@ static int anywhere(int n)
 static void in_region(int n)
 {
 #pragma kernel_start
-    for (int i = 0; i < n; i++) /* { dg-optimized "loop over 'i' runs in parallel" } */
+    for (int i = 0; i < n; i++) { /* { dg-optimized "loop over 'i' runs in parallel" } */
+        unsigned hash = i;
 #pragma unroll FOUR
         for (int j = 0; j < n; j++)
-            a[i][j] = i ^ j;
+            hash = hash * 3 + j;
+#pragma unroll(FIVE)
+        for (int j = 0; j < n; j++)
+            hash = hash * 5 + j;
+#pragma unroll 6
+        hash++;
+        for (int j = 0; j < n; j++)
+            hash = hash * 7 + j;
+        a[i][N - 3] = hash % 1000;
+    }
 #pragma kernel_end
 }
+/* { dg-scan *.c2cuda.c {unroll 4\s+for} } { dg-scan *.c2cuda.c {unroll 5\s+for} } */
+/* { dg-scan-not *.c2cuda.c {unroll 6\s} } */
 
 int main(void)
 {
