@@ -20,7 +20,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/analysis/slice.h passes/analysis/survey.c passes/analysis/survey.h \
 	passes/analysis/updates.c passes/analysis/updates.h passes/transform/partial.c \
 	passes/transform/partial.h passes/transform/tally.c passes/transform/tally.h \
-	passes/gpu/stage.c \
+	passes/gpu/stage.c passes/transform/extremes.c passes/transform/extremes.h \
 	passes/analysis/footprint.h passes/analysis/from_isl.c passes/analysis/from_isl.h \
 	passes/analysis/inspect.c passes/analysis/inspect.h passes/analysis/last.c \
 	passes/analysis/loops.c passes/analysis/model.c passes/analysis/model.h \

@@ -8,6 +8,7 @@
 #include "passes/emit/emit.h"
 #include "passes/gpu/gpu.h"
 #include "passes/normalize/normalize.h"
+#include "passes/transform/extremes.h"
 #include "passes/transform/rotate.h"
 #include "passes/transform/work.h"
 #include "passes/verdicts.h"
@@ -29,6 +30,7 @@ static const struct pass pipeline[] = {
     {"sizes",       size_storage,        dump_assumptions},
     {"rotate",      unroll_rotations,    dump_tree},
     {"sink",        sink_loads,          dump_tree},
+    {"extremes",    expose_extremes,     dump_tree},
     {"rebase",      rebase_positions,    dump_tree},
     {"scopes",      find_scopes,         dump_assumptions},
     {"failures",    confine_failures,    dump_tree},

@@ -65,12 +65,25 @@ static const struct stmt *tree_of(const struct region *r, struct loop *loop)
     return stmts_any(r->body, is_tree_of, &found) ? found : NULL;
 }
 
+static bool is_spread_loop(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return stmt_is_loop(s) && s->loop->spread != SPREAD_NONE;
+}
+
 static bool is_inside_spread_loop(const struct stmt *s)
 {
     for (s = s->parent; s; s = s->parent)
-        if (stmt_is_loop(s) && s->loop->spread != SPREAD_NONE)
+        if (is_spread_loop(s, NULL))
             return true;
     return false;
+}
+
+/* Does S only cut the range of a parallel loop into tiles? */
+static bool is_made_of_spread_loop(const struct stmt *s)
+{
+    return s->kind == STMT_FOR && !expr_equal(s->first, s->last) && !loop_reduces(s->loop) &&
+           stmts_any(s->body, is_spread_loop, NULL);
 }
 
 /* The members of a structure, or the parts of a complex number, share a name. */
@@ -110,6 +123,8 @@ static void give_verdict(struct region *r, struct loop *loop)
         verdict = arena_printf(r->arena, "stays sequential: %s", loop->cause);
     } else if (s && has_plan && is_inside_spread_loop(s) && !loop_reduces(loop)) {
         verdict = "is independent, and runs within each thread of the loop around it";
+    } else if (s && has_plan && is_made_of_spread_loop(s)) {
+        verdict = "runs in parallel, as one with the loop inside it";
     } else {
         why = WHY_NO_GAIN;
         verdict = "stays sequential: it has no work to share among threads";

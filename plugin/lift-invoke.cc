@@ -65,20 +65,6 @@ bool types_may_meet(const callee_read &read, const store &stored)
            alias_sets_conflict_p(get_alias_set(read.reference), get_alias_set(stored.reference));
 }
 
-/* Is PART one loop, with no access to memory outside it? */
-bool is_one_loop(const piece &part)
-{
-    const class loop *loop = single_succ(part.before)->loop_father;
-    if (!part.contains(loop->header))
-        return false;
-    for (basic_block bb : part.blocks)
-        for (gimple_stmt_iterator at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at))
-            if (!flow_bb_inside_loop_p(loop, bb) && gimple_store_p(gsi_stmt(at)) &&
-                !gimple_clobber_p(gsi_stmt(at)))
-                return false;
-    return true;
-}
-
 bool has_failing_call(const ir::expr *e)
 {
     return (e->function && e->function->errors) ||
@@ -229,7 +215,7 @@ bool lifter::is_storage(tree origin) const
 
 /* Return an origin of STORED that READ may see, if there is one. */
 std::optional<tree> lifter::seen_by(const callee_read &read, const store &stored,
-                                    const pointer_flow &flow, bool is_vouched_for)
+                                    const pointer_flow &flow)
 {
     const auto is_alone = [&](tree origin) {
         if (!unshared.count(origin))
@@ -244,10 +230,9 @@ std::optional<tree> lifter::seen_by(const callee_read &read, const store &stored
             if (is_read_only(source) || is_storage(target))
                 continue;
             const bool may_meet = types_may_meet(read, stored);
-            if (source && source == target
-                    ? may_meet || !is_member(stored.reference)
-                    : may_meet && !is_vouched_for && !are_distinct(source, target) &&
-                          !is_alone(target) && !is_alone(source))
+            if (source && source == target ? may_meet || !is_member(stored.reference)
+                                           : may_meet && !are_distinct(source, target) &&
+                                                 !is_alone(target) && !is_alone(source))
                 return target;
         }
     return std::nullopt;
@@ -269,10 +254,9 @@ void lifter::check_invocation(const invocation &made, const pointer_flow &flow)
     if (made.reads_errno && may_set_errno(*r))
         return refuse_as(" with a format that may print 'errno', which the loop may set");
 
-    const bool is_vouched_for = is_pure && r->options.independent && is_one_loop(part);
     for (const callee_read &read : made.reads)
         for (const store &stored : stores)
-            if (const std::optional<tree> seen = seen_by(read, stored, flow, is_vouched_for))
+            if (const std::optional<tree> seen = seen_by(read, stored, flow))
                 return refuse_as(", which may read what the loop stores" + name_of_origin(*seen));
 }
 

@@ -263,7 +263,7 @@ class lifter
     std::map<const ir::var *, origins> given_origins() const;
     bool is_storage(tree origin) const;
     std::optional<tree> seen_by(const callee_read &read, const store &stored,
-                                const pointer_flow &flow, bool is_vouched_for);
+                                const pointer_flow &flow);
     void check_invocation(const invocation &made, const pointer_flow &flow);
     void check_invocations();
 };

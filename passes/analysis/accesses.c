@@ -1,4 +1,6 @@
 /* accesses.c: every load, store and use of a local, as an access to some array. */
+#include <string.h>
+
 #include "passes/analysis/assume.h"
 #include "passes/analysis/scopes.h"
 #include "passes/ir/print.h"
@@ -97,12 +99,10 @@ static struct expr *resolve_operand(struct finder *f, struct expr *e, int i, str
 }
 
 /* ROWS is the base that stands for what DEPTH tables lead to, starting from TABLE. */
-static struct array *array_of_rows(struct region *r, struct var *rows, struct var *table, int depth)
+static struct array *new_rows(struct region *r, struct var *rows, struct var *table, int depth)
 {
-    if (rows->array)
-        return rows->array;
     struct expr *base = expr_var(r, table);
-    struct array *array = rows->array = array_new(r, ARRAY_MEMORY, expr_describe(r, base), base);
+    struct array *array = array_new(r, ARRAY_MEMORY, expr_describe(r, base), base);
     array->var = rows;
     array->table_depth = depth;
     for (int level = 0; level < depth; level++) {
@@ -122,7 +122,50 @@ static struct expr *split_address(struct region *r, struct expr *address, struct
     return address;
 }
 
-/* The load E has the base ROWS.  Return null unless its pointer is "table[i]" or "table[i][j]". */
+/* Such as "nodes[].edges" for the member at ADDRESS in the array TABLE. */
+static const char *member_name(struct region *r, const struct expr *address, const char *table)
+{
+    while (address->op == OP_ADD)
+        address = address->args[0];
+    const char *name = address->name + strlen(address->name);
+    while (name > address->name && name[-1] != '.' && name[-1] != '>')
+        name--;
+    return arena_printf(r->arena, "%s[].%s", table, name);
+}
+
+static bool is_in_member(const struct expr *address)
+{
+    return address->op == OP_MEMBER || (address->op == OP_ADD && is_in_member(address->args[0]));
+}
+
+/* The rows that the member POINTER leads to, which is at ENTRY in the table of ROWS, counting in
+   pointers.  Set ENTRY to the number of the row. */
+static struct array *rows_of_member(struct finder *f, struct var *rows, struct expr *pointer,
+                                    struct poly *entry, struct scope *scope)
+{
+    struct region *r = f->r;
+    const int64_t constant = poly_constant_part(*entry);
+    const int64_t step = poly_content(poly_subtract(r, *entry, poly_constant(r, constant)));
+    const struct access *member = resolve(f, pointer, scope, false)->access;
+    if (!step || !member)
+        return NULL;
+    const int64_t first = (constant % step + step) % step;
+    *entry = poly_divide(r, poly_subtract(r, *entry, poly_constant(r, first)), step);
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (array->member && array->member->array == member->array && array->entry_step == step &&
+            array->first_entry == first)
+            return array;
+
+    struct array *array = new_rows(r, rows, rows->table, 1);
+    array->member = member;
+    array->first_entry = first;
+    array->entry_step = step;
+    array->name = member_name(r, pointer->args[0], array->name);
+    return array;
+}
+
+/* The load E has the base ROWS.  Return null unless its pointer is "table[i]", "table[i][j]" or
+   "table[i].member". */
 static struct expr *resolve_in_row(struct finder *f, struct expr *e, struct var *rows,
                                    struct scope *scope, bool is_store)
 {
@@ -131,22 +174,29 @@ static struct expr *resolve_in_row(struct finder *f, struct expr *e, struct var 
     struct var *table = depth == 2 ? rows->table->table : rows->table;
     struct poly entries[MAX_TABLE_DEPTH];
     struct expr *column, *entry;
-    struct expr *pointer = split_address(r, e->args[0], &column);
+    struct expr *pointer = split_address(r, e->args[0], &column), *row = pointer;
     for (int level = depth - 1; level >= 0; level--) {
-        if (pointer->op != OP_LOAD || expr_has_op(pointer, OP_MEMBER))
+        if (pointer->op != OP_LOAD || (depth > 1 && is_in_member(pointer->args[0])))
             return NULL;
         pointer = split_address(r, pointer->args[0], &entry);
         entries[level] = bytes_of(r, scope, resolve(f, entry, scope, false));
         if (poly_content(entries[level]) % size != 0 || poly_degree(entries[level]) == MAX_DEGREE)
             return NULL;
+        entries[level] = poly_divide(r, entries[level], size);
     }
     if (pointer->var != table)
         return NULL;
+    const bool is_member = is_in_member(row->args[0]);
+    if (!is_member && !rows->array)
+        rows->array = new_rows(r, rows, table, depth);
+    struct array *array = is_member ? rows_of_member(f, rows, row, entries, scope) : rows->array;
+    if (!array)
+        return NULL;
 
-    struct expr *load = new_access(f, e, array_of_rows(r, rows, table, depth), scope, is_store);
+    struct expr *load = new_access(f, e, array, scope, is_store);
     load->access->offset = bytes_of(r, scope, resolve(f, column, scope, false));
     for (int level = 0; level < depth; level++)
-        load->access->subscripts[level] = poly_divide(r, entries[level], size);
+        load->access->subscripts[level] = entries[level];
     return load;
 }
 
@@ -231,6 +281,16 @@ static void choose_unit(struct region *r, struct array *array)
     }
 }
 
+/* The rows of ARRAY are listed on entry, so the region must leave their pointers alone. */
+static bool keeps_its_rows(struct region *r, const struct array *array)
+{
+    FOR_EACH_ITEM (struct access, store, array->member->array->accesses)
+        if (store->is_store && !are_interleaved(r, store, array->member))
+            return refuse(r, WHY_POINTER, store->stmt->location, "line %d may change '%s'",
+                          store->stmt->location.line, array->name);
+    return true;
+}
+
 bool find_accesses(struct region *r)
 {
     struct finder f = {.r = r, .bases = bases_find(r)};
@@ -242,6 +302,9 @@ bool find_accesses(struct region *r)
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         if (array->kind != ARRAY_VALUES)
             choose_unit(r, array);
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (array->member && !keeps_its_rows(r, array))
+            return false;
     /* An atom is a copy of its expression, so a load inside an offset is found by its access. */
     FOR_EACH_ITEM (struct expr, load, f.loads) {
         load->args[0] = poly_to_expr(r, load->access->offset);

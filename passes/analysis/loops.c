@@ -355,6 +355,9 @@ static bool remove_conflicts(struct region *r, const struct stmt *s, struct conf
             return false;
     }
     s->loop->reductions = remedies.reductions;
+    FOR_EACH_ITEM (struct reduction, reduction, remedies.reductions)
+        FOR_EACH_ITEM (struct array, array, reduction->speculated)
+            array->must_be_mapped = true;
     s->loop->tallies = remedies.tallies;
     s->loop->warrant = remedies.warrant;
     for (int i = 0; i < remedies.surveys.count; i++)

@@ -110,6 +110,97 @@ static bool find_accumulation(struct region *r, struct reduction *reduction, str
     return reduction->op != OP_VAR && var->type != TYPE_BOOL && var->type != TYPE_POINTER;
 }
 
+struct speculation {
+    struct region *r;
+    struct reduction *reduction;
+    bool is_unsafe;
+};
+
+static void speculate(struct expr *e, void *data)
+{
+    struct speculation *speculation = data;
+    const struct access *access = e->op == OP_LOAD ? e->access : NULL;
+    if (!access) {
+        speculation->is_unsafe |= op_may_fault(e);
+    } else if (!access->is_exact || access->array->table_depth) {
+        speculation->is_unsafe = true;
+    } else if (access->array->kind == ARRAY_MEMORY) {
+        list_add_once(speculation->r->arena, &speculation->reduction->speculated, access->array);
+    }
+}
+
+/* May a part evaluate E where the whole loop would not, once the entry has found its arrays mapped?
+ */
+static bool can_speculate(struct region *r, struct reduction *reduction, struct expr *e)
+{
+    struct speculation speculation = {r, reduction, expr_has_effect(r, e)};
+    expr_visit(e, speculate, &speculation);
+    return !speculation.is_unsafe;
+}
+
+static bool is_truth_value(const struct expr *e)
+{
+    return e->type == TYPE_BOOL || (e->op == OP_CONVERT && is_truth_value(e->args[0])) ||
+           expr_is_integer(e, 0) || expr_is_integer(e, 1);
+}
+
+/* Fold what one operand decides, although the other may be a load. */
+static struct expr *absorb(struct region *r, struct expr *e, void *data)
+{
+    (void)r;
+    (void)data;
+    for (int side = 0; side < 2 && e->arity == 2; side++) {
+        struct expr *operand = e->args[side];
+        if ((e->op == OP_AND || e->op == OP_BIT_AND) && expr_is_integer(operand, 0))
+            return operand;
+        if ((e->op == OP_OR || e->op == OP_BIT_OR) && expr_is_integer(operand, 1) &&
+            is_truth_value(e->args[!side]))
+            return operand;
+    }
+    if (e->op == OP_SELECT && e->args[1]->op == OP_INTEGER && expr_equal(e->args[1], e->args[2]))
+        return e->args[1];
+    return e;
+}
+
+struct expr *truth_given(struct region *r, struct expr *e, struct var *var, bool truth)
+{
+    return expr_map(r, expr_replace(r, e, var, expr_integer(r, var->type, truth)), absorb, NULL);
+}
+
+static bool uses_only_truth(const struct expr *e, const struct var *var)
+{
+    if (e->var == var)
+        return var->type == TYPE_BOOL;
+    if ((e->op == OP_EQUAL || e->op == OP_NOT_EQUAL) && e->args[0]->var == var)
+        return expr_is_integer(e->args[1], 0);
+    for (int i = 0; i < e->arity; i++)
+        if (!uses_only_truth(e->args[i], var))
+            return false;
+    return true;
+}
+
+/* "all = all && x > 0", or "any |= x > 0" for a truth value. */
+static bool find_logic(struct region *r, struct reduction *reduction, struct list accesses,
+                       enum op op)
+{
+    struct var *var = reduction->vars.items[0];
+    const bool decisive = op == OP_OR;
+    reduction->op = op;
+    FOR_EACH_ITEM (struct access, access, accesses) {
+        struct expr *value = access->stmt->value;
+        if (stmt_assigned(access->stmt) != var || type_is_float(var->type) ||
+            !uses_only_truth(value, var) || expr_has_effect(r, value) ||
+            !expr_is_integer(truth_given(r, value, var, decisive), decisive))
+            return false;
+        struct expr *term = truth_given(r, value, var, !decisive);
+        const bool is_lazy = expr_has_op(value, OP_AND) || expr_has_op(value, OP_OR) ||
+                             expr_has_op(value, OP_SELECT);
+        if (!is_truth_value(term) || (is_lazy && !can_speculate(r, reduction, term)))
+            return false;
+    }
+    return true;
+}
+
 /* Does CONDITION hold only if CANDIDATE beats KEY, and use KEY for nothing else?  The comparison
    must come last, so that it cannot be what keeps another operand from being evaluated. */
 static bool find_test(struct reduction *reduction, const struct expr *condition,
@@ -170,7 +261,7 @@ static bool find_choice(struct region *r, struct reduction *reduction, const str
         if (uses == 2 && !reduction->vars.count &&
             find_test(reduction, branch->value, s->value, var))
             list_add(r->arena, &reduction->vars, var);
-        else if (uses == 1 && !expr_may_fault(s->value))
+        else if (uses == 1 && can_speculate(r, reduction, s->value))
             list_add(r->arena, &companions, var);
         else
             return false;
@@ -204,12 +295,16 @@ struct reduction *reduction_of_var(struct region *r, const struct stmt *loop, st
     if (is_only_assigned(accesses) || find_accumulation(r, reduction, accesses))
         return reduction;
     reduction->function = NULL;
+    if (find_logic(r, reduction, accesses, OP_AND) || find_logic(r, reduction, accesses, OP_OR))
+        return reduction;
     return find_selection(r, reduction, accesses) ? reduction : NULL;
 }
 
 enum type accumulator_type(const struct reduction *reduction, enum type type)
 {
     const enum op op = reduction->op;
+    if (op == OP_AND || op == OP_OR)
+        return TYPE_U8;
     const bool wraps = !type_is_float(type) && op != OP_SELECT && op != OP_MIN && op != OP_MAX;
     return wraps ? type_integer(type_size(type), false) : type;
 }

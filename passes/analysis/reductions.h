@@ -8,7 +8,8 @@
 
 struct reduction {
     /* OP_SELECT if some iteration's values are chosen.  Otherwise what combines two values of
-       the one variable: an operator, or OP_CALL for FUNCTION. */
+       the one variable: an operator, or OP_CALL for FUNCTION.  With OP_AND and OP_OR only its
+       truth matters. */
     enum op op;
     const struct math_function *function;
     bool is_reversed; /* The variable is the second operand of FUNCTION. */
@@ -21,6 +22,8 @@ struct reduction {
     /* The key is kept if the candidate stands in that relation to it, and otherwise replaced, as in
        "high = high > x ? high : x".  A NaN then wipes out all before it. */
     bool forgets;
+    /* struct array: a part may load elements of these that the whole loop would pass over. */
+    struct list speculated;
 };
 
 /* Return the reduction that VAR is part of in the counted loop LOOP, or null. */
@@ -44,6 +47,8 @@ struct expr *accumulation_into(struct region *r, struct expr *e, struct var *var
 struct expr *identity_of(struct region *r, enum op op, enum type type);
 struct expr *combined(struct region *r, const struct reduction *reduction, struct expr *a,
                       struct expr *b);
+/* What E, an update of VAR in a reduction by OP_AND or OP_OR, gives if VAR has that TRUTH. */
+struct expr *truth_given(struct region *r, struct expr *e, struct var *var, bool truth);
 /* Return E as an OP_SELECT if it is a minimum or a maximum, and otherwise as it is. */
 struct expr *as_selection(struct region *r, struct expr *e);
 

@@ -50,28 +50,6 @@ static void reach_element(struct runner *run, const struct expr *e)
     list_add_once(run->r->arena, &run->accesses, e->access);
 }
 
-/* Can A and B never share a byte, since they are different members of a structure? */
-static bool are_interleaved(struct region *r, const struct access *a, const struct access *b)
-{
-    int64_t period = 0;
-    const struct access *const both[] = {a, b};
-    for (size_t i = 0; i < COUNT(both); i++) {
-        struct poly moving = poly_subtract(r, both[i]->offset,
-                                           poly_constant(r, poly_constant_part(both[i]->offset)));
-        for (int level = 0; level < a->array->table_depth; level++)
-            moving = poly_subtract(
-                r, moving, poly_multiply(r, both[i]->subscripts[level], a->array->strides[level]));
-        period = gcd(period, poly_content(moving));
-    }
-    if (!period)
-        return false;
-    const int unit = a->array->unit;
-    const int64_t gap =
-        ((poly_constant_part(a->offset) - poly_constant_part(b->offset)) % period + period) %
-        period;
-    return gap >= type_size(b->type) / unit && period - gap >= type_size(a->type) / unit;
-}
-
 static bool are_apart(struct region *r, const struct access *a, const struct access *b)
 {
     return a != b && (are_interleaved(r, a, b) ||

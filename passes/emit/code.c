@@ -76,17 +76,21 @@ static void emit_var(struct emitter *e, const struct var *var)
         text(e, "%V", var);
 }
 
-/* A device gets one list of all the rows of a table of tables. */
-static struct expr *place_in_list(struct region *r, const struct footprint *footprint,
+/* A device has the list of rows in place of the user's tables. */
+static struct expr *place_in_list(struct region *r, const struct array *array,
                                   struct expr *const *entries)
 {
-    struct expr *steps[MAX_TABLE_DEPTH];
-    for (int level = 0; level < MAX_TABLE_DEPTH; level++)
-        steps[level] = expr_binary(r, OP_SUBTRACT, entries[level], footprint->first_entry[level]);
-    struct expr *width = expr_binary(
-        r, OP_ADD, expr_binary(r, OP_SUBTRACT, footprint->last_entry[1], footprint->first_entry[1]),
-        expr_index(r, 1));
-    return expr_binary(r, OP_ADD, expr_binary(r, OP_MULTIPLY, steps[0], width), steps[1]);
+    struct expr *place = expr_index(r, 0);
+    for (int level = 0; level < array->table_depth; level++) {
+        struct expr *first = array->footprint->first_entry[level];
+        struct expr *width =
+            expr_binary(r, OP_SUBTRACT, array->footprint->last_entry[level], first);
+        if (level)
+            place =
+                expr_binary(r, OP_MULTIPLY, place, expr_binary(r, OP_ADD, width, expr_index(r, 1)));
+        place = expr_binary(r, OP_ADD, place, expr_binary(r, OP_SUBTRACT, entries[level], first));
+    }
+    return place;
 }
 
 /* Might the original never make ACCESS, which a survey makes? */
@@ -109,9 +113,13 @@ static void emit_element(struct emitter *e, const struct access *access, const c
         offset =
             expr_binary(r, OP_ADD, offset, expr_binary(r, OP_MULTIPLY, expr_index(r, times), step));
     offset = offset_in_row(r, array, offset, subscripts);
-    if (depth > 1 && e->dialect == DIALECT_CUDA) {
-        subscripts[0] = place_in_list(r, array->footprint, subscripts);
+    if (has_row_list(array) && e->dialect == DIALECT_CUDA) {
+        subscripts[0] = place_in_list(r, array, subscripts);
         depth = 1;
+    } else if (array->member) {
+        subscripts[0] =
+            expr_binary(r, OP_MULTIPLY, subscripts[0], expr_index(r, array->entry_step));
+        subscripts[0] = expr_binary(r, OP_ADD, subscripts[0], expr_index(r, array->first_entry));
     }
     subscripts[depth] = offset;
 

@@ -128,7 +128,7 @@ static bool is_real(const struct expr *e, const void *data)
 static bool lists_rows(const struct region *r)
 {
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        if (array->table_depth > 1)
+        if (has_row_list(array))
             return true;
     return false;
 }
@@ -262,17 +262,17 @@ static void emit_memory_array(struct emitter *e, const struct array *array)
 {
     const struct footprint *f = array->footprint;
     line(e,
-         array->table_depth > 1 ? ".name = %Q, .base = (char *)%Alist.rows,"
-                                : ".name = %Q, .base = (char *)environment.%A,",
+         has_row_list(array) ? ".name = %Q, .base = (char *)%Alist.rows,"
+                             : ".name = %Q, .base = (char *)environment.%A,",
          array->name, array);
     line(e, ".flags = 0%s%s%s,", f->is_unsure ? " | C2CUDA_ARRAY_UNSURE" : "",
          f->is_masked ? " | C2CUDA_ARRAY_MASKED" : "",
          array->table_depth ? " | C2CUDA_ARRAY_ROWS" : "");
     line(e, ".alignment = %d, .grain = %d,", f->alignment, array->unit);
-    if (array->table_depth == 1)
-        line(e, ".rows = {%E, %E},", f->first_entry[0], f->last_entry[0]);
-    else if (array->table_depth)
+    if (has_row_list(array))
         line(e, ".rows = {0, %Alist.count - 1},", array);
+    else if (array->table_depth)
+        line(e, ".rows = {%E, %E},", f->first_entry[0], f->last_entry[0]);
     line(e, ".touched = {%E, %E},", f->touched.begin, f->touched.end);
     line(e, ".written = {%E, %E},", f->written.begin, f->written.end);
     line(e, ".needed = {%E, %E},", f->needed.begin, f->needed.end);
@@ -346,11 +346,25 @@ static void emit_row_list(struct emitter *e, const struct array *array)
 {
     const struct footprint *f = array->footprint;
     line(e, "will(READ_ANY, 0, 0);");
-    line(e, "ROW_LIST %Alist = list_rows(runtime, (void *)(%E), %E, %E, %E, %E);", array,
-         array->base, f->first_entry[0], f->last_entry[0], f->first_entry[1], f->last_entry[1]);
+    if (array->member)
+        line(e, "ROW_LIST %Alist = list_members(runtime, (void **)(%E) + %ld, %ld, %E, %E);", array,
+             array->base, (long)array->first_entry, (long)array->entry_step, f->first_entry[0],
+             f->last_entry[0]);
+    else
+        line(e, "ROW_LIST %Alist = list_rows(runtime, (void *)(%E), %E, %E, %E, %E);", array,
+             array->base, f->first_entry[0], f->last_entry[0], f->first_entry[1], f->last_entry[1]);
     line(e, "if (!%Alist.rows)", array);
     line(e, "    return give_up(&%P_region, %Q);",
          arena_printf(e->r->arena, "'%s' has too many rows to list", array->name));
+}
+
+static void emit_mapping_check(struct emitter *e, const struct array *array)
+{
+    const struct span span = array->footprint->touched;
+    line(e, "if (!runtime->readable((char *)(%E) + (%E), (%E) - (%E)))", array->base, span.begin,
+         span.end, span.begin);
+    line(e, "    return give_up(&%P_region, %Q);",
+         arena_printf(e->r->arena, "'%s' is shorter than the loop", array->name));
 }
 
 static void emit_setup(struct entry *entry, bool has_device)
@@ -361,9 +375,12 @@ static void emit_setup(struct entry *entry, bool has_device)
         define_var(entry, cell->initial);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         define_array_operands(entry, array);
-    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        if (array->table_depth > 1)
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
+        if (array->must_be_mapped && array->footprint)
+            emit_mapping_check(e, array);
+        if (has_row_list(array))
             emit_row_list(e, array);
+    }
     define_operands(entry, r->records);
     if (has_device)
         define_operands(entry, r->gpu_plan->launches);

@@ -50,7 +50,8 @@ static inline bool is_in_window(struct window window, unsigned long address, lon
     return address - window.begin < window.size && address - window.begin + size <= window.size;
 }
 
-/* The rows of a table of tables in order, with null for those that cannot be reached. */
+/* The rows of a table of tables or of structures in order, with null for those that cannot be
+ * reached. */
 struct row_list {
     const struct c2cuda_runtime *runtime;
     void **rows; /* Null if there are too many. */
@@ -72,20 +73,36 @@ static inline void *entry_at(const struct c2cuda_runtime *runtime, struct window
     return known->size ? *entry : 0;
 }
 
+static inline struct row_list new_row_list(const struct c2cuda_runtime *runtime, long height,
+                                           long width)
+{
+    const long most = 1L << 26;
+    if (width <= 0 || height <= 0)
+        return (struct row_list){runtime, runtime->allocate(0), 0};
+    return (struct row_list){
+        runtime, height > most / width ? 0 : runtime->allocate(height * width * sizeof(void *)), 0};
+}
+
 static inline struct row_list list_rows(const struct c2cuda_runtime *runtime, void *const *tables,
                                         long first_table, long last_table, long first, long last)
 {
-    const long most = 1L << 26, width = last - first + 1, height = last_table - first_table + 1;
-    struct row_list list = {runtime, 0, 0};
+    struct row_list list = new_row_list(runtime, last_table - first_table + 1, last - first + 1);
     struct window known[2] = {0};
-    if (width > 0 && height > most / width)
-        return list;
-    list.rows = runtime->allocate(width > 0 && height > 0 ? width * height * sizeof(void *) : 0);
     for (long i = first_table; i <= last_table && list.rows; i++) {
         void *const *table = entry_at(runtime, &known[0], tables + i);
         for (long j = first; j <= last; j++)
             list.rows[list.count++] = table ? entry_at(runtime, &known[1], table + j) : 0;
     }
+    return list;
+}
+
+static inline struct row_list list_members(const struct c2cuda_runtime *runtime,
+                                           void *const *members, long step, long first, long last)
+{
+    struct row_list list = new_row_list(runtime, last - first + 1, 1);
+    struct window known = {0};
+    for (long i = first; i <= last && list.rows; i++)
+        list.rows[list.count++] = entry_at(runtime, &known, members + i * step);
     return list;
 }
 

@@ -71,7 +71,7 @@ struct needs kernel_needs(struct region *r, const struct kernel *kernel)
     collect_stmts(&c, kernel->body);
     collect_stmts(&c, kernel->after);
     FOR_EACH_ITEM (struct array, array, needs.arrays) {
-        for (int level = 0; array->table_depth > 1 && level < array->table_depth; level++) {
+        for (int level = 0; has_row_list(array) && level < array->table_depth; level++) {
             expr_visit(array->footprint->first_entry[level], collect, &c);
             expr_visit(array->footprint->last_entry[level], collect, &c);
         }

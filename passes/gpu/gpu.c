@@ -5,6 +5,7 @@
 #include "passes/gpu/gpu.h"
 
 #include "passes/analysis/context.h"
+#include "passes/analysis/survey.h"
 #include "passes/transform/generate.h"
 #include "passes/transform/plan.h"
 #include "passes/transform/times.h"
@@ -76,6 +77,12 @@ static void find_pure_call(struct expr *e, void *name)
         *(const char **)name = e->callee->name;
 }
 
+static void find_inexact_call(struct expr *e, void *name)
+{
+    if (e->function && !e->function->is_exact)
+        *(const char **)name = e->function->name;
+}
+
 static const char *find_obstacle(const struct region *r)
 {
     const char *callee = NULL;
@@ -84,6 +91,12 @@ static const char *find_obstacle(const struct region *r)
     stmts_visit_exprs(r->body, find_pure_call, &callee);
     if (callee)
         return arena_printf(r->arena, "a GPU cannot call '%s'", callee);
+    FOR_EACH_ITEM (struct survey, survey, r->analysis->surveys)
+        FOR_EACH_ITEM (struct stmt, sweep, survey->sweeps)
+            stmt_visit_exprs(sweep, find_inexact_call, &callee);
+    if (callee)
+        return arena_printf(r->arena, "a subscript depends on '%s', which a GPU rounds differently",
+                            callee);
     FOR_EACH_STMT (s, r->body)
         if (stmt_any_expr(s, is_long_double, NULL))
             return "a GPU has no long double";

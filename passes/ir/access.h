@@ -37,6 +37,7 @@ struct array {
     struct var *var;
     struct list accesses;
     bool is_stored;
+    bool must_be_mapped; /* Kernels may load elements that the original would not. */
     struct expr *length;
 
     int unit;        /* Offsets and strides count this many bytes. */
@@ -53,6 +54,10 @@ struct array {
        offset counts from its row's start. */
     int table_depth;
     struct var *table_strides[MAX_TABLE_DEPTH];
+    /* If the table is an array of structures: a load of the member that points to a row.  Row I is
+       entry FIRST_ENTRY + I * ENTRY_STEP, counting in pointers. */
+    const struct access *member;
+    int64_t first_entry, entry_step;
 
     struct footprint *footprint;
 };
@@ -73,6 +78,15 @@ struct access {
     bool is_exact;     /* It reaches all of those, if it runs. */
     bool is_inspected; /* Its relation has limits that a survey finds. */
 };
+
+/* Does the entry make a table of the rows of ARRAY, for the runtime and for a device? */
+static inline bool has_row_list(const struct array *array)
+{
+    return array->table_depth > 1 || array->member;
+}
+
+/* Can A and B never share a byte, since they are different members of a structure? */
+bool are_interleaved(struct region *r, const struct access *a, const struct access *b);
 
 /* Return an array of our own, which is in no list yet. */
 struct array *array_of_length(struct region *r, enum array_kind kind, const char *name,

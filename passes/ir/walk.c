@@ -93,11 +93,16 @@ bool expr_same_value(const struct expr *a, const struct expr *b)
     return is_same;
 }
 
+bool op_may_fault(const struct expr *e)
+{
+    const bool divides = (e->op == OP_DIVIDE || e->op == OP_REMAINDER) && !type_is_float(e->type);
+    return e->op == OP_LOAD || e->op == OP_INVOKE || (divides && e->args[1]->op != OP_INTEGER);
+}
+
 static bool is_hazard(const struct expr *e, const void *data)
 {
     (void)data;
-    const bool divides = (e->op == OP_DIVIDE || e->op == OP_REMAINDER) && !type_is_float(e->type);
-    return e->op == OP_LOAD || e->op == OP_INVOKE || (divides && e->args[1]->op != OP_INTEGER);
+    return op_may_fault(e);
 }
 
 bool expr_may_fault(const struct expr *e)

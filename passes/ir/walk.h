@@ -25,6 +25,8 @@ bool expr_uses(const struct expr *e, const struct var *var);
 int expr_size(const struct expr *e, int limit);
 /* Like expr_equal, for two places in the code: they may be different accesses. */
 bool expr_same_value(const struct expr *a, const struct expr *b);
+/* Could the operation of E itself fault? */
+bool op_may_fault(const struct expr *e);
 /* Could evaluating E fault, through a load or a division? */
 bool expr_may_fault(const struct expr *e);
 /* Does E call a function that sets errno in R? */

@@ -12,6 +12,12 @@ enum {
     HAS_FORGOTTEN = 1
 };
 
+/* The bits of a copy in a reduction by && or ||.  Any update leaves 0 or 1 in the variable. */
+enum {
+    IS_UPDATED = 1,
+    IS_DECIDED = 2
+};
+
 /* A value that each part keeps: its copy of VAR or, if that is null, the time of its choice. */
 struct field {
     const struct reduction *reduction;
@@ -80,6 +86,11 @@ static struct expr *original(struct region *r, const struct field *field, bool i
     return as_access(r, expr_var(r, field->var), field->var->array, is_store);
 }
 
+static bool is_logical(const struct reduction *reduction)
+{
+    return reduction->op == OP_AND || reduction->op == OP_OR;
+}
+
 static bool is_less(enum op test)
 {
     return test == OP_LESS || test == OP_LESS_EQUAL;
@@ -95,7 +106,7 @@ static struct expr *starting_value(struct region *r, const struct field *field)
     if (reduction->op == OP_MIN || reduction->op == OP_MAX ||
         (reduction->has_key && field->var == reduction->vars.items[0]))
         return original(r, field, false);
-    return identity_of(r, reduction->op, field->copy->type);
+    return identity_of(r, is_logical(reduction) ? OP_BIT_OR : reduction->op, field->copy->type);
 }
 
 struct stmt *partials_start(const struct partials *p)
@@ -133,6 +144,16 @@ static struct stmt *note_time(const struct partials *p, const struct field *fiel
     return stmt_set(r, s->location, when, time);
 }
 
+static struct expr *logical_update(struct region *r, const struct field *field, struct expr *value)
+{
+    const bool decisive = field->reduction->op == OP_OR;
+    struct expr *term = expr_convert(r, TYPE_BOOL, truth_given(r, value, field->var, !decisive));
+    struct expr *bits = expr_select(r, decisive ? term : expr_unary(r, OP_NOT, term),
+                                    expr_integer(r, TYPE_U8, IS_UPDATED | IS_DECIDED),
+                                    expr_integer(r, TYPE_U8, IS_UPDATED));
+    return expr_binary(r, OP_BIT_OR, expr_var(r, field->copy), bits);
+}
+
 static void work_on_copies(const struct partials *p, struct stmt **list, struct expr *time)
 {
     struct region *r = p->r;
@@ -144,7 +165,9 @@ static void work_on_copies(const struct partials *p, struct stmt **list, struct 
             list_add(r->arena, &s->times, time);
 
         const struct field *field = stmt_assigned(s) ? field_of(p, NULL, stmt_assigned(s)) : NULL;
-        if (field && field->reduction->op != OP_SELECT) {
+        if (field && is_logical(field->reduction)) {
+            s->value = logical_update(r, field, s->value);
+        } else if (field && field->reduction->op != OP_SELECT) {
             s->value = accumulation_into(r, s->value, field->var, expr_var(r, field->copy));
         } else if (field && field->var == field->reduction->vars.items[0]) {
             *at = stmts_join(note_time(p, field, s, time), s);
@@ -213,7 +236,8 @@ static struct stmt *merge_theirs(const struct partials *p)
     FOR_EACH_ITEM (struct field, field, p->fields) {
         struct expr *ours = expr_var(r, field->copy), *value = expr_var(r, field->theirs);
         if (field->reduction->op != OP_SELECT) {
-            value = combined(r, field->reduction, ours, value);
+            value = is_logical(field->reduction) ? expr_binary(r, OP_BIT_OR, ours, value)
+                                                 : combined(r, field->reduction, ours, value);
             merges = stmts_join(merges, stmt_set(r, nowhere, field->copy, value));
         } else if (field->var) {
             choice = stmts_join(choice, stmt_set(r, nowhere, field->copy, value));
@@ -263,9 +287,25 @@ struct stmt *partials_merge_warp(const struct partials *p)
                     merge_from(p, NULL, distance));
 }
 
+static struct stmt *finish_logical(struct region *r, const struct field *field)
+{
+    const enum op op = field->reduction->op;
+    struct expr *bits = expr_var(r, field->copy);
+    struct expr *terms = expr_binary(r, op == OP_OR ? OP_GREATER : OP_EQUAL, bits,
+                                     expr_integer(r, TYPE_U8, IS_UPDATED));
+    struct expr *value =
+        expr_binary(r, op, expr_convert(r, TYPE_BOOL, original(r, field, false)), terms);
+    return stmt_if(
+        r, nowhere, expr_convert(r, TYPE_BOOL, bits),
+        stmt_assign(r, nowhere, original(r, field, true), expr_convert(r, field->var->type, value)),
+        NULL);
+}
+
 static struct stmt *finish_field(const struct partials *p, const struct field *field)
 {
     struct region *r = p->r;
+    if (is_logical(field->reduction))
+        return finish_logical(r, field);
     const struct field *time = field_of(p, field->reduction, NULL);
     struct expr *value = expr_var(r, field->copy), *before = original(r, field, false);
     if (!time)

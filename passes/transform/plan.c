@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "passes/analysis/affine.h"
+#include "passes/analysis/assume.h"
 #include "passes/analysis/context.h"
 #include "passes/analysis/from_isl.h"
 #include "passes/analysis/model.h"
@@ -156,6 +157,55 @@ static bool is_reduction_site(struct region *r, isl_schedule_node *node)
     return statements.count == 1 && ((struct statement *)statements.items[0])->reduces;
 }
 
+/* Threads visit the whole box around a kernel's points.  It can be vast and nearly empty if
+   statements share an axis whose counters start far apart. */
+static void assume_compact(struct region *r, const struct site *site)
+{
+    const long double slack = 1 << 24, points_for_each_operation = 64;
+    isl_union_set *instances = isl_schedule_node_get_domain(site->node);
+    isl_multi_union_pw_aff *band = isl_schedule_node_band_get_partial_schedule(site->node);
+    struct expr *most =
+        expr_binary(r, OP_ADD, expr_real(r, TYPE_F64, slack),
+                    expr_binary(r, OP_MULTIPLY, expr_var(r, var_derived(r, r->work, "work")),
+                                expr_real(r, TYPE_F64, points_for_each_operation)));
+    for (int i = 0; i < site->count && budget_held(r); i++) {
+        struct axis axis;
+        axis_set_bounds(r, &axis, instances, isl_multi_union_pw_aff_get_at(band, site->members[i]));
+        struct expr *span = expr_binary(r, OP_SUBTRACT, axis.last, axis.first);
+        if (budget_held(r))
+            assume(r, expr_binary(r, OP_LESS, expr_convert(r, TYPE_F64, span), most),
+                   "the counters of its loops are too far apart");
+    }
+    isl_multi_union_pw_aff_free(band);
+    isl_union_set_free(instances);
+}
+
+static bool is_parameter(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->var && var_is_constant(e->var);
+}
+
+static bool starts_anywhere(const struct statement *statement)
+{
+    const struct scope *scope = statement->stmt->scope;
+    for (int k = 0; k < scope->depth; k++) {
+        const struct stmt *loop = scope->loops[k];
+        const struct expr *least = loop->step > 0 ? loop->first : loop->last;
+        if (expr_any(least, is_parameter, NULL))
+            return true;
+    }
+    return false;
+}
+
+static bool may_be_sparse(const struct kernel *kernel)
+{
+    FOR_EACH_ITEM (struct statement, statement, kernel->statements)
+        if (kernel->statements.count > 1 && starts_anywhere(statement))
+            return true;
+    return false;
+}
+
 /* Make a kernel of the subtree at SITE, and return the host's schedule for its launches. */
 static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_map *dependences)
 {
@@ -167,6 +217,8 @@ static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_m
         return NULL;
     kernel->number = p->plan->kernels.count;
     list_add(r->arena, &p->plan->kernels, kernel);
+    if (site.count && may_be_sparse(kernel))
+        assume_compact(r, &site);
 
     isl_set *points = launch_points(site.node);
     site.instances = keep_union_set(r, bind_outer(r, site.node, kernel));

@@ -55,6 +55,15 @@ static void distances(int n, const double *x, double width, long *count)
     SHOW(count, BINS);
 }
 
+static void decades(int n, const double *x, long *count)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) // { dg-optimized "as a reduction into 'count'" }
+        count[(int)log10(1 + 1e6 * fabs(x[i]))]++;
+#pragma kernel_end
+    SHOW(count, BINS);
+}
+
 int main(void)
 {
     int n = runtime(5003);
@@ -75,6 +84,9 @@ int main(void)
         depth[b] = INFINITY;
     nearest(n, key, z, depth);
     distances(120, w, 0.07, calloc(BINS, sizeof(long)));
+    decades(n, w, calloc(BINS, sizeof(long)));
 }
 
-// { dg-regrouped first last force } { dg-profile "calls == 4" } { dg-parallel in=permitted }
+// { dg-regrouped first last force } { dg-profile "serial == 0" } { dg-parallel in=permitted }
+// { dg-parallel in=forces } { dg-parallel in=nearest } { dg-parallel in=distances }
+// { dg-profile "cpu == 1" in=decades } { dg-reason "depends on .log10., which a GPU rounds" cuda }

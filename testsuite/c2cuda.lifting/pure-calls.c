@@ -43,11 +43,14 @@ static void restricted(int *restrict out, const int *t)
 #pragma kernel_end
 }
 
+/* The clause speaks of different iterations, and the callee may read what its own has stored. */
 static void vouched(int *out, const int *t)
 {
-#pragma kernel_start independent
-    for (int i = 0; i < N; i++) /* { dg-optimized "runs in parallel" } */
-        out[i] += lookup(t, N - 1 - i);
+#pragma kernel_start independent /* { dg-warning "no loop in this region" } */
+    for (int i = 0; i < N; i++) { /* { dg-missed "pure-call" } */
+        out[i] = i;
+        out[i] += lookup(t, i);
+    }
 #pragma kernel_end
 }
 
@@ -75,7 +78,7 @@ int main(void)
         kept[i] = local[i] = allocated[i] += lookup(table, i);
 #pragma kernel_end
     restricted(local, table);
-    vouched(kept, table);
+    vouched(kept, kept);
     lengths(allocated, names);
     show(local), show(kept), show(allocated);
     free(allocated);

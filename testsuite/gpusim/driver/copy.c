@@ -15,6 +15,7 @@ enum memory_type {
 struct side {
     unsigned char *bytes;
     unsigned char *defined; /* Null for host memory. */
+    bool is_on_device;
 };
 
 static struct side device_side(uint64_t address, size_t size)
@@ -27,14 +28,15 @@ static struct side device_side(uint64_t address, size_t size)
         fault("%s: copy or fill of %zu bytes at device address 0x%" PRIx64, problem, size, address);
     }
     uint64_t offset = address - buffer->base;
-    return (struct side){buffer->bytes + offset, buffer->defined ? buffer->defined + offset : NULL};
+    return (struct side){buffer->bytes + offset, buffer->defined ? buffer->defined + offset : NULL,
+                         true};
 }
 
 static struct side host_side(const void *host)
 {
     if (!host || is_device_address((uintptr_t)host))
         fault("a copy takes %p for a host address", host);
-    return (struct side){(unsigned char *)host, NULL};
+    return (struct side){(unsigned char *)host, NULL, false};
 }
 
 static void poison_undefined(unsigned char *bytes, const unsigned char *defined, size_t size)
@@ -46,11 +48,13 @@ static void poison_undefined(unsigned char *bytes, const unsigned char *defined,
             bytes[i] = POISON_BYTE;
 }
 
+/* A range of the host may take in the memory that stands for a buffer, as it could a driver's. */
 static void transfer(struct side to, struct side from, size_t size)
 {
-    if ((uintptr_t)to.bytes - (uintptr_t)from.bytes + size - 1 < 2 * size - 1)
+    if (to.is_on_device && from.is_on_device &&
+        (uintptr_t)to.bytes - (uintptr_t)from.bytes + size - 1 < 2 * size - 1)
         fault("the source and the destination of a copy of %zu bytes overlap", size);
-    memcpy(to.bytes, from.bytes, size);
+    memmove(to.bytes, from.bytes, size);
     if (to.defined && from.defined)
         memcpy(to.defined, from.defined, size);
     else if (to.defined)
