@@ -61,7 +61,6 @@ static bool adopt_operator(struct reduction *reduction, const struct expr *e,
         return false;
     reduction->op = op;
     reduction->function = e->function;
-    reduction->is_reversed = other == e->args[0];
 
     if (op == OP_CALL)
         return e->type == var->type &&
@@ -338,8 +337,7 @@ struct expr *combined(struct region *r, const struct reduction *reduction, struc
 {
     if (reduction->op != OP_CALL)
         return expr_binary(r, reduction->op, a, b);
-    return expr_call(r, reduction->function,
-                     reduction->is_reversed ? (struct expr *[]){b, a} : (struct expr *[]){a, b});
+    return expr_call(r, reduction->function, (struct expr *[]){a, b});
 }
 
 struct expr *as_selection(struct region *r, struct expr *e)

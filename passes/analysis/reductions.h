@@ -12,7 +12,6 @@ struct reduction {
        truth matters. */
     enum op op;
     const struct math_function *function;
-    bool is_reversed; /* The variable is the second operand of FUNCTION. */
     bool may_regroup; /* Floating sums and products are allowed. */
     struct list vars;
     /* A choice is made when a candidate stands in the relation TEST to the first variable, as in

@@ -54,7 +54,7 @@ static void reals(int n, const double *a)
     for (int i = 0; i < n; i++) // { dg-missed "carries a value" }
         forgets = forgets < a[i] ? forgets : i % 64 ? a[i] : NAN;
     for (int i = 0; i < n; i++) // { dg-missed "carries a value" }
-        most = fmax(most, a[i]);
+        most = fmax(most, a[i]) - 0.125;
 #pragma kernel_end
     printf("%a %a %a\n", sum, forgets, most);
 }

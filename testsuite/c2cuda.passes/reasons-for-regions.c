@@ -2,11 +2,11 @@
 // { dg-levels -O0 -O2 } { dg-targets cpu }
 #include "../c2cuda.cases/check.h"
 
-static void unknown_range(int n, int *a, const int *index)
+static void unknown_range(int n, int *a)
 {
 #pragma kernel_start // { dg-warning "no loop in this region was improved" }
     for (int i = 0; i < n; i++) // { dg-missed {range of 'a\[.*' is not known .* \[subscript\]} }
-        a[index[i]] += i;
+        a[a[i]] = i;
 #pragma kernel_end
 }
 
@@ -56,7 +56,7 @@ int main(void)
 {
     const int n = runtime(64);
     int *a = new_ints(n, -99, 99), *index = new_ints(n, 0, n - 1);
-    unknown_range(n, a, index);
+    unknown_range(n, index);
     two_shapes(runtime(8), runtime(8), n, a);
     pointer(n, a, new_ints(n, 0, 9));
     no_gain(n, a);
