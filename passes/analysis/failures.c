@@ -70,6 +70,9 @@ static bool confine(struct region *r, struct stmt *first)
         if (!stmt_is_loop(s))
             return confine(r, s->body) && confine(r, s->otherwise);
         s->body = stmt_block(r, s->body);
+        if (s->kind == STMT_FOR)
+            s->body->value =
+                expr_binary(r, OP_MULTIPLY, expr_var(r, s->var), expr_index(r, s->step));
         stmts_visit(s->body, leave_after_failure, &(struct iteration){r, s->body});
     }
     return true;

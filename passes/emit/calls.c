@@ -78,6 +78,8 @@ void emit_invocation(struct emitter *e, const struct expr *call)
 void emit_record(struct emitter *e, const struct stmt *s)
 {
     const struct output *output = &e->output;
+    if (s->value->callee->kind == CALLEE_FAILURE && e->dialect == DIALECT_C)
+        line(e, "report(<, environment->failure, (%E));", e->iteration);
     line(e, "with_record(%d) {", output->words);
     int at = 0;
     FOR_EACH_ITEM (struct expr, time, s->times)

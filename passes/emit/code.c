@@ -524,6 +524,8 @@ static void emit_compound(struct emitter *e, const struct stmt *s)
     emit_unrolling(e, copies_of(e, s));
     if (s->kind == STMT_FOR)
         emit_for(e, s);
+    else if (s->value && e->dialect == DIALECT_C)
+        line(e, "if (precedes_failure(%E)) {", e->iteration = s->value);
     else
         line(e, s->kind == STMT_LOOP ? "for (;;) {" : "{");
     emit_declarations(e, s);

@@ -32,6 +32,10 @@ void emit_environment(struct emitter *e, bool has_device);
    WHY_NO_IMAGE. */
 void emit_entry(struct emitter *e, const char *image, const char *why_no_image);
 
+/* In the entry, once their footprints are defined: the list "arrays" for the runtime. */
+void emit_arrays(struct emitter *e);
+/* The constants that the environment holds. */
+struct list environment_constants(struct region *r, bool has_device);
 /* Declare a local copy of each of VARS, from the environment. */
 void emit_unpacking(struct emitter *e, struct list vars);
 /* Start the function PREFIX_NAME that runs the host loops of PLAN, up to those loops. */

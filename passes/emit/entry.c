@@ -3,121 +3,12 @@
    It computes the region's constants, tests the assumptions, describes the arrays and hands the
    call to the runtime.  Until then it changes nothing. */
 #include "passes/analysis/footprint.h"
-#include "passes/analysis/model.h"
 #include "passes/emit/emit.h"
 
 /* A launch costs about as much as this many operations, even on one thread. */
 enum {
     LAUNCH_WORK = 400
 };
-
-static bool is_given_to_runtime(const struct array *array)
-{
-    return array_is_shared(array) && array->kind != ARRAY_PARTS && array->kind != ARRAY_COPIES;
-}
-
-int array_number(const struct region *r, const struct array *array)
-{
-    int number = 0;
-    FOR_EACH_ITEM (struct array, other, r->analysis->arrays) {
-        if (other == array)
-            break;
-        number += is_given_to_runtime(other);
-    }
-    return number;
-}
-
-/* The constants of PLAN's host loops and of the bounds of its kernels. */
-static struct list driver_constants(struct region *r, const struct plan *plan)
-{
-    struct needs needs = {0};
-    needs_add_stmts(r, &needs, plan->host);
-    FOR_EACH_ITEM (struct kernel, kernel, plan->kernels) {
-        for (int d = 0; d < kernel->rank; d++) {
-            needs_add_expr(r, &needs, kernel->axes[d].first);
-            needs_add_expr(r, &needs, kernel->axes[d].last);
-        }
-    }
-    return constants_in(r, needs.vars);
-}
-
-static void add_plan_constants(struct region *r, struct list *constants, const struct plan *plan)
-{
-    if (!plan)
-        return;
-    struct needs needs = {.vars = driver_constants(r, plan)};
-    FOR_EACH_ITEM (struct kernel, kernel, plan->kernels) {
-        const struct list vars = kernel_needs(r, kernel).vars;
-        FOR_EACH_ITEM (struct var, var, vars)
-            list_add_once(r->arena, &needs.vars, var);
-        if (plan == r->cpu_plan)
-            needs_add_expr(r, &needs, kernel->work);
-    }
-    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        if (array->kind == ARRAY_COPIES)
-            needs_add_expr(r, &needs, array->length);
-    const struct list own = constants_in(r, needs.vars);
-    FOR_EACH_ITEM (struct var, var, own)
-        list_add_once(r->arena, constants, var);
-}
-
-static struct list environment_constants(struct region *r, bool has_device)
-{
-    struct list constants = {0};
-    add_plan_constants(r, &constants, r->cpu_plan);
-    add_plan_constants(r, &constants, has_device ? r->gpu_plan : NULL);
-    return constants;
-}
-
-static void emit_outer_fields(struct emitter *e, const struct plan *plan)
-{
-    if (!plan)
-        return;
-    FOR_EACH_ITEM (struct kernel, kernel, plan->kernels)
-        for (int k = 0; k < kernel->outer.count && !kernel->next; k++)
-            line(e, "long %V;", kernel->outer.items[k]);
-}
-
-void emit_environment(struct emitter *e, bool has_device)
-{
-    struct region *r = e->r;
-    line(e, "struct %P_environment {");
-    line(e, "struct c2cuda_call *call;");
-    FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
-        if (array->kind == ARRAY_MEMORY || array->kind == ARRAY_COPIES)
-            line(e, "%s %s%A;", element_type(array), stars(e, array), array);
-        else if (array_is_shared(array) && array->kind != ARRAY_DEVICE_PARTS)
-            line(e, "%s %A[%E];", element_type(array), array,
-                 array->length ? array->length : expr_index(r, 1));
-    }
-    const struct list constants = environment_constants(r, has_device);
-    FOR_EACH_ITEM (struct var, var, constants)
-        line(e, "%s %V;", type_name(var->type), var);
-    emit_outer_fields(e, r->cpu_plan);
-    emit_outer_fields(e, has_device ? r->gpu_plan : NULL);
-    line(e, "};");
-    line(e, "");
-}
-
-void emit_unpacking(struct emitter *e, struct list vars)
-{
-    FOR_EACH_ITEM (struct var, var, vars)
-        line(e, "const %s %V = environment->%V;", type_name(var->type), var, var);
-}
-
-void emit_driver_start(struct emitter *e, const char *name, const struct plan *plan)
-{
-    line(e, "static void %P_%s(struct c2cuda_call *call)", name);
-    line(e, "{");
-    line(e, "struct %P_environment *environment = call->environment;");
-    emit_unpacking(e, driver_constants(e->r, plan));
-}
-
-void emit_outer_counters(struct emitter *e, const struct stmt *launch)
-{
-    for (int k = 0; k < launch->times.count; k++)
-        line(e, "environment->%V = %E;", launch->kernel->outer.items[k], launch->times.items[k]);
-}
 
 static bool is_real(const struct expr *e, const void *data)
 {
@@ -258,115 +149,6 @@ static void define_array_operands(struct entry *entry, const struct array *array
     }
 }
 
-static void emit_memory_array(struct emitter *e, const struct array *array)
-{
-    const struct footprint *f = array->footprint;
-    line(e,
-         has_row_list(array) ? ".name = %Q, .base = (char *)%Alist.rows,"
-                             : ".name = %Q, .base = (char *)environment.%A,",
-         array->name, array);
-    line(e, ".flags = 0%s%s%s,", f->is_unsure ? " | C2CUDA_ARRAY_UNSURE" : "",
-         f->is_masked ? " | C2CUDA_ARRAY_MASKED" : "",
-         array->table_depth ? " | C2CUDA_ARRAY_ROWS" : "");
-    line(e, ".alignment = %d, .grain = %d,", f->alignment, array->unit);
-    if (has_row_list(array))
-        line(e, ".rows = {0, %Alist.count - 1},", array);
-    else if (array->table_depth)
-        line(e, ".rows = {%E, %E},", f->first_entry[0], f->last_entry[0]);
-    line(e, ".touched = {%E, %E},", f->touched.begin, f->touched.end);
-    line(e, ".written = {%E, %E},", f->written.begin, f->written.end);
-    line(e, ".needed = {%E, %E},", f->needed.begin, f->needed.end);
-    if (!f->start)
-        return;
-    const int first = array->table_depth;
-    line(e, ".stored.start = %E, .stored.run = %E, .stored.rank = %d,", f->start, f->run,
-         array->rank - 1 - first);
-    for (int d = first; d < array->rank - 1; d++)
-        line(e, ".stored.count[%d] = %E, .stored.stride[%d] = %E,", d - first, f->count[d],
-             d - first, f->stride[d]);
-}
-
-static void emit_scalar_array(struct emitter *e, const struct array *array)
-{
-    const int size = array->unit, kept = var_is_result(array->var) ? size : 0;
-    line(e, ".name = %Q, .base = (char *)environment.%A,", array->name, array);
-    line(e, ".flags = C2CUDA_ARRAY_APART, .alignment = %d, .grain = %d,", size, size);
-    line(e, ".touched = {0, %d}, .needed = {0, %d}, .written = {0, %d}, .stored.run = %d,", size,
-         size, kept, kept);
-}
-
-static void emit_device_array(struct emitter *e, const struct array *array)
-{
-    line(e, ".name = %Q, .flags = C2CUDA_ARRAY_APART,", array->name);
-    line(e, ".alignment = %d, .grain = %d, .touched = {0, %d * (%E)},", array->unit, array->unit,
-         array->unit, array->length);
-}
-
-/* The tables that the list of the rows of ARRAY was made from. */
-static void emit_listed_tables(struct emitter *e, const struct array *array)
-{
-    const struct footprint *f = array->footprint;
-    line(e, "{");
-    line(e, ".name = %Q, .base = (char *)environment.%A,", array->name, array);
-    line(e, ".flags = C2CUDA_ARRAY_ENTRY_ONLY | C2CUDA_ARRAY_ROWS | C2CUDA_ARRAY_UNSURE,");
-    line(e, ".rows = {%E, %E},", f->first_entry[0], f->last_entry[0]);
-    line(e, ".touched = {(%E) * sizeof(void *), (%E + 1) * sizeof(void *)},", f->first_entry[1],
-         f->last_entry[1]);
-    line(e, "},");
-}
-
-static void emit_arrays(struct emitter *e)
-{
-    line(e, "const struct c2cuda_array arrays[] = {");
-    FOR_EACH_ITEM (struct array, array, e->r->analysis->arrays) {
-        if (!is_given_to_runtime(array))
-            continue;
-        line(e, "{");
-        if (array->kind == ARRAY_MEMORY)
-            emit_memory_array(e, array);
-        else
-            (array->kind == ARRAY_SCALAR ? emit_scalar_array : emit_device_array)(e, array);
-        line(e, "},");
-    }
-    FOR_EACH_ITEM (struct array, array, e->r->analysis->arrays)
-        if (array->table_depth > 1)
-            emit_listed_tables(e, array);
-    FOR_EACH_ITEM (struct cell, cell, e->r->cells) {
-        const int size = type_size(cell->initial->type);
-        line(e, "{");
-        line(e, ".name = %Q, .base = (char *)(%E),", cell->initial->name, cell->address);
-        line(e, ".flags = C2CUDA_ARRAY_ENTRY_ONLY, .touched = {0, %d}, .written = {0, %d},", size,
-             cell->current ? size : 0);
-        line(e, "},");
-    }
-    line(e, "};");
-}
-
-static void emit_row_list(struct emitter *e, const struct array *array)
-{
-    const struct footprint *f = array->footprint;
-    line(e, "will(READ_ANY, 0, 0);");
-    if (array->member)
-        line(e, "ROW_LIST %Alist = list_members(runtime, (void **)(%E) + %ld, %ld, %E, %E);", array,
-             array->base, (long)array->first_entry, (long)array->entry_step, f->first_entry[0],
-             f->last_entry[0]);
-    else
-        line(e, "ROW_LIST %Alist = list_rows(runtime, (void *)(%E), %E, %E, %E, %E);", array,
-             array->base, f->first_entry[0], f->last_entry[0], f->first_entry[1], f->last_entry[1]);
-    line(e, "if (!%Alist.rows)", array);
-    line(e, "    return give_up(&%P_region, %Q);",
-         arena_printf(e->r->arena, "'%s' has too many rows to list", array->name));
-}
-
-static void emit_mapping_check(struct emitter *e, const struct array *array)
-{
-    const struct span span = array->footprint->touched;
-    line(e, "if (!runtime->readable((char *)(%E) + (%E), (%E) - (%E)))", array->base, span.begin,
-         span.end, span.begin);
-    line(e, "    return give_up(&%P_region, %Q);",
-         arena_printf(e->r->arena, "'%s' is shorter than the loop", array->name));
-}
-
 static void emit_setup(struct entry *entry, bool has_device)
 {
     struct emitter *e = entry->e;
@@ -375,12 +157,6 @@ static void emit_setup(struct entry *entry, bool has_device)
         define_var(entry, cell->initial);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         define_array_operands(entry, array);
-    FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
-        if (array->must_be_mapped && array->footprint)
-            emit_mapping_check(e, array);
-        if (has_row_list(array))
-            emit_row_list(e, array);
-    }
     define_operands(entry, r->records);
     if (has_device)
         define_operands(entry, r->gpu_plan->launches);
@@ -389,6 +165,8 @@ static void emit_setup(struct entry *entry, bool has_device)
         define_var(entry, var);
 
     line(e, "struct %P_environment environment = {");
+    if (e->output.words)
+        line(e, ".failure = __LONG_MAX__,");
     FOR_EACH_ITEM (struct var, var, constants)
         line(e, ".%V = %V,", var, var);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)

@@ -173,6 +173,8 @@ static inline struct row_list list_members(const struct c2cuda_runtime *runtime,
     }
 
 /* For the calls that are put off. */
+#define precedes_failure(iteration) \
+    ((iteration) < __atomic_load_n(&environment->failure, __ATOMIC_RELAXED))
 #define with_record(words) \
     for (long *record = environment->call->runtime->note_output(environment->call); record; record = 0)
 #define put_argument(type, at, value) __builtin_memcpy(record + at, &(type){value}, sizeof(type))

@@ -16,7 +16,10 @@ enum stmt_kind {
     STMT_IF,     /* If VALUE then BODY else OTHERWISE. */
     STMT_LOOP,   /* Repeat BODY until a jump leaves it. */
     STMT_FOR,    /* BODY for VAR from FIRST as far as LAST, by STEP.  Bounds are evaluated once. */
-    STMT_BLOCK,  /* BODY, as something that a jump can leave or that declares variables. */
+    /* BODY, as something that a jump can leave or that declares variables.  If it has a VALUE, it
+       is the iteration of that number, which may end the program and so make later ones needless.
+     */
+    STMT_BLOCK,
     STMT_LEAVE,  /* Jump to the end of the enclosing loop or block LABEL. */
     STMT_REPEAT, /* Jump to the start of the enclosing STMT_LOOP LABEL. */
     STMT_LAUNCH, /* Run KERNEL. */
