@@ -236,6 +236,8 @@ struct c2cuda_runtime {
     /* Bring host memory up to date for VISIT.  STAY must hold something. */
     void (*visit)(struct c2cuda_stay *stay, enum c2cuda_visit visit, const void *address,
                   long size);
+    /* Return whether only the device has the value of any of SIZE bytes at ADDRESS.  Likewise. */
+    int (*is_stale)(const struct c2cuda_stay *stay, const void *address, long size);
 
     /* For an entry, before run.  THREADS is how many the process may use. */
     int threads;

@@ -163,6 +163,7 @@ static struct c2cuda_runtime runtime = {
     .note_errno = call_note_errno,
     .note_output = call_note_output,
     .visit = stay_visit,
+    .is_stale = stay_is_stale,
     .share = host_share,
     .allocate = host_allocate,
     .release = host_release,

@@ -102,6 +102,19 @@ static bool serve(struct held *held, enum c2cuda_visit visit, struct c2cuda_span
     return (visit == C2CUDA_VISIT_READ ? residence_load : residence_store)(residence, span);
 }
 
+int stay_is_stale(const struct c2cuda_stay *stay, const void *address, long size)
+{
+    const struct held *held = stay->held;
+    struct c2cuda_span span = {(long)address, 0};
+
+    if (__builtin_add_overflow(span.begin, size, &span.end))
+        return true;
+    FOR_EACH_STRETCH (stretch, &held->residence.ledger, span)
+        if (host_is_stale(stretch.standing))
+            return true;
+    return false;
+}
+
 void stay_visit(struct c2cuda_stay *stay, enum c2cuda_visit visit, const void *address, long size)
 {
     const int saved_errno = errno;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT-0 */
 /* stay.h: when a stay holds memory on a device, and when it lets go.  See struct c2cuda_stay.
-   Calls and stays here need not have a stay or hold anything, but for stay_visit's. */
+   Calls and stays here need not have a stay or hold anything, but for those of abi.h. */
 #ifndef C2CUDA_RUNTIME_STAY_H
 #define C2CUDA_RUNTIME_STAY_H
 
@@ -21,7 +21,8 @@ bool stay_run(struct c2cuda_call *call, struct device *device);
 /* Bring all host memory up to date, and hold nothing. */
 void stay_leave(struct c2cuda_stay *stay);
 
-/* See visit in abi.h. */
+/* See visit and is_stale in abi.h. */
+int stay_is_stale(const struct c2cuda_stay *stay, const void *address, long size);
 void stay_visit(struct c2cuda_stay *stay, enum c2cuda_visit visit, const void *address, long size);
 
 #endif

@@ -1,5 +1,6 @@
 #include "passes/analysis/survey.h"
 
+#include "passes/analysis/footprint.h"
 #include "passes/analysis/slice.h"
 #include "passes/transform/work.h"
 
@@ -40,6 +41,12 @@ int last_survey_in(const struct expr *e)
         last = own > last ? own : last;
     }
     return last;
+}
+
+bool is_known_before(const struct array *array, int number)
+{
+    const struct span span = array->footprint->touched;
+    return last_survey_in(span.begin) < number && last_survey_in(span.end) < number;
 }
 
 struct sweep {

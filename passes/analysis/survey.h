@@ -50,4 +50,7 @@ void survey_adopt(struct region *r, struct survey *survey);
 /* The greatest number of a survey that the invariant E depends on, or 0. */
 int last_survey_in(const struct expr *e);
 
+/* Is the range of ARRAY, which has a footprint, known before the survey NUMBER runs? */
+bool is_known_before(const struct array *array, int number);
+
 #endif

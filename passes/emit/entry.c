@@ -79,8 +79,13 @@ static void run_survey(struct entry *entry, const struct survey *survey)
     const struct needs needs = survey_needs(entry->e->r, survey);
     FOR_EACH_ITEM (struct var, var, needs.vars)
         define_var(entry, var);
-    FOR_EACH_ITEM (struct array, array, needs.arrays)
+    FOR_EACH_ITEM (struct array, array, needs.arrays) {
         define_operands(entry, array == survey->table ? array->length : array->base);
+        if (array->footprint && is_known_before(array, survey->number)) {
+            define_operands(entry, array->footprint->touched.begin);
+            define_operands(entry, array->footprint->touched.end);
+        }
+    }
     define_operands(entry, survey->work);
     emit_survey(entry->e, survey);
     FOR_EACH_ITEM (struct finding, finding, survey->findings)
@@ -157,6 +162,8 @@ static void emit_setup(struct entry *entry, bool has_device)
         define_var(entry, cell->initial);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         define_array_operands(entry, array);
+    FOR_EACH_ITEM (struct survey, survey, r->analysis->surveys)
+        emit_freshness_check(e, survey);
     define_operands(entry, r->records);
     if (has_device)
         define_operands(entry, r->gpu_plan->launches);

@@ -130,6 +130,7 @@ static inline struct row_list list_members(const struct c2cuda_runtime *runtime,
 #define is_held() (stay && stay->held)
 #define will(what, address, size) \
     (is_held() ? runtime->visit(stay, C2CUDA_VISIT_##what, (void *)(address), size) : (void)0)
+#define is_stale(address, size) (is_held() && runtime->is_stale(stay, (void *)(address), size))
 #define give_up(region, reason) (will(LEAVE, 0, 0), runtime->decline(region, reason))
 #define if_readable(type, address) \
     ({ const unsigned long at = (address), page = at & -4096uL; \

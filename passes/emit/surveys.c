@@ -2,7 +2,7 @@
 
    The entry gives them constants and arrays in a structure, PREFIX_surveyN, and gets the findings
    back in it. */
-#include "passes/analysis/survey.h"
+#include "passes/analysis/footprint.h"
 #include "passes/emit/emit.h"
 
 struct needs survey_needs(struct region *r, const struct survey *survey)
@@ -91,10 +91,43 @@ static void emit_setup(struct emitter *e, const struct survey *survey)
     line(e, "};");
 }
 
+static void emit_with_range(struct emitter *e, const char *format, const struct array *array)
+{
+    const struct span span = array->footprint->touched;
+    line(e, format, array->base, span.begin, span.end, span.begin);
+}
+
+/* Have a device give back what SURVEY reads and no more, as far as that can be told yet. */
+static void emit_fetches(struct emitter *e, const struct survey *survey)
+{
+    const struct list arrays = survey_needs(e->r, survey).arrays;
+    FOR_EACH_ITEM (struct array, array, arrays) {
+        if (array->table_depth) {
+            line(e, "will(READ_ANY, 0, 0);");
+        } else if (array->footprint && is_known_before(array, survey->number)) {
+            emit_with_range(e, "will(READ, (%E) + (%E), (%E) - (%E));", array);
+        } else if (array->footprint) {
+            line(e, "if (is_stale(%E, 1))", array->base);
+            line(e, "    will(READ_ANY, 0, 0);");
+        }
+    }
+}
+
+void emit_freshness_check(struct emitter *e, const struct survey *survey)
+{
+    const struct list arrays = survey_needs(e->r, survey).arrays;
+    FOR_EACH_ITEM (struct array, array, arrays) {
+        if (array->table_depth || !array->footprint || is_known_before(array, survey->number))
+            continue;
+        emit_with_range(e, "if (is_stale((%E) + (%E), (%E) - (%E)))", array);
+        line(e, "    return will(READ_ANY, 0, 0), %P(slots, stay);");
+    }
+}
+
 void emit_survey(struct emitter *e, const struct survey *survey)
 {
     const int number = survey->number;
-    line(e, "will(READ_ANY, 0, 0);");
+    emit_fetches(e, survey);
     emit_setup(e, survey);
     if (survey->table) {
         line(e, "if (!survey%d.%A)", number, survey->table);
