@@ -51,10 +51,21 @@ static void choose_high(struct range *range, struct loop *loop, const struct loo
     }
 }
 
-/* Move the loop below zero, or to near the limit of its type.  */
-static void add_bias(struct range *range, struct loop *loop, const struct type *type)
+/* With no plugin, GCC 12.2 folds a large bias into a thread-local array's address, and the
+   program then fails to link.  */
+static bool takes_large_bias(const struct function *f, const struct type *type)
 {
-    long bias = type->is_signed && chance(65) ? -5 : type->bits >= 32 ? 2147483570 : 50;
+    for (int i = 0; i < f->array_count; i++)
+        if (f->arrays[i].shape == SHAPE_THREAD_LOCAL)
+            return false;
+    return type->bits >= 32;
+}
+
+/* Move the loop below zero, or to near the limit of its type.  */
+static void add_bias(const struct function *f, struct range *range, struct loop *loop,
+                     const struct type *type)
+{
+    long bias = type->is_signed && chance(65) ? -5 : takes_large_bias(f, type) ? 2147483570 : 50;
 
     use(USES_BIASED_COUNTER);
     range->low = text("%s + %ld", range->low, bias);
@@ -174,7 +185,7 @@ const struct loop *open_loop(struct function *f, bool plain)
     choose_low(&range, loop, outer);
     choose_high(&range, loop, f->depth < MAX_DEPTH - 1 ? outer : NULL, type->is_signed);
     if (!plain && chance(6))
-        add_bias(&range, loop, type);
+        add_bias(f, &range, loop, type);
     loop->value = signed_test ? loop->counter : text("(int)%s", loop->counter);
 
     const char *first = plain || chance(84) ? count_up(loop, &range, signed_test, unit)
