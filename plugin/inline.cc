@@ -5,6 +5,7 @@
 #include <tree-pass.h>
 
 #include "plugin/call-graph.h"
+#include "plugin/piece.h"
 #include "plugin/pragma.h"
 
 namespace c2cuda
@@ -36,6 +37,25 @@ HOST_WIDE_INT frame_size(function *fun)
     if (VAR_P(decl) && !is_global_var(decl))
         size += std::clamp<HOST_WIDE_INT>(int_size_in_bytes(TREE_TYPE(decl)), 0, largest_frame);
     return size;
+}
+
+/* Would a copy of STMT define an assembler symbol again, or see another function's frame? */
+bool is_tied_to_its_place(const gimple *stmt)
+{
+    if (const gasm *text = dyn_cast<const gasm *>(stmt))
+        return strpbrk(gimple_asm_string(text), ":.=") != nullptr;
+    return gimple_call_builtin_p(stmt, BUILT_IN_RETURN_ADDRESS) ||
+           gimple_call_builtin_p(stmt, BUILT_IN_FRAME_ADDRESS);
+}
+
+bool can_be_copied(function *fun)
+{
+    basic_block bb = nullptr;
+    FOR_EACH_BB_FN (bb, fun)
+        for (const gimple *stmt : statements_of(bb))
+            if (is_tied_to_its_place(stmt))
+                return false;
+    return true;
 }
 
 /* Ask GCC whether the body can be copied, apart from whether the user wants calls inlined. */
@@ -139,7 +159,7 @@ bool can_inline(const gcall *call)
            !cfun->has_nonlocal_label && body_of(gimple_call_fndecl(call)) &&
            opts_for_fn(decl) == opts_for_fn(cfun->decl) &&
            target_opts_for_fn(decl) == target_opts_for_fn(cfun->decl) &&
-           frame_size(callee) < largest_frame && has_inlinable_body(decl);
+           frame_size(callee) < largest_frame && can_be_copied(callee) && has_inlinable_body(decl);
 }
 
 void inline_call(gcall *call)

@@ -144,11 +144,31 @@ static void with_alloca(int n)
     printf("%.3s\n", bytes);
 }
 
+/* A copy would define the label again. */
+static __attribute__((noipa)) void with_label(void)
+{
+    __asm__ volatile("only_once:");
+    for (int i = 0; i < N; i++) /* { dg-bogus "runs in parallel" } */
+        a[i] += 1;
+}
+
+static __attribute__((noipa)) void *call_site(void)
+{
+    for (int i = 0; i < N; i++) /* { dg-bogus "runs in parallel" } */
+        a[i] += 1;
+    return __builtin_return_address(0);
+}
+
 static void not_inlined(void)
 {
 #pragma kernel_start /* { dg-warning "no loop in this region was improved" } */
     with_alloca(N); /* { dg-missed "this call of 'with_alloca' stays sequential: it uses 'alloca'" } */
+    with_label();   /* { dg-missed "this call of 'with_label' stays sequential" } */
+    void *first = call_site();  /* { dg-missed "this call of 'call_site' stays sequential" } */
+    void *second = call_site(); /* { dg-missed "this call of 'call_site' stays sequential" } */
 #pragma kernel_end
+    with_label();
+    printf("%d\n", first == second);
 }
 
 int main(void)
