@@ -33,12 +33,22 @@ bool points_to_characters(tree pointer)
            is_character(strip_array_types(TREE_TYPE(TREE_TYPE(pointer))));
 }
 
+/* Does the program say that REFERENCE may reach objects of any type?  -O0 and -O1 do not. */
+bool may_be_punned(tree reference)
+{
+    if (global_options_set.x_flag_strict_aliasing && !flag_strict_aliasing)
+        return true;
+    tree base = reference ? get_base_address(reference) : NULL_TREE;
+    return base && TREE_CODE(base) == MEM_REF &&
+           TYPE_REF_CAN_ALIAS_ALL(TREE_TYPE(TREE_OPERAND(base, 1)));
+}
+
 /* Can STORED change a string, other than through a pointer that was cast somewhere else? */
 bool may_change_text(const store &stored)
 {
     const ir::type type = stored.target->type;
     tree reference = stored.reference;
-    if (type == ir::TYPE_I8 || type == ir::TYPE_U8 ||
+    if (type == ir::TYPE_I8 || type == ir::TYPE_U8 || may_be_punned(reference) ||
         (reference && holds_characters(TREE_TYPE(reference))))
         return true;
     for (; reference && handled_component_p(reference); reference = TREE_OPERAND(reference, 0))
@@ -94,6 +104,15 @@ bool is_scalar(tree type)
 bool has_address(tree callee)
 {
     return !DECL_IS_UNDECLARED_BUILTIN(callee) && !(DECL_EXTERNAL(callee) && body_of(callee));
+}
+
+/* Could CALL, which does not return, be how the program ends when all is well? */
+bool may_succeed(const frame *in, const gcall *call, const library_function &function)
+{
+    if (function.kind != ir::CALLEE_FAILURE || function.uses[0] != USE_VALUE)
+        return false;
+    tree status = propagated_constant(in, gimple_call_arg(call, 0));
+    return !status || !integer_nonzerop(status);
 }
 
 std::string name_of_origin(tree origin)
@@ -157,6 +176,11 @@ void lifter::lift_library_call(const gcall *call, const library_function &functi
     tree result = gimple_call_lhs(call);
     if (result && function.kind != ir::CALLEE_PURE)
         return refuse_as("and uses its result");
+    if (may_succeed(here, call, function)) {
+        give_up(ir::WHY_JUMP,
+                "it calls '" + std::string(function.name) + "' with a status that may be 0");
+        return;
+    }
     const std::vector<ir::expr *> arguments = invoke(call, gimple_call_fndecl(call), function.kind);
     invocation &made = invocations.back();
 

@@ -60,6 +60,12 @@ bool is_whole_object(tree origin)
     return node && !node->alias && !node->has_aliases_p() && !DECL_WEAK(origin);
 }
 
+bool can_hold_address(tree type)
+{
+    return INTEGRAL_TYPE_P(type) ? int_size_in_bytes(type) >= int_size_in_bytes(ptr_type_node)
+                                 : !FLOAT_TYPE_P(type);
+}
+
 /* Finds whether an address may be kept where later code can load it. */
 class escape_search
 {
@@ -151,12 +157,12 @@ class escape_search
         tree callee = gimple_call_fndecl(call), result = gimple_call_lhs(call);
         if (!callee || callee == cfun->decl)
             return true;
-        if ((gimple_call_flags(call) & (ECF_CONST | ECF_PURE)) || library_function_of(call) ||
-            gimple_call_builtin_p(call, BUILT_IN_MEMSET) ||
+        if (library_function_of(call) || gimple_call_builtin_p(call, BUILT_IN_MEMSET) ||
             gimple_call_builtin_p(call, BUILT_IN_MEMCPY) ||
             gimple_call_builtin_p(call, BUILT_IN_FREE))
-            return result && !INTEGRAL_TYPE_P(TREE_TYPE(result)) &&
-                   !FLOAT_TYPE_P(TREE_TYPE(result));
+            return result && !INTEGRAL_TYPE_P(TREE_TYPE(result));
+        if (gimple_call_flags(call) & (ECF_CONST | ECF_PURE))
+            return result && can_hold_address(TREE_TYPE(result));
 
         function *body = body_of(callee);
         tree parameter =

@@ -13,6 +13,9 @@ static _Thread_local int bias = 3;
 __attribute__((weak, pure)) int previous(int i) { return i ? shared[i - 1] : 1; }
 __attribute__((weak, pure)) int before(const int *p, int i) { return i ? p[i - 1] : 1; }
 
+__attribute__((weak, const)) unsigned long as_number(const int *p) { return (unsigned long)p; }
+__attribute__((weak, pure)) int before_number(unsigned long p, int i) { return before((int *)p, i); }
+
 static int counted(int n) { calls++; return n < 2 ? n : counted(n - 1) + counted(n - 2); }
 static int sum(int n) { return n ? a[n - 1] % 5 + sum(n - 1) : 0; }
 static int biased(int n) { return n ? biased(n / 2) + bias : 0; }
@@ -64,6 +67,16 @@ static void restricted(int *restrict passed, int *restrict published)
 #pragma kernel_end
 }
 
+static void through_number(void)
+{
+    int own[N] = {0};
+    const unsigned long address = as_number(own);
+#pragma kernel_start
+    for (int i = 0; i < N; i++) own[i] = before_number(address, i) + 1; /* { dg-missed "stores to 'own'" } */
+#pragma kernel_end
+    show(own);
+}
+
 int main(void)
 {
     char text[] = "some words to split";
@@ -72,6 +85,7 @@ int main(void)
     shared = a;
     through_global(a);
     restricted(a, local);
+    through_number();
 #pragma kernel_start
     for (int i = 0; i < N; i++) local[i] += previous(i) % 7; /* { dg-missed "stores to 'local'" } */
 #pragma kernel_end
