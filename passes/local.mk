@@ -35,7 +35,8 @@ libc2cuda_passes_la_SOURCES = \
 	passes/ir/access.c passes/ir/loop.h passes/ir/poly.c passes/ir/poly.h passes/ir/walk.c \
 	passes/ir/walk.h passes/normalize/bases.c passes/normalize/bases.h \
 	passes/normalize/branches.c passes/normalize/counted.c passes/normalize/dead.c \
-	passes/normalize/expressions.c passes/normalize/jumps.c passes/normalize/normalize.h \
+	passes/normalize/expressions.c \
+	passes/normalize/forward.c passes/normalize/jumps.c passes/normalize/normalize.h \
 	passes/normalize/promote.c passes/normalize/propagate.c passes/normalize/rebase.c \
 	passes/normalize/structure.c passes/pipeline.c passes/transform/extremes.c \
 	passes/transform/extremes.h passes/transform/generate.c passes/transform/generate.h \

@@ -29,6 +29,7 @@ static const struct pass pipeline[] = {
     {"simplify",    simplify,            dump_tree},
     {"sizes",       size_storage,        dump_assumptions},
     {"rotate",      unroll_rotations,    dump_tree},
+    {"forward",     forward_stores,      dump_tree},
     {"sink",        sink_loads,          dump_tree},
     {"extremes",    expose_extremes,     dump_tree},
     {"rebase",      rebase_positions,    dump_tree},

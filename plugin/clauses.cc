@@ -134,11 +134,14 @@ bool has_elements(tree type)
     return POINTER_TYPE_P(type) || TREE_CODE(type) == ARRAY_TYPE;
 }
 
+/* An array of structures counts, since a clause cannot name one member of them all. */
 bool holds_numbers(tree type)
 {
+    const bool is_array = has_elements(type);
     while (has_elements(type))
         type = TREE_TYPE(type);
-    return INTEGRAL_TYPE_P(type) || FLOAT_TYPE_P(type);
+    return INTEGRAL_TYPE_P(type) || FLOAT_TYPE_P(type) ||
+           (is_array && TREE_CODE(type) == RECORD_TYPE);
 }
 
 /* The member NAME of TYPE or of an anonymous member of that, or null. */

@@ -63,8 +63,7 @@ static bool adopt_operator(struct reduction *reduction, const struct expr *e,
     reduction->function = e->function;
 
     if (op == OP_CALL)
-        return e->type == var->type &&
-               (strcmp(e->function->name, "fmax") == 0 || strcmp(e->function->name, "fmin") == 0);
+        return strcmp(e->function->name, "fmax") == 0 || strcmp(e->function->name, "fmin") == 0;
     if (type_is_float(e->type) != type_is_float(var->type))
         return false;
     if (type_is_float(var->type))
@@ -88,7 +87,7 @@ bool is_accumulated(struct reduction *reduction, const struct expr *e)
         return e->var == var;
     if (e->op == OP_CONVERT)
         return is_wide_conversion(e, var->type) && is_accumulated(reduction, e->args[0]) &&
-               wraps_alike(reduction->op);
+               (wraps_alike(reduction->op) || reduction->op == OP_CALL);
     if (e->op == OP_SELECT)
         return !expr_uses(e->args[0], var) && is_accumulated(reduction, e->args[1]) &&
                is_accumulated(reduction, e->args[2]);
@@ -200,14 +199,17 @@ static bool find_logic(struct region *r, struct reduction *reduction, struct lis
     return true;
 }
 
-/* Does CONDITION hold only if CANDIDATE beats KEY, and use KEY for nothing else?  The comparison
-   must come last, so that it cannot be what keeps another operand from being evaluated. */
-static bool find_test(struct reduction *reduction, const struct expr *condition,
+/* Does CONDITION hold only if CANDIDATE beats KEY, and use KEY for nothing else?  A part may
+   evaluate what follows the comparison where the whole loop would not. */
+static bool find_test(struct region *r, struct reduction *reduction, const struct expr *condition,
                       const struct expr *candidate, const struct var *key)
 {
-    if (condition->op == OP_AND)
-        return !expr_uses(condition->args[0], key) &&
-               find_test(reduction, condition->args[1], candidate, key);
+    if (condition->op == OP_AND) {
+        const int side = expr_uses(condition->args[1], key);
+        return !expr_uses(condition->args[!side], key) &&
+               (side == 1 || can_speculate(r, reduction, condition->args[1])) &&
+               find_test(r, reduction, condition->args[side], candidate, key);
+    }
     if (condition->op < OP_LESS || condition->op > OP_GREATER_EQUAL || expr_uses(candidate, key))
         return false;
     const int side = condition->args[1]->var == key;
@@ -228,7 +230,7 @@ static bool is_selection_of(struct region *r, struct reduction *reduction, const
     if (reduction->forgets && (!type_is_float(key->type) || e->args[0]->op == OP_AND))
         return false;
     return e->args[2 - reduction->forgets]->var == key &&
-           find_test(reduction, e->args[0], e->args[1 + reduction->forgets], key);
+           find_test(r, reduction, e->args[0], e->args[1 + reduction->forgets], key);
 }
 
 /* Are the only statements with the key such selections, all alike? */
@@ -258,7 +260,7 @@ static bool find_choice(struct region *r, struct reduction *reduction, const str
             return false;
         const int uses = accesses_in(r, loop, var).count;
         if (uses == 2 && !reduction->vars.count &&
-            find_test(reduction, branch->value, s->value, var))
+            find_test(r, reduction, branch->value, s->value, var))
             list_add(r->arena, &reduction->vars, var);
         else if (uses == 1 && can_speculate(r, reduction, s->value))
             list_add(r->arena, &companions, var);

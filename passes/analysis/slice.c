@@ -104,10 +104,17 @@ static bool is_uncounted(const struct stmt *s, const void *data)
     return s->kind == STMT_LOOP;
 }
 
+static void mark_blind(struct stmt *s, void *data)
+{
+    (void)data;
+    s->is_blind = true;
+}
+
 /* May CODE, the slice of S, do more than the original does? */
 static bool is_self_contained(const struct slicer *c, struct stmt *s, struct stmt *code)
 {
     struct list assigned = {0};
+    stmts_visit(code, mark_blind, NULL);
     stmt_collect_assigned(c->r, s, &assigned);
     FOR_EACH_ITEM (struct var, var, assigned) {
         if (!c->is_needed[var->id])
@@ -165,6 +172,7 @@ static struct stmt *slice_compound(struct slicer *c, struct stmt *s)
     if (s->kind == STMT_FOR) {
         code->var = s->var;
         code->step = s->step;
+        code->is_affine = s->is_affine;
         expr_visit(code->first = s->first, need, c);
         expr_visit(code->last = s->last, need, c);
     }

@@ -157,6 +157,44 @@ static void collect_outermost_loops(struct region *r, struct stmt *first, struct
     }
 }
 
+static bool moves_with(const struct expr *e, const void *counter)
+{
+    if (e->op != OP_LOAD || e->access->array->kind != ARRAY_MEMORY)
+        return false;
+    for (int i = 0; i < e->access->offset.count; i++) {
+        const struct term *term = &e->access->offset.terms[i];
+        if (term->degree == 1 && term->atoms[0]->var == counter)
+            return true;
+    }
+    return false;
+}
+
+/* Could the loop S go on for very long, given values that the original would not see?  One that
+   walks through memory soon meets its end. */
+static bool may_run_away(const struct stmt *s, const void *data)
+{
+    (void)data;
+    if (s->kind != STMT_FOR || s->is_affine || loop_is_short(s))
+        return s->kind == STMT_LOOP;
+    FOR_EACH_STMT (inner, s->body)
+        if (inner->value && expr_any(inner->value, moves_with, s->var))
+            return false;
+    return true;
+}
+
+static bool may_run_away_blindly(const struct stmt *s, const void *data)
+{
+    return s->is_blind && may_run_away(s, data);
+}
+
+bool survey_may_run_away(const struct survey *survey)
+{
+    FOR_EACH_ITEM (struct stmt, sweep, survey->sweeps)
+        if (stmt_any(sweep, may_run_away, NULL))
+            return true;
+    return false;
+}
+
 bool survey_add_sweep(struct region *r, struct survey *survey, struct list accesses,
                       probe_builder *build, void *data)
 {
@@ -165,7 +203,11 @@ bool survey_add_sweep(struct region *r, struct survey *survey, struct list acces
         return false;
     sweep.whole->body = shorten_loops(&sweep, sweep.whole->body);
     list_add(r->arena, &survey->sweeps, sweep.whole);
-    return true;
+    /* Nor would the original run what comes after a failure. */
+    bool may_fail = false;
+    FOR_EACH_STMT (s, r->body)
+        may_fail |= stmt_may_fail(s);
+    return !stmt_any(sweep.whole, may_fail ? may_run_away : may_run_away_blindly, NULL);
 }
 
 static void cut_sweep(const struct sweep *sweep)

@@ -44,6 +44,9 @@ struct stmt *finding_probe(struct region *r, const struct finding *finding, stru
 bool survey_add_sweep(struct region *r, struct survey *survey, struct list accesses,
                       probe_builder *build, void *data);
 
+/* Might SURVEY never end if it read memory that is out of date? */
+bool survey_may_run_away(const struct survey *survey);
+
 /* Have the entry run SURVEY when it needs one of its findings. */
 void survey_adopt(struct region *r, struct survey *survey);
 

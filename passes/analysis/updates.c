@@ -315,7 +315,8 @@ static struct expr *match_guarded_count(struct region *r, const struct choice *c
         return NULL;
     form->keeps_excess = choice->if_false->var == old;
     form->limit = form->keeps_excess ? end : expr_convert(r, TYPE_I64, choice->if_false);
-    if (!expr_is_invariant(r, form->limit))
+    if (!expr_is_invariant(r, form->limit) ||
+        (choice->right->type == TYPE_U64 && !expr_equal(form->limit, end)))
         return NULL;
     const struct poly gap = poly_subtract(r, poly_modular(r, form->limit, NULL, NULL),
                                           poly_modular(r, end, NULL, NULL));

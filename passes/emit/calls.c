@@ -79,7 +79,7 @@ void emit_record(struct emitter *e, const struct stmt *s)
 {
     const struct output *output = &e->output;
     if (s->value->callee->kind == CALLEE_FAILURE && e->dialect == DIALECT_C)
-        line(e, "report(<, environment->failure, (%E));", e->iteration);
+        line(e, "report(<, environment->failure, (%E));", e->iteration->value);
     line(e, "with_record(%d) {", output->words);
     int at = 0;
     FOR_EACH_ITEM (struct expr, time, s->times)

@@ -198,10 +198,11 @@ static bool is_division(const struct expr *expr)
            (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER || expr->op == OP_FLOOR_DIVIDE);
 }
 
-/* The macro that stands for EXPR, or null. */
+/* The macro that stands for EXPR, or null.  An entry, or an iteration after a failure, may divide
+   where the original would not. */
 static const char *macro_for(const struct emitter *e, const struct expr *expr)
 {
-    if (e->dialect == DIALECT_ENTRY && is_division(expr) &&
+    if ((e->dialect == DIALECT_ENTRY || e->iteration) && is_division(expr) &&
         (expr->args[1]->op != OP_INTEGER || expr->args[1]->integer <= 0))
         return expr->op == OP_DIVIDE      ? "safe_divide"
                : expr->op == OP_REMAINDER ? "safe_remainder"
@@ -524,17 +525,22 @@ static void emit_compound(struct emitter *e, const struct stmt *s)
     emit_unrolling(e, copies_of(e, s));
     if (s->kind == STMT_FOR)
         emit_for(e, s);
-    else if (s->value && e->dialect == DIALECT_C)
-        line(e, "if (precedes_failure(%E)) {", e->iteration = s->value);
     else
         line(e, s->kind == STMT_LOOP ? "for (;;) {" : "{");
     emit_declarations(e, s);
+    if (s->value && e->dialect == DIALECT_C)
+        e->iteration = s;
+    if (e->iteration && (s->value || s->kind == STMT_LOOP)) {
+        line(e, "if (!precedes_failure(%E))", e->iteration->value);
+        line(e, "    goto done%d;", label_number(e, e->iteration));
+    }
     if (must_stay_scalar(e, s))
         line(e, "stay_scalar();");
     const bool was_in_vector_loop = e->is_in_vector_loop;
     e->is_in_vector_loop |= is_independent(s) && !stmts_any(s->body, is_long_loop, NULL);
     emit_stmts(e, s->body);
     e->is_in_vector_loop = was_in_vector_loop;
+    e->iteration = e->iteration == s ? NULL : e->iteration;
 
     const int label = list_find(&e->labels, s);
     if (label >= 0 && s->kind == STMT_LOOP)

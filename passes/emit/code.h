@@ -27,7 +27,7 @@ struct emitter {
     struct list named, names; /* The variables and arrays of this function, and their spellings. */
     struct list labels;
     struct output output;
-    const struct expr *iteration; /* The value of the innermost block that has one. */
+    const struct stmt *iteration; /* On the CPU, the block with a value that this code is in. */
     bool is_in_vector_loop;
     void (*emit_launch)(struct emitter *e, const struct stmt *launch);
 };

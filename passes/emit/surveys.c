@@ -102,11 +102,13 @@ static void emit_fetches(struct emitter *e, const struct survey *survey)
 {
     const struct list arrays = survey_needs(e->r, survey).arrays;
     FOR_EACH_ITEM (struct array, array, arrays) {
-        if (array->table_depth) {
-            line(e, "will(READ_ANY, 0, 0);");
-        } else if (array->footprint && is_known_before(array, survey->number)) {
+        if (!array->footprint)
+            continue;
+        if (!array->table_depth && is_known_before(array, survey->number)) {
             emit_with_range(e, "will(READ, (%E) + (%E), (%E) - (%E));", array);
-        } else if (array->footprint) {
+        } else if (array->table_depth || survey_may_run_away(survey)) {
+            line(e, "will(READ_ANY, 0, 0);");
+        } else {
             line(e, "if (is_stale(%E, 1))", array->base);
             line(e, "    will(READ_ANY, 0, 0);");
         }

@@ -45,9 +45,10 @@ static bool is_pointer(const struct expr *e, const void *data)
     return e->type == TYPE_POINTER;
 }
 
+/* A row's start is evaluated in places where the original may not have evaluated it. */
 static bool is_unstable(const struct expr *e, const void *r)
 {
-    return !expr_is_stable(r, e);
+    return !expr_is_stable(r, e) || (expr_may_fault(e) && !expr_is_invariant(r, e));
 }
 
 /* The terms of P that are a counter times a stride, and, for WITH_POINTERS, the pointers. */

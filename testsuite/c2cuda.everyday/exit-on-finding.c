@@ -17,4 +17,4 @@ int main(void)
 #pragma kernel_end
 }
 
-// { dg-parallel } { dg-scan *.c {if \(precedes_failure\(i_} }
+// { dg-parallel } { dg-scan *.c {if \(!precedes_failure\(i_} }

@@ -108,6 +108,17 @@ static void mark(int n, const int *key, char *seen, char value)
 #pragma kernel_end
 }
 
+static void assign_labels(int n, const int *v, int *label, int *count)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) { // { dg-optimized "as a reduction into 'count'" }
+        label[i] = v[i] < 0 ? 0 : v[i] / 2000;
+        count[label[i]]++;
+    }
+#pragma kernel_end
+    SHOW(label, n);
+}
+
 int main(void)
 {
     enum { K = 37, WIDE = 20011 };
@@ -148,6 +159,7 @@ int main(void)
     for (int k = 0; k < K; k++)
         SHOW(table[k], 9);
 
+    assign_labels(n, v, new_ints(n, -99999, -99999), count);
     fixed_elements(n, v, count);
     SHOW(parity, 2); SHOW(count, K);
     in_each_round(3, n, v);
@@ -161,4 +173,4 @@ int main(void)
 // { dg-parallel in=count_bytes } { dg-parallel in=operators } { dg-parallel in=clamped }
 // { dg-parallel in=members } { dg-parallel in=confusion } { dg-parallel in=fixed_elements }
 // { dg-parallel in=in_each_round } { dg-parallel in=mark } { dg-profile "serial == 0" }
-// { dg-scan *.cu "__shared__ .* bins_bins" } { dg-scan *.cu "atomicMax" }
+// { dg-parallel in=assign_labels } { dg-scan *.cu "__shared__ .* bins_bins" } { dg-scan *.cu "atomicMax" }

@@ -14,6 +14,23 @@ static void permitted(int n, const int *key, const double *w, double *mass)
 #pragma kernel_end
 }
 
+struct centre {
+    double x, y;
+    long size;
+};
+
+static void centres(int n, const int *key, const double *w, struct centre *c)
+{
+#pragma kernel_start reduction(+:c)
+    for (int i = 1; i < n; i++) { // { dg-optimized "as a reduction into 'c'" }
+        c[key[i]].x += w[i];
+        c[key[i]].y += w[i - 1];
+        c[key[i]].size++;
+    }
+#pragma kernel_end
+    printf("value x %.17g\nvalue y %.17g\n%ld\n", c[3].x, c[9].y, c[4].size);
+}
+
 static void not_permitted(int n, const int *key, const double *w, double *mass)
 {
 #pragma kernel_start
@@ -70,6 +87,7 @@ int main(void)
     int *key = new_ints(n, 0, BINS - 1);
     double *w = new_doubles(n), *mass = new_doubles(BINS), *f = new_doubles(90);
     permitted(n, key, w, mass);
+    centres(n, key, w, calloc(BINS, sizeof(struct centre)));
     forces(90, w, f);
     printf("value first %.17g\nvalue last %.17g\nvalue force %.17g\n", mass[0], mass[BINS - 1], f[7]);
     mass = new_doubles(BINS);
@@ -87,6 +105,6 @@ int main(void)
     decades(n, w, calloc(BINS, sizeof(long)));
 }
 
-// { dg-regrouped first last force } { dg-profile "serial == 0" } { dg-parallel in=permitted }
+// { dg-regrouped first last force x y } { dg-parallel in=centres } { dg-profile "serial == 0" } { dg-parallel in=permitted }
 // { dg-parallel in=forces } { dg-parallel in=nearest } { dg-parallel in=distances }
 // { dg-profile "cpu == 1" in=decades } { dg-reason "depends on .log10., which a GPU rounds" cuda }

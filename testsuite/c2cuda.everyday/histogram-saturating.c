@@ -35,6 +35,7 @@ HISTOGRAM(both_ways, short, h[b] = MIN(h[b] + (w[i] - 100), 500)) // { dg-bogus 
 HISTOGRAM(skips, unsigned char, if (h[b] != 100) h[b] += 2) // { dg-bogus "reduction" }
 HISTOGRAM(mixed, unsigned, h[b] += w[i]; h[key[n - 1 - i]] ^= i) // { dg-bogus "reduction" }
 HISTOGRAM(scaled, unsigned, h[b] = h[b] * 3 + w[i]) // { dg-bogus "reduction" }
+HISTOGRAM(wraps, unsigned char, h[b] = h[b] < (size_t)cap - 2 ? h[b] + 2 : (size_t)cap) // { dg-bogus "reduction" }
 
 int main(void)
 {
@@ -47,7 +48,7 @@ int main(void)
     given(n, key, w, 100); given(n, key, w, 300);
     forced(n, key, w, 0); weighted(n, key, w, 0);
     overshoots(n, key, w, 0); both_ways(n, key, w, 0); skips(n, key, w, 0);
-    mixed(n, key, w, 0); scaled(n, key, w, 0);
+    mixed(n, key, w, 0); scaled(n, key, w, 0); wraps(n, key, w, 1);
 }
 
 // { dg-profile "calls == 7" } { dg-parallel in=below } { dg-reason "limit of .h. is outside its type" }

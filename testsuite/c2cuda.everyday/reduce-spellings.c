@@ -88,6 +88,20 @@ static void either_bound(int n, const int *a, int low, int high)
     printf("%d %d\n", low, high);
 }
 
+static void mixed_widths(int n, const double *x, const int *a)
+{
+    float error = 0;
+    int most = 0;
+#pragma kernel_start
+    for (int i = 0; i < n; i++) { // { dg-optimized "as a reduction into .*'error'.*'most'" }
+        error = fmax(error, fabs(x[i]));
+        if (a[i] > most && x[i] < 0)
+            most = a[i];
+    }
+#pragma kernel_end
+    printf("%a %d\n", error, most);
+}
+
 int main(void)
 {
     int n = runtime(3001);
@@ -106,6 +120,7 @@ int main(void)
     x[5] = NAN;
     by_position(n, x, a, 5);
     moving_key(n, x);
+    mixed_widths(n, x, a);
 
     either_bound(n, a, a[0], a[0]);
     a[0] = 1000;
@@ -114,6 +129,6 @@ int main(void)
     protects_division(n, a);
 }
 
-// { dg-profile "calls == 4" in=logic } { dg-profile "calls == 3" in=by_position }
+// { dg-parallel in=mixed_widths } { dg-profile "calls == 4" in=logic } { dg-profile "calls == 3" in=by_position }
 // { dg-profile "calls == 1 && serial == 1" in=stops_early } { dg-reason ".a. is shorter than the loop" }
 // { dg-profile "calls == 1 && serial == 1" in=either_bound } { dg-reason "start out of order" }

@@ -45,6 +45,21 @@ static void shifting(const int *start, int *column, const double *x, double *y)
 #pragma kernel_end
 }
 
+// The host's copy of these lists is all zeroes, which is a cycle.
+static void relinked(int *next, int *length)
+{
+#pragma kernel_start
+    while (length[0] < 5) {
+        for (int k = N; k < 2 * N; k++)
+            next[k] = k % 4 == 3 ? -1 : k + 1;
+        for (int i = 0; i < N; i++) // { dg-optimized "'i' runs in parallel" }
+            for (int k = N + i; k >= 0; k = next[k])
+                length[i]++;
+    }
+#pragma kernel_end
+    SHOW(length, N);
+}
+
 int main(void)
 {
     int *start = new_ints(N + 1, 0, 0), *column = new_ints(ROW * N, 0, N - 1);
@@ -53,9 +68,11 @@ int main(void)
         start[i] = ROW * i;
     printf("%d\n", converge(start, column, x, y));
     shifting(start, new_ints(ROW * N, 0, 3), new_doubles(N), y);
+    relinked(new_ints(2 * N, 0, 0), new_ints(N, 0, 0));
     SHOW(x, N);
     SHOW(y, N);
 }
 
 // { dg-profile "calls >= 20 && serial == 0 && bytes_from_device < 3 * 8000" in=converge }
 // { dg-profile "calls == 8 && serial == 0" in=shifting }
+// { dg-profile "calls == 4 && serial == 0" in=relinked }
