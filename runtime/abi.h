@@ -233,7 +233,7 @@ struct c2cuda_runtime {
     /* Return room for the next record of output, from any thread of ON_CPU.  It must be filled
        before that thread asks again.  Never null. */
     long *(*note_output)(struct c2cuda_call *call);
-    /* Bring host memory up to date for VISIT.  STAY must hold something. */
+    /* Bring host memory up to date for VISIT.  Any visit may leave STAY holding nothing. */
     void (*visit)(struct c2cuda_stay *stay, enum c2cuda_visit visit, const void *address,
                   long size);
     /* Return whether only the device has the value of any of SIZE bytes at ADDRESS.  Likewise. */

@@ -120,6 +120,8 @@ void stay_visit(struct c2cuda_stay *stay, enum c2cuda_visit visit, const void *a
     const int saved_errno = errno;
     struct c2cuda_span span = {(long)address, 0};
 
+    if (!stay->held)
+        return;
     if (size < 0 || __builtin_add_overflow(span.begin, size, &span.end))
         visit = C2CUDA_VISIT_LEAVE;
     if (serve(stay->held, visit, span))

@@ -120,6 +120,23 @@ static void structures(void)
 }
 /* { dg-profile "calls == 6" in=structures } */
 
+/* A copy takes two visits, and in the end the first finds that they no longer pay. */
+static void many_copies(int first)
+{
+#pragma kernel_start
+    for (int t = 0; t < 100000; t++) {
+        if (t % 50000 == 0)
+            for (int i = 0; i < N; i++)
+                cells[i].value += i;
+        if (t == 0 && first)
+            counts[0] = 1;
+        cells[rand() % 4] = cells[9];
+    }
+#pragma kernel_end
+    printf("%d %d\n", cells[2].value, cells[N - 1].value);
+}
+/* { dg-profile "calls == 4" in=many_copies } */
+
 int main(void)
 {
     fill(a);
@@ -127,4 +144,6 @@ int main(void)
     show("numbers", a);
     strings(text + N - 6);
     structures();
+    many_copies(0);
+    many_copies(1);
 }
