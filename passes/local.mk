@@ -16,36 +16,35 @@ libc2cuda_passes_la_SOURCES = \
 	passes/analysis/analysis.h passes/analysis/assume.c passes/analysis/assume.h \
 	passes/analysis/context.c passes/analysis/context.h passes/analysis/facts.c \
 	passes/analysis/facts.h passes/analysis/failures.c passes/analysis/footprint.c \
-	passes/analysis/footprint.h passes/analysis/from_isl.c passes/analysis/from_isl.h \
-	passes/analysis/inspect.c passes/analysis/inspect.h passes/analysis/last.c \
-	passes/analysis/loops.c passes/analysis/model.c passes/analysis/model.h \
-	passes/analysis/private.c passes/analysis/quick_tests.c passes/analysis/quick_tests.h \
-	passes/analysis/ranges.c passes/analysis/ranges.h passes/analysis/reductions.c \
-	passes/analysis/reductions.h passes/analysis/scatter.c passes/analysis/scatter.h \
-	passes/analysis/scopes.c passes/analysis/scopes.h passes/analysis/scratch.c \
-	passes/analysis/scratch.h passes/analysis/sizes.c passes/analysis/slice.c \
-	passes/analysis/slice.h passes/analysis/subscripts.c passes/analysis/survey.c \
-	passes/analysis/survey.h passes/analysis/updates.c passes/analysis/updates.h \
-	passes/cpu/cpu.c passes/cpu/cpu.h passes/cpu/lanes.c passes/cpu/order.c \
-	passes/cpu/registers.c passes/cpu/speculate.c passes/dump.c passes/dump.h \
-	passes/emit/arrays.c passes/emit/calls.c passes/emit/code.c passes/emit/code.h \
-	passes/emit/cpu_code.c passes/emit/cuda_code.c passes/emit/emit.h passes/emit/entry.c \
-	passes/emit/environment.c passes/emit/needs.c passes/emit/surveys.c passes/emit/text.c \
-	passes/emit/unit.c passes/gpu/gpu.c passes/gpu/gpu.h passes/gpu/stage.c \
-	passes/ir/access.c passes/ir/loop.h passes/ir/poly.c passes/ir/poly.h passes/ir/walk.c \
-	passes/ir/walk.h passes/normalize/bases.c passes/normalize/bases.h \
+	passes/analysis/footprint.h passes/analysis/forms.c passes/analysis/forms.h \
+	passes/analysis/from_isl.c passes/analysis/from_isl.h passes/analysis/inspect.c \
+	passes/analysis/inspect.h passes/analysis/last.c passes/analysis/loops.c \
+	passes/analysis/model.c passes/analysis/model.h passes/analysis/private.c \
+	passes/analysis/quick_tests.c passes/analysis/quick_tests.h passes/analysis/ranges.c \
+	passes/analysis/ranges.h passes/analysis/reductions.c passes/analysis/reductions.h \
+	passes/analysis/scatter.c passes/analysis/scatter.h passes/analysis/scopes.c \
+	passes/analysis/scopes.h passes/analysis/scratch.c passes/analysis/scratch.h \
+	passes/analysis/sizes.c passes/analysis/slice.c passes/analysis/slice.h \
+	passes/analysis/subscripts.c passes/analysis/survey.c passes/analysis/survey.h \
+	passes/analysis/updates.c passes/analysis/updates.h passes/cpu/cpu.c passes/cpu/cpu.h \
+	passes/cpu/lanes.c passes/cpu/order.c passes/cpu/registers.c passes/cpu/speculate.c \
+	passes/dump.c passes/dump.h passes/emit/arrays.c passes/emit/calls.c passes/emit/code.c \
+	passes/emit/code.h passes/emit/cpu_code.c passes/emit/cuda_code.c passes/emit/emit.h \
+	passes/emit/entry.c passes/emit/environment.c passes/emit/needs.c passes/emit/surveys.c \
+	passes/emit/text.c passes/emit/unit.c passes/gpu/gpu.c passes/gpu/gpu.h \
+	passes/gpu/stage.c passes/ir/access.c passes/ir/loop.h passes/ir/poly.c passes/ir/poly.h \
+	passes/ir/walk.c passes/ir/walk.h passes/normalize/bases.c passes/normalize/bases.h \
 	passes/normalize/branches.c passes/normalize/counted.c passes/normalize/dead.c \
-	passes/normalize/expressions.c \
-	passes/normalize/forward.c passes/normalize/jumps.c passes/normalize/normalize.h \
-	passes/normalize/promote.c passes/normalize/propagate.c passes/normalize/rebase.c \
-	passes/normalize/structure.c passes/pipeline.c passes/transform/extremes.c \
-	passes/transform/extremes.h passes/transform/generate.c passes/transform/generate.h \
-	passes/transform/partial.c passes/transform/partial.h passes/transform/plan.c \
-	passes/transform/plan.h passes/transform/reduce.c passes/transform/reduce.h \
-	passes/transform/rotate.c passes/transform/rotate.h passes/transform/schedule.c \
-	passes/transform/tally.c passes/transform/tally.h passes/transform/times.c \
-	passes/transform/times.h passes/transform/work.c passes/transform/work.h \
-	passes/verdicts.c passes/verdicts.h
+	passes/normalize/expressions.c passes/normalize/forward.c passes/normalize/jumps.c \
+	passes/normalize/normalize.h passes/normalize/promote.c passes/normalize/propagate.c \
+	passes/normalize/rebase.c passes/normalize/structure.c passes/pipeline.c \
+	passes/transform/extremes.c passes/transform/extremes.h passes/transform/generate.c \
+	passes/transform/generate.h passes/transform/partial.c passes/transform/partial.h \
+	passes/transform/plan.c passes/transform/plan.h passes/transform/reduce.c \
+	passes/transform/reduce.h passes/transform/rotate.c passes/transform/rotate.h \
+	passes/transform/schedule.c passes/transform/tally.c passes/transform/tally.h \
+	passes/transform/times.c passes/transform/times.h passes/transform/work.c \
+	passes/transform/work.h passes/verdicts.c passes/verdicts.h
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \

@@ -104,7 +104,9 @@ static void emit_mapping_check(struct emitter *e, const struct array *array)
 void emit_arrays(struct emitter *e)
 {
     FOR_EACH_ITEM (struct array, array, e->r->analysis->arrays) {
-        if (array->must_be_mapped && array->footprint)
+        if (!array->footprint)
+            continue;
+        if (array->must_be_mapped)
             emit_mapping_check(e, array);
         if (has_row_list(array))
             emit_row_list(e, array);
