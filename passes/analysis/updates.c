@@ -307,6 +307,30 @@ static bool sweeps_array(struct region *r, const struct access *access)
     return false;
 }
 
+static bool has_counter(const struct stmt *s, const void *counter)
+{
+    return s->var == counter;
+}
+
+static bool changes_within(const struct expr *e, const void *data)
+{
+    const struct stmt *loop = data;
+    return (e->var && e->var->kind == VAR_LOCAL) ||
+           (e->var && e->var->kind == VAR_COUNTER && stmt_any(loop, has_counter, e->var));
+}
+
+static bool is_irregular_within(const struct expr *atom, const void *loop)
+{
+    return !(atom->var && atom->var->kind == VAR_COUNTER) && expr_any(atom, changes_within, loop);
+}
+
+/* Does LOOP take ACCESS along a row that only the loops around it pick, as in a[order[i]][j]? */
+static bool walks_row(struct region *r, const struct stmt *loop, const struct access *access)
+{
+    return poly_coefficient(r, access->offset, expr_var(r, loop->var)).count &&
+           !poly_any_atom(access->offset, is_irregular_within, loop);
+}
+
 static bool meets_store_in(struct region *r, const struct stmt *loop, const struct access *access)
 {
     FOR_EACH_ITEM (struct access, store, access->array->accesses)
@@ -326,7 +350,7 @@ bool find_tallies(struct region *r, const struct stmt *loop, struct array *array
             continue;
         if (!add_update(r, access, may_regroup, &own, &done))
             return false;
-        is_sweep = is_sweep && sweeps_array(r, access);
+        is_sweep = is_sweep && (sweeps_array(r, access) || walks_row(r, loop, access));
     }
     FOR_EACH_ITEM (struct tally, tally, own)
         if (is_sweep || !cover_find(r, tally->stores, &tally->cover))

@@ -119,6 +119,18 @@ static void assign_labels(int n, const int *v, int *label, int *count)
     SHOW(label, n);
 }
 
+// Copies of the whole array for each row would cost far more than the row.
+static void clear_rows(int n, int m, const int *order, int *a)
+{
+#pragma kernel_start
+    for (int i = 1; i < n; i++) {
+        a[0] = a[0] * 3 + i;
+        for (int j = 0; j < m; j++) // { dg-optimized "'j' runs in parallel$" } { dg-bogus "reduction" }
+            a[order[i] * m + j + 1] = 7;
+    }
+#pragma kernel_end
+}
+
 int main(void)
 {
     enum { K = 37, WIDE = 20011 };
@@ -164,6 +176,9 @@ int main(void)
     SHOW(parity, 2); SHOW(count, K);
     in_each_round(3, n, v);
     SHOW(pairs, 40); SHOW(v, n);
+
+    clear_rows(5, 60, key, v);
+    SHOW(v, n);
 
     char *seen = new_bytes(K);
     mark(n, key, seen, 0);
