@@ -76,10 +76,50 @@ static bool has_free_iterations(const struct sweep *sweep, struct stmt *loop)
     return loop->kind == STMT_FOR && !stmt_jumps_out(loop) && !stmts_jump_to(loop->body, loop);
 }
 
+static bool is_probe(const struct sweep *sweep, const struct stmt *s)
+{
+    return stmt_assigned(s) && list_find(&sweep->whole->locals, stmt_assigned(s)) < 0;
+}
+
+/* Those of PROBES whose values S does not change. */
+static struct list unchanged_by(const struct sweep *sweep, struct list probes, struct stmt *s)
+{
+    const struct list locals = locals_of(sweep, s);
+    struct list kept = {0};
+    FOR_EACH_ITEM (struct stmt, probe, probes) {
+        bool is_changed = false;
+        FOR_EACH_ITEM (struct var, var, locals)
+            is_changed |= expr_uses(probe->value, var);
+        if (!is_changed)
+            list_add(sweep->r->arena, &kept, probe);
+    }
+    return kept;
+}
+
+/* Remove the probes that say what one of MADE, which have run, has said. */
+static void remove_repeats(const struct sweep *sweep, struct stmt **at, struct list made)
+{
+    while (*at) {
+        struct stmt *s = *at;
+        made = unchanged_by(sweep, made, s);
+        remove_repeats(sweep, &s->body, made);
+        remove_repeats(sweep, &s->otherwise, made);
+        bool is_needless = s->kind == STMT_IF && !s->body && !s->otherwise;
+        FOR_EACH_ITEM (struct stmt, probe, made)
+            is_needless |= is_probe(sweep, s) && expr_same_value(probe->value, s->value);
+        if (is_probe(sweep, s))
+            list_add(sweep->r->arena, &made, s);
+        if (is_needless)
+            *at = s->next;
+        else
+            at = &s->next;
+    }
+}
+
 /* Is S a probe whose extremes are at the ends of LOOP? */
 static bool is_linear_probe(const struct sweep *sweep, struct stmt *loop, const struct stmt *s)
 {
-    if (!stmt_assigned(s) || list_find(&sweep->whole->locals, stmt_assigned(s)) >= 0)
+    if (!is_probe(sweep, s))
         return false;
     struct expr *value = expr_convert(sweep->r, TYPE_I64, s->value->args[1]);
     const struct list locals = locals_of(sweep, loop);
@@ -201,6 +241,7 @@ bool survey_add_sweep(struct region *r, struct survey *survey, struct list acces
     const struct sweep sweep = {r, survey, slice_region(r, accesses, build, data)};
     if (!sweep.whole)
         return false;
+    remove_repeats(&sweep, &sweep.whole->body, (struct list){0});
     sweep.whole->body = shorten_loops(&sweep, sweep.whole->body);
     list_add(r->arena, &survey->sweeps, sweep.whole);
     /* Nor would the original run what comes after a failure. */

@@ -45,7 +45,7 @@ widened(const struct c2cuda_runtime *runtime, struct window known, unsigned long
     return (struct window){begin, runtime->readable((void *)address, size) ? end - begin : 0};
 }
 
-static inline bool is_in_window(struct window window, unsigned long address, long size)
+INLINE bool is_in_window(struct window window, unsigned long address, long size)
 {
     return address - window.begin < window.size && address - window.begin + size <= window.size;
 }

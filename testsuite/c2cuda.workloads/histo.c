@@ -51,4 +51,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* { dg-args "small" } { dg-parallel } */
+/* { dg-args "small" } { dg-parallel } { dg-scan-not *.c {probed\(hits} } */
