@@ -24,6 +24,19 @@ CASE(stored_after_test)
 #pragma kernel_start
     for (int i = 0; i < n; i++) // { dg-bogus "'i' runs in parallel" }
         if (data[i] >= 0 && data[i] < m) {
+            if (i % 3)
+                data[i] *= 2;
+            a[i * m + data[i]] += a[i * m + 1];
+        }
+#pragma kernel_end
+}
+
+// The value that was stored is known, and spans two rows.
+CASE(doubled_after_test)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++)
+        if (data[i] >= 0 && data[i] < m) {
             data[i] *= 2;
             a[i * m + data[i]] += a[i * m + 1];
         }
@@ -94,9 +107,9 @@ CASE(leaves_one_past)
 int main(void)
 {
     static void (*const cases[])(int, int, int *, int *) = {
-        changed_after_test, stored_after_test, tested_before_moving, either_test,
-        moves_back,         wraps_past_test,   leaves_one_past};
-    for (int k = 0; k < 7; k++) {
+        changed_after_test, stored_after_test, doubled_after_test, tested_before_moving,
+        either_test,        moves_back,        wraps_past_test,    leaves_one_past};
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
         int *a = new_ints((ROWS + 3) * WIDTH, 0, 999), *data = new_ints(ROWS + 4, 0, 11);
         cases[k](runtime(ROWS), runtime(WIDTH), a, data);
         SHOW(a, (ROWS + 3) * WIDTH);
@@ -105,3 +118,4 @@ int main(void)
 
 // { dg-profile "serial == 1" in=wraps_past_test } { dg-profile "serial == 1" in=leaves_one_past }
 // { dg-reason "a subscript of .a. leaves its row" }
+// { dg-profile "calls == 0 && serial == 1" in=doubled_after_test }
