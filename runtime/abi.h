@@ -10,7 +10,8 @@ enum {
     C2CUDA_ABI_VERSION = 1,
     C2CUDA_MAX_TILE_RANK = 6,
     C2CUDA_MAX_BOX_RANK = 6,
-    C2CUDA_MAX_ORDER = 32
+    C2CUDA_MAX_ORDER = 32,
+    C2CUDA_USUAL_CACHE = 512 << 10 /* The second-level cache that the compiler sizes tiles for. */
 };
 
 enum c2cuda_target {
@@ -97,6 +98,9 @@ struct c2cuda_tiling {
        not be empty. */
     void (*narrow)(const void *environment, int dimension, struct c2cuda_range *box);
     c2cuda_tile_function *run[C2CUDA_ISA_COUNT]; /* None is null. */
+    /* Bit D is set if SIZE[D] suits C2CUDA_USUAL_CACHE.  The runtime scales those sizes alike, in
+       whole multiples, so that their product follows the cache that a thread really has. */
+    unsigned elastic;
 };
 
 enum c2cuda_argument_kind {
@@ -248,6 +252,9 @@ struct c2cuda_runtime {
     /* Return SIZE bytes of zeroes, or null.  RELEASE takes that, or null. */
     void *(*allocate)(long size);
     void (*release)(void *memory);
+
+    /* The bytes of second-level cache that one thread may count on: 128 KiB to 4 MiB. */
+    long cache_size;
 };
 
 /* The one symbol that libc2cuda exports to objects. */

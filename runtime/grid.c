@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT-0 */
 #include "runtime/grid.h"
 
+#include <math.h>
+
 #include "runtime/util.h"
 
 /* Cutting the innermost dimension shortens vector loops and prefetched runs, so it is cut only
@@ -92,6 +94,26 @@ struct census grid_count(const struct grid *grid, int from, int to, struct c2cud
 static long multiple_of(const struct grid *grid, int dimension)
 {
     return max_long(grid->tiling->multiple[dimension], 1);
+}
+
+void grid_fit_cache(struct grid *grid, long cache_size)
+{
+    const unsigned elastic = grid->tiling->elastic;
+
+    if (!elastic || cache_size == C2CUDA_USUAL_CACHE)
+        return;
+    const double scale =
+        pow((double)cache_size / C2CUDA_USUAL_CACHE, 1.0 / __builtin_popcount(elastic));
+    for (int d = 0; d < grid->tiling->rank; d++) {
+        if (!(elastic >> d & 1))
+            continue;
+        const long multiple = multiple_of(grid, d), length = range_length(grid->bounds[d]);
+        const double size = scale * (double)grid->tiling->size[d] + 0.5;
+
+        grid->size[d] = size >= (double)length
+                            ? length
+                            : min_long(max_long((long)size / multiple, 1) * multiple, length);
+    }
 }
 
 int grid_coarsest(const struct grid *grid, int from, int to)

@@ -33,6 +33,9 @@ static inline long range_length(struct c2cuda_range range)
 bool grid_start(struct grid *grid, const struct c2cuda_tiling *tiling, const void *environment,
                 enum c2cuda_isa isa);
 
+/* Scale the elastic sizes of a GRID that has just started to a cache of CACHE_SIZE bytes. */
+void grid_fit_cache(struct grid *grid, long cache_size);
+
 /* The number of tiles across the bounds of DIMENSION. */
 long grid_tiles(const struct grid *grid, int dimension);
 

@@ -5,6 +5,7 @@ noinst_LTLIBRARIES += runtime/libparts.la
 runtime_libparts_la_SOURCES = \
   runtime/abi.h \
   runtime/backend.h \
+  runtime/cache.c runtime/cache.h \
   runtime/call.c runtime/call.h \
   runtime/commit.c \
   runtime/cuda.c \

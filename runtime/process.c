@@ -40,18 +40,25 @@ static void start_child(void)
     child_hook();
 }
 
+void process_read(const char *path, char *text, size_t size)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
+
+    text[length > 0 ? length : 0] = '\0';
+    if (file >= 0)
+        close(file);
+}
+
 /* No handler saw a fork that came before the object itself was loaded, but Linux remembers it, in
    the seventh field after the command's name. */
 static bool kernel_saw_fork(void)
 {
     const unsigned long forked_without_exec = 0x40;
-    char text[256] = "";
-    int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    char text[256];
 
-    if (file < 0)
-        return false;
-    const char *field = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
-    close(file);
+    process_read("/proc/self/stat", text, sizeof text);
+    const char *field = strrchr(text, ')');
     for (int i = 0; field && i < 7; i++)
         field = strchr(field + 1, ' ');
     return field && (strtoul(field, NULL, 10) & forked_without_exec);

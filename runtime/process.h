@@ -4,6 +4,7 @@
 #define C2CUDA_RUNTIME_PROCESS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Start to watch for forks.  IN_CHILD runs in each child, which then has one thread. */
 void process_watch(void (*in_child)(void));
@@ -11,6 +12,9 @@ void process_watch(void (*in_child)(void));
 /* Whether this process is the child of a fork, with no exec since. */
 bool process_forked(void);
 void process_note_fork(void);
+
+/* Fill TEXT, of SIZE bytes, with the start of the kernel's file PATH, or else with "". */
+void process_read(const char *path, char *text, size_t size);
 
 /* The lock guards the runtime's lists.  It is never held while a driver or a kernel runs. */
 void process_lock(void);

@@ -183,6 +183,7 @@ static void start(void)
     settings_read();
     process_watch(forget_parent);
     runtime.threads = settings.target == C2CUDA_TARGET_SERIAL ? 1 : team_limit();
+    runtime.cache_size = settings.cache_size;
     runtime.is_choosing = settings.target == C2CUDA_TARGET_AUTO;
     if (!settings.profiling && runtime.is_choosing)
         runtime.least_work = POLICY_LEAST_WORK;

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/cache.h"
 #include "runtime/libgomp.h"
 #include "runtime/util.h"
 
@@ -65,18 +66,27 @@ static int read_choice(const char *name, const char *const *choices, int count, 
     return otherwise;
 }
 
-static int read_device(void)
+/* Return variable NAME's value, which is WHAT and lies from LEAST to MOST, or else 0. */
+static int read_number(const char *name, const char *what, int least, int most)
 {
-    const char *value = variable("C2CUDA_DEVICE");
+    const char *value = variable(name);
     char *end;
 
     if (!value)
         return 0;
     long number = strtol(value, &end, 10);
-    if (isdigit((unsigned char)*value) && !*end && number <= INT_MAX)
+    if (isdigit((unsigned char)*value) && !*end && least <= number && number <= most)
         return (int)number;
-    complain("ignoring C2CUDA_DEVICE=%.80s: expected a device number, from 0", value);
+    complain("ignoring %s=%.80s: expected %s, from %d to %d", name, value, what, least, most);
     return 0;
+}
+
+static long read_cache_size(void)
+{
+    const long given =
+        read_number("C2CUDA_CACHE", "a size in KiB", CACHE_LEAST >> 10, CACHE_MOST >> 10);
+
+    return given ? given << 10 : cache_size();
 }
 
 /* The program may change its directory, or its environment, before the profile is written. */
@@ -125,7 +135,8 @@ void settings_read(void)
     settings.isa = (enum c2cuda_isa)min_long(isa_cap, best_isa());
     settings.target = (enum c2cuda_target)read_choice("C2CUDA_TARGET", target_names,
                                                       COUNT(target_names), C2CUDA_TARGET_AUTO);
-    settings.device = read_device();
+    settings.device = read_number("C2CUDA_DEVICE", "a device number", 0, INT_MAX);
+    settings.cache_size = read_cache_size();
     settings.processors = omp_get_num_procs();
     settings.thread_count_given = variable("OMP_NUM_THREADS") != NULL;
     read_profile();

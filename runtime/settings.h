@@ -11,6 +11,7 @@ struct settings {
     enum c2cuda_target target;
     int device;
     enum c2cuda_isa isa;
+    long cache_size;
     bool profiling;
     const char *profile_file; /* Absolute.  Null for a table on stderr. */
     int processors;           /* Those that the process may use. */

@@ -35,6 +35,7 @@ void tiles_run(struct c2cuda_call *call, const struct c2cuda_tiling *tiling,
 
     if (!grid_start(&grid, tiling, environment, settings.isa))
         return;
+    grid_fit_cache(&grid, settings.cache_size);
     int threads = tiling->independent > 0 || tiling->rank > 1 ? team_size(call, work) : 1;
     if (threads == 1 || !run_on_threads(call, grid, threads, work))
         grid_walk(&grid, 0, box);

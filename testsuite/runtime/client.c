@@ -29,8 +29,8 @@ static void run_tile(const void *environment, const struct c2cuda_range *tile)
 
 static void on_cpu(struct c2cuda_call *call)
 {
-    static const struct c2cuda_tiling tiling = {
-        1, 1, 0, {1}, {1}, narrow, {run_tile, run_tile, run_tile}};
+    static const struct c2cuda_tiling tiling = {1, 1, .size = {1}, .narrow = narrow,
+                                                .run = {run_tile, run_tile, run_tile}};
 
     call->runtime->run_tiles(call, &tiling, NULL, call->work);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "runtime/cache.h"
 #include "runtime/memory.h"
 #include "runtime/overlap.h"
 #include "runtime/policy.h"
@@ -105,12 +106,12 @@ static void shares_balance(void)
 {
     const long uncut = 1L << 40;
     const struct shape shapes[] = {
-        {{1000003}, 0, {1, 1, 0, {uncut}, {16}, NULL, {NULL}}},
-        {{1000, 1100, 1200}, 0, {3, 2, 0, {96, 256, 256}, {6, 16, 1}, NULL, {NULL}}},
-        {{100, 100, 100}, 0, {3, 3, 0, {uncut, uncut, uncut}, {1, 1, 16}, NULL, {NULL}}},
-        {{100, 100000}, 0, {2, 2, 0, {96, 256}, {6, 16}, NULL, {NULL}}},
-        {{3, 500000}, 0, {2, 2, 0, {uncut, uncut}, {1, 16}, NULL, {NULL}}},
-        {{2000, 2000}, 0, {2, 1, 1, {uncut, uncut}, {1, 16}, NULL, {NULL}}},
+        {{1000003}, 0, {1, 1, 0, .size = {uncut}, {16}}},
+        {{1000, 1100, 1200}, 0, {3, 2, 0, .size = {96, 256, 256}, {6, 16, 1}}},
+        {{100, 100, 100}, 0, {3, 3, 0, .size = {uncut, uncut, uncut}, {1, 1, 16}}},
+        {{100, 100000}, 0, {2, 2, 0, .size = {96, 256}, {6, 16}}},
+        {{3, 500000}, 0, {2, 2, 0, .size = {uncut, uncut}, {1, 16}}},
+        {{2000, 2000}, 0, {2, 1, 1, .size = {uncut, uncut}, {1, 16}}},
     };
 
     for (size_t i = 0; i < COUNT(shapes); i++)
@@ -120,7 +121,7 @@ static void shares_balance(void)
 
 static void multiples_yield_to_named_target(void)
 {
-    struct shape shape = {{10}, 0, {1, 1, 0, {64}, {16}, NULL, {NULL}}};
+    struct shape shape = {{10}, 0, {1, 1, 0, .size = {64}, {16}}};
     struct grid grid = grid_of(&shape);
 
     CHECK(share_plan(&grid, 8, false).threads == 1);
@@ -129,8 +130,8 @@ static void multiples_yield_to_named_target(void)
 
 static void pipelines_fill(void)
 {
-    struct shape table = {{20000, 20000}, 0, {2, 0, 0, {1L << 40, 4096}, {1, 16}, NULL, {NULL}}};
-    struct shape stencil = {{500, 1000000}, 2, {2, 0, 0, {64, 2048}, {1, 16}, NULL, {NULL}}};
+    struct shape table = {{20000, 20000}, 0, {2, 0, 0, .size = {1L << 40, 4096}, {1, 16}}};
+    struct shape stencil = {{500, 1000000}, 2, {2, 0, 0, .size = {64, 2048}, {1, 16}}};
 
     for (int threads = 2; threads <= 64; threads++)
         for (int i = 0; i < 2; i++) {
@@ -142,6 +143,38 @@ static void pipelines_fill(void)
             long duration = divide_up(rows, threads) * columns + threads - 1;
             CHECK((double)(rows * columns) >= 0.8 * (double)(duration * threads));
         }
+}
+
+static void cache_shares(void)
+{
+    CHECK(cache_share("512K\n", "1\n") == 512 << 10);
+    CHECK(cache_share("1280K\n", "00000001,00000001\n") == 640 << 10);
+    CHECK(cache_share("4096K\n", "0f0\n") == 1 << 20);
+    CHECK(cache_share("1024K\n", "") == 1 << 20);
+    CHECK(cache_share("256K\n", "ff\n") == CACHE_LEAST);
+    CHECK(cache_share("99999999999999999999K\n", "1\n") == CACHE_MOST);
+    CHECK(cache_share("", "") == C2CUDA_USUAL_CACHE);
+    CHECK(cache_share("-1K", "1") == C2CUDA_USUAL_CACHE);
+}
+
+static void tiles_follow_cache(void)
+{
+    static const struct {
+        unsigned elastic;
+        long kibibytes, size[3];
+    } table[] = {{0, 2048, {96, 256, 100}},  {3, 512, {96, 256, 100}},   {3, 2048, {192, 512, 100}},
+                 {3, 128, {48, 128, 100}},   {3, 1024, {132, 352, 100}}, {2, 4096, {96, 1100, 100}},
+                 {7, 4096, {192, 512, 200}}, {4, 128, {96, 256, 64}}};
+
+    for (size_t i = 0; i < COUNT(table); i++) {
+        struct shape shape = {{1000, 1100, 1200}, 0, {3, 2, .size = {96, 256, 100}, {6, 16, 64}}};
+
+        shape.tiling.multiple[2] = table[i].elastic == 4 ? 64 : 1;
+        shape.tiling.elastic = table[i].elastic;
+        struct grid grid = grid_of(&shape);
+        grid_fit_cache(&grid, table[i].kibibytes << 10);
+        CHECK(memcmp(grid.size, table[i].size, sizeof table[i].size) == 0);
+    }
 }
 
 static void overlap(void)
@@ -325,6 +358,8 @@ const struct test_case test_cases[] = {
     {"shares-balance", shares_balance},
     {"multiples", multiples_yield_to_named_target},
     {"pipelines-fill", pipelines_fill},
+    {"cache-shares", cache_shares},
+    {"elastic", tiles_follow_cache},
     {"overlap", overlap},
     {"overlap-rows", overlap_of_rows},
     {"overlap-wild", overlap_of_wild_rows},
