@@ -15,7 +15,10 @@ testsuite_c2cuda_random_generate_SOURCES = \
 	testsuite/c2cuda.random/privates.c testsuite/c2cuda.random/program.c \
 	testsuite/c2cuda.random/reductions.c testsuite/c2cuda.random/region.c \
 	testsuite/c2cuda.random/searches.c testsuite/c2cuda.random/statements.c \
-	testsuite/c2cuda.random/support.c testsuite/c2cuda.random/types.c
+	testsuite/c2cuda.random/support.c testsuite/c2cuda.random/types.c \
+	testsuite/c2cuda.random/large.h testsuite/c2cuda.random/large.c \
+	testsuite/c2cuda.random/algebra.c testsuite/c2cuda.random/sweeps.c \
+	testsuite/c2cuda.random/lanes.c testsuite/c2cuda.random/irregular.c
 EXTRA_DIST += testsuite/c2cuda.random/compare.sh testsuite/c2cuda.random/random.exp
 
 testsuite/site.exp: Makefile

@@ -334,6 +334,12 @@ void emit_region(struct function *f);
 /* program.c: emit function fSEED, and runSEED, which calls it as an entry of callsSEED says.  */
 void emit_program(unsigned long seed);
 
+/* large.c: likewise, for a seed from FIRST_LARGE_SEED on.  */
+enum {
+    FIRST_LARGE_SEED = 1000000
+};
+void emit_large_program(unsigned long seed);
+
 /* prelude.c */
 void emit_prelude(void);
 

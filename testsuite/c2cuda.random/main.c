@@ -30,9 +30,14 @@ static void print_pending(void)
     release_texts();
 }
 
+static void emit_any_program(unsigned long seed)
+{
+    (seed < FIRST_LARGE_SEED ? emit_program : emit_large_program)(seed);
+}
+
 static void print_program(unsigned long seed)
 {
-    emit_program(seed);
+    emit_any_program(seed);
     printf("/* Program %lu:", seed);
     for (int i = 0; i < MECHANISMS; i++)
         if (take_use(i)) {
@@ -63,13 +68,15 @@ static void print_coverage(unsigned long first, unsigned long count)
     int programs[MECHANISMS] = {0};
 
     for (unsigned long seed = first; seed < first + count; seed++) {
-        emit_program(seed);
+        emit_any_program(seed);
         cut(0);
         release_texts();
         for (int i = 0; i < MECHANISMS; i++)
             programs[i] += take_use(i);
     }
-    for (int i = 0; i < MECHANISMS; i++) {
+    const bool is_large = first >= FIRST_LARGE_SEED;
+    for (int i = is_large ? USES_MIXED_TYPES : 0; i < (is_large ? MECHANISMS : USES_MIXED_TYPES);
+         i++) {
         print_mechanism(i);
         printf(" %d\n", programs[i]);
     }
@@ -95,8 +102,9 @@ int main(int argc, char **argv)
         (operand_count == 2 && !parse_number(operands[1], MOST_PROGRAMS, &count)) || count < 1) {
         fprintf(stderr,
                 "usage: generate [--mechanisms] FIRST_SEED [COUNT]\n"
-                "FIRST_SEED is at most %d, and COUNT from 1 to %d.\n",
-                LAST_SEED, MOST_PROGRAMS);
+                "FIRST_SEED is at most %d, and COUNT from 1 to %d.\n"
+                "Seeds from %d on give well-known kernels at large sizes.\n",
+                LAST_SEED, MOST_PROGRAMS, FIRST_LARGE_SEED);
         return 2;
     }
     if (coverage)

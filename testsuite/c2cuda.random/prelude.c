@@ -5,7 +5,8 @@
 static const char definitions[] =
     "#include <assert.h>\n#include <complex.h>\n#include <ctype.h>\n#include <errno.h>\n#include "
     "<math.h>\n"
-    "#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\n"
+    "#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+    "#include <sys/mman.h>\n\n"
     "#ifdef QUALIFIERS\n#define KERNEL kernel\n#define LOCAL_KERNEL local kernel\n"
     "#define SHARED_KERNEL shared kernel\n"
     "#else\n#define KERNEL\n#define LOCAL_KERNEL\n#define SHARED_KERNEL\n#endif\n\n"
@@ -94,7 +95,34 @@ static const char driver[] =
     "for (this_call = 0; this_call * sizeof *calls < bytes; this_call++) run(&calls[this_call]);\n"
     "SHOW_VALUE(sensor);\nSHOW_VALUE(tickets);\nSHOW_VALUE(rand());\nreturn 0;\n}\n\n";
 
+/* The arrays of large programs.  A fence is a page that cannot be read.  */
+static const char fences[] =
+    "#define WIDEST 304\n"
+    "#define FENCED(T, name, count) size_t name##_bytes = (count) * sizeof(T); "
+    "T *name = fenced(name##_bytes, call->side); "
+    "fill_small(name, name##_bytes, sizeof(T), KIND((T)0), (T)-1 < 0)\n\n"
+    "static HOT void *fenced(size_t bytes, int at_start)\n{\n"
+    "size_t page = 65536, room = (bytes + page - 1) & -page;\n"
+    "char *fence = mmap(0, room + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);\n"
+    "if (fence == MAP_FAILED || mprotect(fence + page, room, PROT_READ | PROT_WRITE)) abort();\n"
+    "return fence + page + (at_start ? 0 : room - bytes);\n}\n\n"
+    "static HOT void fill_small(void *start, size_t bytes, size_t size, int kind, int is_signed)"
+    "\n{\n"
+    "unsigned long x = draw();\n"
+    "if (kind != 'i') fill(start, bytes, kind);\n"
+    "else if (size == 1) EACH(unsigned char, x);\n"
+    "else if (size == 2) EACH(short, (int)(x % 17) - 8 * is_signed);\n"
+    "else if (size == 4) EACH(int, (int)(x % 17) - 8 * is_signed);\n"
+    "else EACH(long, (int)(x % 17) - 8 * is_signed);\n}\n\n"
+    "static HOT int *draw_keys(int w, int side)\n{\n"
+    "int *keys = fenced(w * w * sizeof(int), side);\n"
+    "for (int at = 0; at < w * w; at++) keys[at] = draw() % w;\nreturn keys;\n}\n\n"
+    "static HOT int *draw_starts(int w, int side)\n{\n"
+    "int *rising = fenced((w + 1) * sizeof(int), side);\n"
+    "for (int at = 1; at <= w; at++) rising[at] = rising[at - 1] + draw() % (w + 1);\n"
+    "return rising;\n}\n\n";
+
 void emit_prelude(void)
 {
-    emit("%s%s%s%s", definitions, library, sweeps, driver);
+    emit("%s%s%s%s%s", definitions, library, sweeps, driver, fences);
 }
