@@ -11,7 +11,9 @@ enum {
     C2CUDA_MAX_TILE_RANK = 6,
     C2CUDA_MAX_BOX_RANK = 6,
     C2CUDA_MAX_ORDER = 32,
-    C2CUDA_USUAL_CACHE = 512 << 10 /* The second-level cache that the compiler sizes tiles for. */
+    C2CUDA_LEAST_WORK = 8000,       /* Below it, entering the runtime costs more than it gains. */
+    C2CUDA_WORK_PER_THREAD = 20000, /* Of one launch, for each thread that it keeps busy. */
+    C2CUDA_USUAL_CACHE = 512 << 10  /* The second-level cache that the compiler sizes tiles for. */
 };
 
 enum c2cuda_target {
@@ -216,13 +218,16 @@ struct c2cuda_call {
 /* What libc2cuda offers.  No function here changes errno, but for run as the region would. */
 struct c2cuda_runtime {
     int version;
-    /* A call with less work may take the original loops without telling the runtime. */
-    double least_work;
+    /* A call that would not gain may take the original loops without telling the runtime. */
+    int may_skip;
     /* Check for overlap, choose a target and run CALL there.  Return 0, with memory as it was, if
        the original loops must run instead. */
     int (*run)(struct c2cuda_call *call);
     /* Record that a call of REGION takes the original loops, and why.  Return 0. */
     int (*decline)(struct c2cuda_region *region, const char *reason);
+    /* Return whether the caller has enabled a floating-point trap that an entry into REGION could
+       set off where the original would not. */
+    int (*may_trap)(const struct c2cuda_region *region);
     /* Return whether SIZE bytes at ADDRESS can be read without a fault. */
     int (*readable)(const void *address, long size);
     /* Run every tile of TILING, which together hold about WORK operations, and wait for them. */

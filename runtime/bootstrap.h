@@ -16,6 +16,7 @@ static unsigned long C2CUDA_LOCAL(getauxval)(unsigned long) C2CUDA_WEAK("getauxv
 static int *C2CUDA_LOCAL(errno_location)(void) C2CUDA_WEAK("__errno_location");
 static int C2CUDA_LOCAL(register_atfork)(void (*)(void), void (*)(void), void (*)(void), void *)
     C2CUDA_WEAK("__register_atfork");
+static char **C2CUDA_LOCAL(environ) C2CUDA_WEAK("__environ");
 static void *C2CUDA_LOCAL(dso_handle) C2CUDA_WEAK("__dso_handle");
 
 /* Set in the child of a fork, where libgomp's threads are gone though it still counts on them. */
@@ -88,6 +89,49 @@ __attribute__((__unused__)) static const struct c2cuda_runtime *C2CUDA_LOCAL(run
         __atomic_store_n(&C2CUDA_LOCAL(found), runtime, __ATOMIC_RELEASE);
     }
     return runtime;
+}
+
+static int C2CUDA_LOCAL(starts_with)(const char *text, const char *start)
+{
+    while (*start && *text == *start)
+        text++, start++;
+    return !*start;
+}
+
+/* Only the runtime knows what its variables mean. */
+__attribute__((__noinline__, __cold__)) static int C2CUDA_LOCAL(ask_about_skipping)(void)
+{
+    char **variable = &C2CUDA_LOCAL(environ) ? C2CUDA_LOCAL(environ) : 0;
+
+    for (; variable && *variable; variable++)
+        if (C2CUDA_LOCAL(starts_with)(*variable, "C2CUDA_"))
+            return !C2CUDA_LOCAL(runtime)() || C2CUDA_LOCAL(runtime)()->may_skip;
+    return 1;
+}
+
+/* As in struct c2cuda_runtime, but without loading that if it can be helped. */
+__attribute__((__unused__)) static int C2CUDA_LOCAL(may_skip)(void)
+{
+    static int known = -1;
+    int answer = __atomic_load_n(&known, __ATOMIC_RELAXED);
+
+    if (__builtin_expect(answer < 0, 0)) {
+        answer = C2CUDA_LOCAL(ask_about_skipping)();
+        __atomic_store_n(&known, answer, __ATOMIC_RELAXED);
+    }
+    return answer;
+}
+
+/* Count a call of WORK operations, and return whether the calls so far are too few to repay the
+   millisecond that the runtime and its first thread take to start. */
+__attribute__((__unused__)) static int C2CUDA_LOCAL(is_too_early)(double work)
+{
+    const long enough = 20000000;
+    static long forgone;
+
+    return __atomic_load_n(&C2CUDA_LOCAL(found), __ATOMIC_RELAXED) == &C2CUDA_LOCAL(unsought) &&
+           work < (double)enough &&
+           __atomic_add_fetch(&forgone, (long)work, __ATOMIC_RELAXED) < enough;
 }
 
 #undef C2CUDA_WEAK

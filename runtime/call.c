@@ -30,7 +30,7 @@ struct region_state *region_state(struct c2cuda_region *region)
 void call_start(struct call_state *state, bool named)
 {
     state->named = named;
-    state->thread_limit = 0;
+    state->team = NULL;
     state->offload = NULL;
     state->journal = NULL;
     state->counts = (struct call_counts){0};

@@ -28,7 +28,7 @@ struct errno_note {
 
 struct call_state {
     bool named;              /* The target was asked for, so cost is no argument. */
-    int thread_limit;        /* 0 until a kernel wants threads. */
+    struct team *team;       /* Set while the call is on the CPU. */
     struct offload *offload; /* Set while the call is on a device. */
     struct journal *journal; /* Null if the region has no output. */
     long *wasted_record;     /* Takes every record of a call that is being repeated. */

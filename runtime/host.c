@@ -86,7 +86,7 @@ static void drive_sharing(struct c2cuda_call *call)
     const int threads = (int)min_long(team_size(call, call->work), sharing->count);
 
     if (threads > 1)
-        team_run(call, threads, take_parts, sharing);
+        team_run(call, team_gather(call, threads), take_parts, sharing);
     else
         sharing->part(sharing->data, 0, sharing->count - 1);
 }

@@ -12,4 +12,9 @@ int omp_get_proc_bind(void); /* 0 if threads are not bound. */
 int omp_get_thread_limit(void);
 int omp_get_thread_num(void);
 
+/* The two ends of a parallel region, from libgomp's ABI.  The other threads of the team call WORK,
+   while the caller goes on as its first. */
+void GOMP_parallel_start(void (*work)(void *), void *data, unsigned threads);
+void GOMP_parallel_end(void);
+
 #endif

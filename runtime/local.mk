@@ -8,6 +8,7 @@ runtime_libparts_la_SOURCES = \
   runtime/cache.c runtime/cache.h \
   runtime/call.c runtime/call.h \
   runtime/commit.c \
+  runtime/crew.c runtime/crew.h \
   runtime/cuda.c \
   runtime/device.c runtime/device.h \
   runtime/fetch.c \

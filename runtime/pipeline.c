@@ -7,8 +7,6 @@
    So rows end in order, no more are under way than there are threads, and a ring of counters
    serves them all.  What an old row left in a counter reads as no progress. */
 #include <limits.h>
-#include <sched.h>
-#include <stdalign.h>
 #include <stdatomic.h>
 
 #include "runtime/team.h"
@@ -16,11 +14,9 @@
 #include "runtime/util.h"
 
 enum {
-    MAX_THREADS = 256,      /* The ring lives on the stack. */
-    AMPLE_ROWS = 8,         /* For each thread. */
-    FILL_SHARE = 16,        /* Filling the pipeline should take one part in this many. */
-    LEAST_TILE_WORK = 4000, /* Several times the cost of passing a counter between cores. */
-    SPINS_BEFORE_YIELD = 200
+    AMPLE_ROWS = 8,        /* For each thread. */
+    FILL_SHARE = 16,       /* Filling the pipeline should take one part in this many. */
+    LEAST_TILE_WORK = 4000 /* Several times the cost of passing a counter between cores. */
 };
 
 /* Set BOX[0] to row ROW, and return its strip in dimension 1. */
@@ -112,7 +108,6 @@ int pipeline_plan(struct grid *grid, int threads, double work, bool must_split)
 {
     long most_tiles = work < 1e18 ? (long)(work / LEAST_TILE_WORK) : LONG_MAX;
 
-    threads = (int)min_long(threads, MAX_THREADS);
     plan_rows(grid, threads, most_tiles / (2L * threads));
     if (must_split && grid_tiles(grid, 0) == 1)
         grid_halve(grid, 0, 1);
@@ -128,15 +123,12 @@ int pipeline_plan(struct grid *grid, int threads, double work, bool must_split)
     return (int)min_long(threads, max_long(columns, 1 + must_split));
 }
 
-struct counter {
-    alignas(CACHE_PADDING) atomic_long value;
-};
-
 struct pipeline {
     struct counter rows_taken; /* Beyond each thread's first. */
     const struct grid *grid;
     long stride[C2CUDA_MAX_TILE_RANK]; /* In positions. */
     struct counter *ring;
+    const struct crew *crew;
 };
 
 struct row {
@@ -145,16 +137,6 @@ struct row {
     long cleared; /* Earlier rows have passed the positions before this one. */
     struct c2cuda_range box[C2CUDA_MAX_TILE_RANK];
 };
-
-static void relax(unsigned long attempts)
-{
-    if (attempts >= SPINS_BEFORE_YIELD)
-        sched_yield();
-#ifdef __x86_64__
-    else
-        __builtin_ia32_pause();
-#endif
-}
 
 /* Wait until earlier rows have passed the positions before END.  This row has no tile left before
    END - 1, so meanwhile it passes their progress on. */
@@ -165,7 +147,7 @@ static void wait_for_earlier_rows(struct row *row, long end)
             atomic_load_explicit(row->before, memory_order_acquire) + row->pipeline->stride[0];
 
         if (seen <= row->cleared) {
-            relax(attempts);
+            crew_relax(row->pipeline->crew, attempts);
             continue;
         }
         row->cleared = seen;
@@ -215,7 +197,7 @@ static void run_member(void *data, int member, int members)
 void pipeline_run(struct c2cuda_call *call, const struct grid *grid, int threads)
 {
     struct counter ring[threads + 1];
-    struct pipeline pipeline = {.grid = grid, .ring = ring};
+    struct pipeline pipeline = {.grid = grid, .ring = ring, .crew = team_crew(call)};
     long stride = 1;
 
     for (int i = 0; i <= threads; i++)
@@ -224,5 +206,5 @@ void pipeline_run(struct c2cuda_call *call, const struct grid *grid, int threads
         pipeline.stride[d] = stride;
         stride *= grid_tiles(grid, d);
     }
-    team_run(call, threads, run_member, &pipeline);
+    team_run(call, team_gather(call, threads), run_member, &pipeline);
 }

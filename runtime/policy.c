@@ -28,7 +28,7 @@ static double device_seconds(const struct demand *demand, const struct hardware 
 
 enum c2cuda_target policy_target(const struct demand *demand, const struct hardware *hardware)
 {
-    if (demand->work < POLICY_LEAST_WORK)
+    if (demand->work < C2CUDA_LEAST_WORK)
         return C2CUDA_TARGET_SERIAL;
     if (hardware->multiprocessors > 0 &&
         device_seconds(demand, hardware) < host_seconds(demand, hardware))
@@ -60,9 +60,19 @@ bool policy_visits_pay(long visits, long transfers, double bytes)
 
 int policy_threads(double work, int limit, bool named)
 {
-    double shares = work / POLICY_WORK_PER_THREAD;
+    double shares = work / C2CUDA_WORK_PER_THREAD;
 
     if (named || shares >= limit)
         return limit;
     return shares >= 1 ? (int)shares : 1;
+}
+
+/* One thread more than N saves WORK / N - WORK / (N + 1). */
+int policy_threads_started(double work, int limit)
+{
+    int threads = 1;
+
+    while (threads < limit && work >= (double)POLICY_START_WORK * threads * (threads + 1))
+        threads++;
+    return threads;
 }

@@ -9,8 +9,7 @@
 #include "runtime/abi.h"
 
 enum {
-    POLICY_LEAST_WORK = 8000, /* Below it, entering the runtime costs more than it gains. */
-    POLICY_WORK_PER_THREAD = 20000,
+    POLICY_START_WORK = 1500000,      /* As long as it takes to start a thread. */
     POLICY_LAUNCHES_FOR_CALL = 4,     /* What moving the scalars and waiting cost in a stay. */
     POLICY_BEST_MULTIPROCESSORS = 200 /* Assumed of a device that is not open yet. */
 };
@@ -41,5 +40,9 @@ bool policy_visits_pay(long visits, long transfers, double bytes);
 
 /* How many threads, of at most LIMIT, WORK operations keep busy. */
 int policy_threads(double work, int limit, bool named);
+
+/* How many threads, of at most LIMIT, are worth starting for a caller whose calls have held WORK
+   operations in all.  The number of threads never changes a result. */
+int policy_threads_started(double work, int limit);
 
 #endif

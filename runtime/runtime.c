@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT-0 */
 /* runtime.c: the entry points, and the way of a call from a device down to the original loops. */
+#define _GNU_SOURCE
 #include <errno.h>
+#include <fenv.h>
 
 #include "runtime/call.h"
 #include "runtime/host.h"
@@ -95,7 +97,7 @@ static enum c2cuda_target choose_target(const struct c2cuda_call *call)
         return C2CUDA_TARGET_CUDA;
     enum c2cuda_target target = cheapest_target(call, POLICY_BEST_MULTIPROCESSORS);
 
-    if (call->work < POLICY_LEAST_WORK)
+    if (call->work < C2CUDA_LEAST_WORK)
         refuse(call, "the call has too little work to gain");
     else if (target == C2CUDA_TARGET_SERIAL)
         refuse(call, "the region has no CPU code, and a device would not repay its cost");
@@ -153,10 +155,25 @@ static int decline(struct c2cuda_region *region, const char *reason)
     return 0;
 }
 
+/* Vector code computes in lanes whose results it drops, and an entry evaluates what the original
+   may skip.  For a region of integers, only the estimates of its work are real numbers. */
+static int may_trap(const struct c2cuda_region *region)
+{
+    int enabled = fegetexcept();
+
+#ifdef __x86_64__
+    const unsigned masks = 0x3f; /* In the order of the FE_ flags. */
+
+    enabled |= (int)(~__builtin_ia32_stmxcsr() >> 7 & masks);
+#endif
+    return enabled > 0 && (!(region->flags & C2CUDA_REGION_NO_FLOATS) || enabled & FE_INEXACT);
+}
+
 static struct c2cuda_runtime runtime = {
     .version = C2CUDA_ABI_VERSION,
     .run = run,
     .decline = decline,
+    .may_trap = may_trap,
     .readable = memory_readable,
     .run_tiles = tiles_run,
     .launch = offload_launch,
@@ -185,8 +202,7 @@ static void start(void)
     runtime.threads = settings.target == C2CUDA_TARGET_SERIAL ? 1 : team_limit();
     runtime.cache_size = settings.cache_size;
     runtime.is_choosing = settings.target == C2CUDA_TARGET_AUTO;
-    if (!settings.profiling && runtime.is_choosing)
-        runtime.least_work = POLICY_LEAST_WORK;
+    runtime.may_skip = !settings.profiling && runtime.is_choosing;
     pthread_setcancelstate(cancellation, NULL);
 }
 

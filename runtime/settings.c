@@ -131,6 +131,7 @@ static enum c2cuda_isa best_isa(void)
 void settings_read(void)
 {
     int isa_cap = read_choice("C2CUDA_ISA", isa_names, COUNT(isa_names), C2CUDA_ISA_AVX512);
+    const char *wait_policy = variable("OMP_WAIT_POLICY");
 
     settings.isa = (enum c2cuda_isa)min_long(isa_cap, best_isa());
     settings.target = (enum c2cuda_target)read_choice("C2CUDA_TARGET", target_names,
@@ -139,5 +140,6 @@ void settings_read(void)
     settings.cache_size = read_cache_size();
     settings.processors = omp_get_num_procs();
     settings.thread_count_given = variable("OMP_NUM_THREADS") != NULL;
+    settings.waits_passively = wait_policy && strcasestr(wait_policy, "passive");
     read_profile();
 }

@@ -16,6 +16,7 @@ struct settings {
     const char *profile_file; /* Absolute.  Null for a table on stderr. */
     int processors;           /* Those that the process may use. */
     bool thread_count_given;  /* By OMP_NUM_THREADS. */
+    bool waits_passively;     /* By OMP_WAIT_POLICY. */
 };
 
 /* Constant once settings_read has returned. */

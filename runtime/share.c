@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT-0 */
 /* share.c: independent tiles, dealt out to threads.
 
-   The tiles of the shared dimensions are numbered in lexicographic order, and a thread takes runs
-   of those numbers.  If tiles are even it takes one run, the same on each call, and finds its data
-   still in its cache.  Otherwise it takes short runs until none is left. */
+   The tiles of the shared dimensions are numbered in lexicographic order, and each thread has a
+   stretch of those numbers, the same on each call, so that it finds its data still in its cache.
+   If tiles are uneven, or the launch is so long that threads drift apart, a thread goes through its
+   stretch in short runs.  When none is left, it steals the far half of another's. */
 #include <limits.h>
-#include <stdalign.h>
 #include <stdatomic.h>
 
 #include "runtime/team.h"
@@ -15,8 +15,11 @@
 enum {
     /* With this many tiles for each thread, the last one to finish hardly matters. */
     AMPLE_TILES = 16,
-    /* Uneven runs are all of one length, as the heavy tiles may come first or last. */
-    RUNS_PER_THREAD = 64
+    /* Runs are all of one length, as the heavy tiles may come first or last. */
+    RUNS_PER_THREAD = 64,
+    RUN_BITS = 31,
+    /* With this much for each thread, a search for something to steal costs next to nothing. */
+    DRIFTING_WORK = 1000000
 };
 
 /* The share of the threads' time that must be busy for fewer tiles to do. */
@@ -116,43 +119,89 @@ long share_start(const struct grid *grid, const struct share_plan *plan, int mem
 }
 
 struct deal {
-    alignas(CACHE_PADDING) atomic_long runs_taken; /* Beyond each thread's first. */
-    alignas(CACHE_PADDING) const struct grid *grid;
+    const struct grid *grid;
     struct share_plan plan;
-    long run_length; /* 0 if each thread takes one run. */
+    long run_length;
+    struct counter *stretches; /* The runs that each thread has left.  Null if none is stolen. */
 };
+
+/* The runs from FIRST up to but not including END, as one number. */
+static long stretch(long first, long end)
+{
+    return first << RUN_BITS | end;
+}
+
+static long first_of(long runs)
+{
+    return runs >> RUN_BITS;
+}
+
+static long end_of(long runs)
+{
+    return runs & ((1L << RUN_BITS) - 1);
+}
+
+/* Take the first run of OWN, and return it, or -1 if there is none. */
+static long take_first(atomic_long *own)
+{
+    long runs = atomic_load_explicit(own, memory_order_relaxed);
+
+    while (first_of(runs) < end_of(runs))
+        if (atomic_compare_exchange_weak(own, &runs, stretch(first_of(runs) + 1, end_of(runs))))
+            return first_of(runs);
+    return -1;
+}
+
+/* Take the far half of VICTIM.  Return its first run and leave the rest in OWN, or return -1. */
+static long steal(atomic_long *victim, atomic_long *own)
+{
+    long runs = atomic_load_explicit(victim, memory_order_relaxed);
+
+    while (first_of(runs) < end_of(runs)) {
+        const long middle = (first_of(runs) + end_of(runs)) / 2;
+
+        if (atomic_compare_exchange_weak(victim, &runs, stretch(first_of(runs), middle))) {
+            atomic_store_explicit(own, stretch(middle + 1, end_of(runs)), memory_order_relaxed);
+            return middle;
+        }
+    }
+    return -1;
+}
 
 /* One thread's way through the tiles. */
 struct hand {
-    struct deal *deal;
-    int members;
-    long next, end; /* What is left of its run. */
-    long passed;    /* The tiles in the strips behind it. */
+    const struct deal *deal;
+    atomic_long *own; /* Its stretch, or null. */
+    long next, end;   /* What is left of its run. */
+    long passed;      /* The tiles in the strips behind it. */
     struct c2cuda_range box[C2CUDA_MAX_TILE_RANK];
 };
 
-static void take_run(struct hand *hand, long run)
+/* Return false if RUN is -1. */
+static bool start_run(struct hand *hand, long run)
 {
+    if (run < 0)
+        return false;
     hand->next = run * hand->deal->run_length;
     hand->end = min_long(hand->next + hand->deal->run_length, hand->deal->plan.tiles);
+    return true;
 }
 
 static void play_strip(struct hand *hand, int dimension, const struct strip *strip)
 {
-    struct deal *deal = hand->deal;
+    const struct grid *grid = hand->deal->grid;
 
     while (hand->next < min_long(hand->end, hand->passed + strip->count)) {
-        hand->box[dimension] = grid_tile(deal->grid, dimension, strip, hand->next - hand->passed);
-        grid_walk(deal->grid, dimension + 1, hand->box);
-        if (++hand->next == hand->end && deal->run_length)
-            take_run(hand, hand->members + atomic_fetch_add_explicit(&deal->runs_taken, 1,
-                                                                     memory_order_relaxed));
+        hand->box[dimension] = grid_tile(grid, dimension, strip, hand->next - hand->passed);
+        grid_walk(grid, dimension + 1, hand->box);
+        if (++hand->next == hand->end && hand->own)
+            start_run(hand, take_first(hand->own));
     }
     hand->passed += strip->count;
 }
 
-/* Runs come in rising order, so one pass over the strips meets them all.  There are few strips,
-   or the plan would not be this deep. */
+/* The runs of a stretch come in rising order, so one pass over the strips meets them all.  There
+   are few strips, or the plan would not be this deep. */
 static void play(struct hand *hand, int dimension)
 {
     const struct grid *grid = hand->deal->grid;
@@ -168,24 +217,56 @@ static void play(struct hand *hand, int dimension)
     }
 }
 
-static void run_member(void *data, int member, int members)
+static void play_fixed_share(void *data, int member, int members)
 {
-    struct hand hand = {.deal = data, .members = members};
+    const struct deal *deal = data;
+    struct hand hand = {.deal = deal,
+                        .next = share_start(deal->grid, &deal->plan, member, members),
+                        .end = share_start(deal->grid, &deal->plan, member + 1, members)};
 
-    if (hand.deal->run_length) {
-        take_run(&hand, member);
-    } else {
-        hand.next = share_start(hand.deal->grid, &hand.deal->plan, member, members);
-        hand.end = share_start(hand.deal->grid, &hand.deal->plan, member + 1, members);
-    }
     play(&hand, 0);
 }
 
-void share_run(struct c2cuda_call *call, const struct grid *grid, const struct share_plan *plan)
+static long first_run(const struct deal *deal, int member, int members)
 {
+    return divide_up(deal->plan.tiles, deal->run_length) * member / members;
+}
+
+static void play_and_steal(void *data, int member, int members)
+{
+    const struct deal *deal = data;
+    struct hand hand = {.deal = deal, .own = &deal->stretches[member].value};
+
+    for (long run = first_run(deal, member, members); start_run(&hand, run);) {
+        hand.passed = 0;
+        play(&hand, 0);
+        run = -1;
+        for (int i = 1; i < members && run < 0; i++)
+            run = steal(&deal->stretches[(member + i) % members].value, hand.own);
+    }
+}
+
+/* Each thread starts with its first run in hand. */
+static void deal_runs(struct c2cuda_call *call, struct deal deal, int members)
+{
+    struct counter stretches[members];
+
+    deal.stretches = stretches;
+    deal.run_length = max_long(deal.plan.tiles / ((long)members * RUNS_PER_THREAD), 1);
+    for (int i = 0; i < members; i++)
+        atomic_init(&stretches[i].value,
+                    stretch(first_run(&deal, i, members) + 1, first_run(&deal, i + 1, members)));
+    team_run(call, members, play_and_steal, &deal);
+}
+
+void share_run(struct c2cuda_call *call, const struct grid *grid, const struct share_plan *plan,
+               double work)
+{
+    const int members = team_gather(call, plan->threads);
     struct deal deal = {.grid = grid, .plan = *plan};
 
-    if (grid->tiling->uneven)
-        deal.run_length = max_long(plan->tiles / ((long)plan->threads * RUNS_PER_THREAD), 1);
-    team_run(call, plan->threads, run_member, &deal);
+    if (plan->tiles > members && (grid->tiling->uneven || work >= (double)DRIFTING_WORK * members))
+        deal_runs(call, deal, members);
+    else
+        team_run(call, members, play_fixed_share, &deal);
 }

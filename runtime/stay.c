@@ -144,7 +144,7 @@ static void tidy(struct c2cuda_stay *stay)
 /* A small call does not count, since its entry tells the runtime of it only for the profile. */
 static bool counts(const struct c2cuda_call *call)
 {
-    return is_repeatable(call) && call->work >= POLICY_LEAST_WORK;
+    return is_repeatable(call) && call->work >= C2CUDA_LEAST_WORK;
 }
 
 void stay_begin_call(const struct c2cuda_call *call)

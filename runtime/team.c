@@ -2,7 +2,6 @@
 #define _GNU_SOURCE
 #include "runtime/team.h"
 
-#include <fenv.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -33,16 +32,17 @@ struct pool {
     bool full;   /* The system refused more. */
     bool spare;  /* The system has room for one more, just now. */
     bool created_after_fork;
+    double work; /* Of all its leader's calls so far. */
     struct placement placement;
 };
 
+/* The threads of one call. */
 struct team {
-    team_job *job;
-    void *data;
-    int wanted;
-    femode_t mode;
-    const struct placement *placement;
-    bool moved; /* The placement is new. */
+    int limit;    /* 0 until a kernel wants threads. */
+    int reserved; /* Of the busy threads. */
+    int ready;    /* Those of them that it has, with the leader.  If over 1, the crew is open. */
+    int leader_processor;
+    struct crew crew;
 };
 
 static _Thread_local struct pool pool;
@@ -52,7 +52,7 @@ static atomic_int busy_threads;
 
 int team_limit(void)
 {
-    long limit = min_long(omp_get_max_threads(), omp_get_thread_limit());
+    long limit = min_long(min_long(omp_get_max_threads(), omp_get_thread_limit()), CREW_MOST);
 
     return (int)(settings.thread_count_given ? limit : min_long(limit, omp_get_num_procs()));
 }
@@ -72,13 +72,40 @@ static int find_thread_limit(struct c2cuda_call *call)
 
 int team_size(struct c2cuda_call *call, double work)
 {
-    struct call_state *state = call->state;
+    const struct call_state *state = call->state;
+    struct team *team = state->team;
 
     if (policy_threads(work, 2, state->named) == 1)
         return 1;
-    if (!state->thread_limit)
-        state->thread_limit = find_thread_limit(call);
-    return policy_threads(work, state->thread_limit, state->named);
+    if (!team->limit)
+        team->limit = find_thread_limit(call);
+    const int threads = policy_threads(work, team->limit, state->named);
+    if (state->named || threads <= pool.workers + 1)
+        return threads;
+    return (int)max_long(policy_threads_started(pool.work, threads), pool.workers + 1);
+}
+
+static void dismiss(struct team *team)
+{
+    if (team->ready > 1)
+        crew_close(&team->crew);
+    team->ready = 1;
+}
+
+static void drive(struct c2cuda_call *call, void (*driver)(struct c2cuda_call *call))
+{
+    struct call_state *state = call->state;
+    struct team team; /* Its crew is too large to clear for a small call. */
+
+    team.limit = team.reserved = 0;
+    team.ready = 1;
+    state->team = &team;
+    pool.work += call->work;
+    driver(call);
+    dismiss(&team);
+    if (team.reserved)
+        atomic_fetch_sub_explicit(&busy_threads, team.reserved, memory_order_relaxed);
+    state->team = NULL;
 }
 
 struct guest {
@@ -91,7 +118,7 @@ static void *host_after_fork(void *data)
     const struct guest *guest = data;
 
     pool.created_after_fork = true;
-    guest->driver(guest->call);
+    drive(guest->call, guest->driver);
     return NULL;
 }
 
@@ -117,7 +144,7 @@ static bool host_on_new_thread(struct guest guest)
 void team_host(struct c2cuda_call *call, void (*driver)(struct c2cuda_call *call))
 {
     if (!process_forked() || !host_on_new_thread((struct guest){call, driver}))
-        driver(call);
+        drive(call, driver);
 }
 
 /* Return how many of WANTED threads there can be.  libgomp exits if it cannot create one. */
@@ -139,11 +166,10 @@ static int grow_pool(struct c2cuda_call *call, int wanted)
     return (int)min_long(wanted, pool.workers + 1);
 }
 
-/* Return whether the placement for a team of SIZE has changed. */
-static bool update_placement(struct placement *placement, int size)
+/* Return whether the placement has changed, for a team of SIZE that is led from PROCESSOR. */
+static bool update_placement(struct placement *placement, int size, int processor)
 {
     static atomic_ulong generations;
-    int processor = sched_getcpu();
 
     if (processor < 0 || (placement->generation && processor == placement->leader_processor) ||
         omp_get_proc_bind() != 0 ||
@@ -169,8 +195,9 @@ static void block_signals(void)
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
 }
 
-static void settle_worker(const struct placement *placement)
+static void settle_worker(const void *data)
 {
+    const struct placement *placement = data;
     static _Thread_local bool signals_blocked;
     static _Thread_local unsigned long generation;
 
@@ -180,19 +207,6 @@ static void settle_worker(const struct placement *placement)
     if (generation != placement->generation)
         sched_setaffinity(0, sizeof placement->allowed, &placement->allowed);
     generation = placement->generation;
-}
-
-static void work(const struct team *team, int member, int members)
-{
-    femode_t own_mode;
-
-    settle_worker(team->placement);
-    if (member >= members)
-        return;
-    fegetmode(&own_mode);
-    fesetmode(&team->mode);
-    team->job(team->data, member, members);
-    fesetmode(&own_mode);
 }
 
 /* Linux may queue a new worker on its leader's processor, where it waits for milliseconds while
@@ -205,61 +219,76 @@ static void start_workers(const struct placement *placement, int size)
         settle_worker(placement);
 }
 
-/* Return the number of threads that took part. */
-static int launch(const struct team *team, int size)
+/* Start a crew for all the threads that CALL has reserved, or as many as there can be. */
+static void muster(struct c2cuda_call *call, struct team *team)
 {
-    int took_part = 1;
+    const int wanted = grow_pool(call, team->reserved);
 
-#pragma omp parallel num_threads(size)
-    {
-        int member = omp_get_thread_num();
-        int members = (int)min_long(team->wanted, omp_get_num_threads());
+    team->leader_processor = sched_getcpu();
+    if (wanted == 1)
+        return;
+    /* libgomp ends the workers that a smaller team leaves out, so teams never shrink. */
+    const int size = (int)min_long(pool.workers + 1, team->limit);
+    const bool moved = update_placement(&pool.placement, size, team->leader_processor);
 
-        if (member > 0) {
-            work(team, member, members);
-        } else {
-            if (team->moved)
-                sched_yield(); /* A worker that waits on this processor must run to leave it. */
-            team->job(team->data, 0, members);
-            took_part = members;
-        }
+    pool.workers = size - 1;
+    if (pool.spare)
+        start_workers(&pool.placement, size);
+    pool.spare = false;
+    crew_open(&team->crew, size,
+              settings.waits_passively ||
+                  size + busy_threads - team->reserved > settings.processors,
+              settle_worker, &pool.placement);
+    team->ready = (int)min_long(wanted, team->crew.size);
+    if (team->ready == 1)
+        crew_close(&team->crew);
+    else if (moved)
+        sched_yield(); /* A worker that waits on this processor must run to leave it. */
+}
+
+/* Callers on several threads share the processors, where each would otherwise take them all.
+   Return whether TEAM has come any nearer to WANTED. */
+static bool reserve_threads(struct team *team, int wanted, bool named)
+{
+    int busy = atomic_load_explicit(&busy_threads, memory_order_relaxed), more;
+
+    do {
+        const long left = team->limit - (busy - team->reserved);
+
+        more = (int)min_long(wanted, max_long(left, 1 + named)) - team->reserved;
+    } while (more > 0 && !atomic_compare_exchange_weak(&busy_threads, &busy, busy + more));
+    team->reserved += more > 0 ? more : 0;
+    return more > 0;
+}
+
+int team_gather(struct c2cuda_call *call, int wanted)
+{
+    const struct call_state *state = call->state;
+    struct team *team = state->team;
+
+    if ((wanted > team->reserved && reserve_threads(team, wanted, state->named)) ||
+        team->leader_processor != sched_getcpu()) {
+        dismiss(team);
+        muster(call, team);
     }
-    return took_part;
+    return (int)min_long(wanted, team->ready);
 }
 
-/* Callers on several threads share the processors, where each would otherwise take them all. */
-static int reserve_threads(const struct call_state *state, int wanted)
-{
-    int others = atomic_fetch_add_explicit(&busy_threads, wanted, memory_order_relaxed);
-    int granted = (int)min_long(wanted, max_long(state->thread_limit - others, 1 + state->named));
-
-    if (granted < wanted)
-        atomic_fetch_sub_explicit(&busy_threads, wanted - granted, memory_order_relaxed);
-    return granted;
-}
-
-void team_run(struct c2cuda_call *call, int wanted, team_job *job, void *data)
+void team_run(struct c2cuda_call *call, int members, crew_job *job, void *data)
 {
     struct call_state *state = call->state;
-    int reserved = reserve_threads(state, wanted);
-    struct team team = {.job = job, .data = data, .wanted = grow_pool(call, reserved)};
 
-    if (team.wanted == 1) {
+    if (members == 1) {
         job(data, 0, 1);
-    } else {
-        /* libgomp ends the workers that a smaller team leaves out, so teams never shrink. */
-        int size = (int)min_long(pool.workers + 1, state->thread_limit);
-
-        pool.workers = size - 1;
-        fegetmode(&team.mode);
-        team.placement = &pool.placement;
-        team.moved = update_placement(&pool.placement, size);
-        if (pool.spare)
-            start_workers(&pool.placement, size);
-        pool.spare = false;
-        state->counts.parallel_launches += launch(&team, size) > 1;
+        return;
     }
-    atomic_fetch_sub_explicit(&busy_threads, reserved, memory_order_relaxed);
+    state->counts.parallel_launches++;
+    crew_run(&state->team->crew, members, job, data);
+}
+
+const struct crew *team_crew(const struct c2cuda_call *call)
+{
+    return &((const struct call_state *)call->state)->team->crew;
 }
 
 void team_forget(void)

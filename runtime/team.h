@@ -4,21 +4,26 @@
 #define C2CUDA_RUNTIME_TEAM_H
 
 #include "runtime/abi.h"
-
-/* The part of thread MEMBER, of MEMBERS that run at once. */
-typedef void team_job(void *data, int member, int members);
+#include "runtime/crew.h"
 
 /* How many threads a team may have just now. */
 int team_limit(void);
 
-/* Call DRIVER with CALL on a thread that may start teams, if there can be one. */
+/* Call DRIVER with CALL on a thread that may start teams, if there can be one.  The
+   threads that it gathers stay together until it returns. */
 void team_host(struct c2cuda_call *call, void (*driver)(struct c2cuda_call *call));
 
 /* Return how many threads CALL should ask for to do WORK. */
 int team_size(struct c2cuda_call *call, double work);
 
-/* Run JOB on 1 to WANTED threads, this one among them, all in this one's floating-point mode. */
-void team_run(struct c2cuda_call *call, int wanted, team_job *job, void *data);
+/* Return how many of WANTED threads stand ready for CALL, this one among them. */
+int team_gather(struct c2cuda_call *call, int wanted);
+
+/* Run JOB on as many MEMBERS as were just gathered, all in this thread's floating-point mode. */
+void team_run(struct c2cuda_call *call, int members, crew_job *job, void *data);
+
+/* The crew that runs CALL's jobs of several members. */
+const struct crew *team_crew(const struct c2cuda_call *call);
 
 /* Start from nothing in the child of a fork. */
 void team_forget(void);

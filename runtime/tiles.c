@@ -17,7 +17,7 @@ static bool run_on_threads(struct c2cuda_call *call, struct grid grid, int threa
         const struct share_plan plan = share_plan(&grid, threads, state->named);
 
         if (plan.threads > 1)
-            share_run(call, &grid, &plan);
+            share_run(call, &grid, &plan, work);
         return plan.threads > 1;
     }
     threads = pipeline_plan(&grid, threads, work, state->named);

@@ -20,7 +20,8 @@ struct share_plan share_plan(struct grid *grid, int threads, bool must_split);
 /* Return the number of the first tile in the even share of MEMBER, from 0 to MEMBERS. */
 long share_start(const struct grid *grid, const struct share_plan *plan, int member, int members);
 
-void share_run(struct c2cuda_call *call, const struct grid *grid, const struct share_plan *plan);
+void share_run(struct c2cuda_call *call, const struct grid *grid, const struct share_plan *plan,
+               double work);
 
 /* Return how many threads a pipeline over the first dimension keeps busy with WORK. */
 int pipeline_plan(struct grid *grid, int threads, double work, bool must_split);

@@ -5,11 +5,6 @@
 #include "passes/analysis/footprint.h"
 #include "passes/emit/emit.h"
 
-/* A launch costs about as much as this many operations, even on one thread. */
-enum {
-    LAUNCH_WORK = 400
-};
-
 static bool is_real(const struct expr *e, const void *data)
 {
     (void)data;
@@ -24,13 +19,46 @@ static bool lists_rows(const struct region *r)
     return false;
 }
 
+static bool has_reals(const struct region *r)
+{
+    bool found = false;
+    FOR_EACH_STMT (s, r->body)
+        found |= stmt_any_expr(s, is_real, NULL);
+    return found;
+}
+
+static bool is_real_product(const struct expr *e, const void *data)
+{
+    return e->op == OP_MULTIPLY && is_real(e, data);
+}
+
+/* Has S itself a product that could be fused with a sum?  One that goes to memory cannot. */
+static bool may_be_fused(const struct stmt *s, const void *data)
+{
+    if (!s->value)
+        return false;
+    if (!s->target || s->target->op != OP_LOAD || !is_real_product(s->value, data))
+        return expr_any(s->value, is_real_product, data);
+    return expr_any(s->value->args[0], is_real_product, data) ||
+           expr_any(s->value->args[1], is_real_product, data);
+}
+
+/* Must the CPU code give the bits of the original?  Only then may earlier calls have a say in
+   which of the two runs. */
+static bool is_exact(const struct region *r)
+{
+    if (!has_reals(r))
+        return true;
+    return !r->options.may_reassociate && !r->options.fast_math && !r->regrouped.count &&
+           !r->regrouped_members.count &&
+           !(r->options.may_fuse && stmts_any(r->body, may_be_fused, NULL));
+}
+
 static unsigned region_flags(struct region *r)
 {
-    bool has_reals = false;
-    FOR_EACH_STMT (s, r->body)
-        has_reals |= stmt_any_expr(s, is_real, NULL);
     return (r->options.fast_math ? C2CUDA_REGION_FAST_MATH : 0) |
-           (lists_rows(r) ? C2CUDA_REGION_BORROWS : 0) | (has_reals ? 0 : C2CUDA_REGION_NO_FLOATS) |
+           (lists_rows(r) ? C2CUDA_REGION_BORROWS : 0) |
+           (has_reals(r) ? 0 : C2CUDA_REGION_NO_FLOATS) |
            (errno_use(r) == ERRNO_UNUSED ? 0 : C2CUDA_REGION_RAISES_ERRORS);
 }
 
@@ -60,7 +88,29 @@ static void emit_descriptor(struct emitter *e, const char *image, const char *wh
 struct entry {
     struct emitter *e;
     bool *is_defined; /* By variable. */
+    bool has_runtime;
 };
+
+/* Load the runtime as late as can be, but before the first thing that could trap. */
+static void need_runtime(struct entry *entry)
+{
+    struct emitter *e = entry->e;
+    if (entry->has_runtime)
+        return;
+    entry->has_runtime = true;
+    line(e, "if (!(runtime = C2CUDA_LOCAL(runtime)()))");
+    line(e, "    return 0;");
+    line(e, "if (runtime->may_trap(&%P_region))");
+    line(e, "    return give_up(&%P_region, \"floating-point traps are enabled\");");
+}
+
+/* Does E draw an integer from a real number?  An estimate of work never does, by itself. */
+static bool reads_real(const struct expr *e, const void *data)
+{
+    if (e->op == OP_VAR)
+        return e->var->definition && expr_any(e->var->definition, reads_real, data);
+    return e->arity && !is_real(e, data) && is_real(e->args[0], data);
+}
 
 static void define_operands(struct entry *entry, struct expr *e);
 
@@ -106,6 +156,7 @@ static void define(struct expr *use, void *data)
     }
 
     if (var->survey) {
+        need_runtime(entry);
         run_survey(entry, var->survey);
         return;
     }
@@ -116,6 +167,8 @@ static void define(struct expr *use, void *data)
         line(entry->e, "const %s %V = %E;", type, var, var->definition);
         return;
     }
+    if (!cell->is_mapped)
+        need_runtime(entry);
     line(entry->e, "will(READ, %E, sizeof(%s));", cell->address, type);
     line(entry->e,
          cell->is_mapped ? "const %s %V = *(%s *)(%E);" : "const %s %V = if_readable(%s, %E);",
@@ -210,19 +263,42 @@ static void emit_check(struct entry *entry, const struct assumption *assumption)
     line(e, "    return give_up(&%P_region, %Q);", assumption->reason);
 }
 
+/* A call that would not gain takes the original loops, as a rule without loading anything. */
+static void emit_cost_test(struct entry *entry)
+{
+    struct emitter *e = entry->e;
+    struct region *r = e->r;
+    line(e, "if (!is_held() && work < C2CUDA_LEAST_WORK && C2CUDA_LOCAL(may_skip)())");
+    line(e, "    return 0;");
+    if (r->cpu_plan) {
+        define_operands(entry, r->cpu_plan->is_futile);
+        line(e, "const bool is_futile = !is_held() && work >= C2CUDA_LEAST_WORK && (%E);",
+             r->cpu_plan->is_futile);
+        line(e, "if (is_futile && C2CUDA_LOCAL(may_skip)())");
+        line(e, "    return 0;");
+    }
+    if (is_exact(r) && !entry->has_runtime) {
+        line(e, "if (!stay && C2CUDA_LOCAL(may_skip)() && C2CUDA_LOCAL(is_too_early)(work))");
+        line(e, "    return 0;");
+    }
+    need_runtime(entry);
+    if (r->cpu_plan) {
+        line(e, "if (is_futile && runtime->is_choosing)");
+        line(e, "    return give_up(&%P_region, \"the parallel loops are too short to gain\");");
+    }
+}
+
 static void emit_checks(struct entry *entry)
 {
     struct emitter *e = entry->e;
     struct region *r = e->r;
+    if (expr_any(r->work, reads_real, NULL))
+        need_runtime(entry);
     define_operands(entry, r->work);
     line(e, "const double work = %E;", r->work);
-    if (r->options.preferred == C2CUDA_TARGET_AUTO) {
-        struct expr *launches = r->cpu_plan ? r->cpu_plan->launches : expr_real(r, TYPE_F64, 0);
-        define_operands(entry, launches);
-        line(e, "if (!is_held() && (work < runtime->least_work ||");
-        line(e, "    (runtime->least_work > 0 && work < %d * (%E))))", LAUNCH_WORK, launches);
-        line(e, "    return 0;");
-    }
+    if (r->options.preferred == C2CUDA_TARGET_AUTO)
+        emit_cost_test(entry);
+    need_runtime(entry);
     /* Calls from the start of the region, in their order, whether or not they are used. */
     FOR_EACH_ITEM (struct var, var, r->derived)
         if (expr_sets_errno(r, var->definition))
@@ -251,17 +327,15 @@ static void emit_scratch_size(struct emitter *e)
 void emit_entry(struct emitter *e, const char *image, const char *why_no_image)
 {
     struct region *r = e->r;
-    struct entry entry = {e, NEW_ARRAY(r->arena, bool, r->vars.count)};
+    struct entry entry = {e, NEW_ARRAY(r->arena, bool, r->vars.count), false};
     emit_descriptor(e, image, why_no_image);
 
     e->dialect = DIALECT_ENTRY;
     emit_location(e, r->location);
     line(e, "ENTRY int %P(char *slots, struct c2cuda_stay *stay)");
     line(e, "{");
-    line(e, "const struct c2cuda_runtime *const runtime = C2CUDA_LOCAL(runtime)();");
+    line(e, "const struct c2cuda_runtime *runtime = is_held() ? C2CUDA_LOCAL(runtime)() : 0;");
     line(e, "unsigned long readable_page = 1;");
-    line(e, "if (!runtime)");
-    line(e, "    return 0;");
     emit_checks(&entry);
     emit_setup(&entry, image != NULL);
     line(e, "struct c2cuda_call call = {");

@@ -42,6 +42,7 @@ struct plan {
     struct stmt *host;
     struct list kernels;
     struct expr *launches;
+    struct expr *is_futile; /* On the CPU, the original loops would be as fast. */
 };
 
 /* A subtree of a schedule that could be a kernel.  Everything is lent. */

@@ -4,7 +4,8 @@ enum {
     UNKNOWN_ITERATIONS = 32,
     DIVISION_COST = 6,
     CALL_COST = 40,
-    UNKNOWN_CALL_COST = 400
+    UNKNOWN_CALL_COST = 400,
+    LAUNCH_COST = 400 /* Even on one thread. */
 };
 
 enum quantity {
@@ -143,18 +144,66 @@ bool estimate_work(struct region *r)
     return true;
 }
 
+static struct expr *scaled(struct region *r, long double factor, struct expr *e)
+{
+    return expr_binary(r, OP_MULTIPLY, expr_real(r, TYPE_F64, factor), e);
+}
+
+static bool is_tuned(const struct kernel *kernel)
+{
+    for (int isa = 0; isa < C2CUDA_ISA_COUNT; isa++)
+        if (kernel->variants[isa])
+            return true;
+    return false;
+}
+
+/* How much sequential work the WORK of KERNEL, in that many LAUNCHES, makes up for.  A launch that
+   is too small for threads gains little, and its operations are quick beside those of a chain. */
+static struct expr *credit_of(struct region *r, const struct kernel *kernel, struct expr *work,
+                              struct expr *launches)
+{
+    const long double with_threads = 16, without_threads = 0.5;
+    if (is_tuned(kernel))
+        return scaled(r, with_threads, work);
+    struct expr *has_threads =
+        expr_binary(r, OP_GREATER_EQUAL, work, scaled(r, 2 * C2CUDA_WORK_PER_THREAD, launches));
+    return expr_binary(r, OP_MULTIPLY, work,
+                       expr_select(r, has_threads, expr_real(r, TYPE_F64, with_threads),
+                                   expr_real(r, TYPE_F64, without_threads)));
+}
+
+static bool has_loop(const struct stmt *first)
+{
+    return first && (stmt_has_loop(first) || has_loop(first->next));
+}
+
+static struct expr *once(struct region *r, struct expr *e, const char *name)
+{
+    return e->arity ? expr_var(r, var_derived(r, e, name)) : e;
+}
+
 void estimate_launches(struct region *r, struct plan *plan)
 {
+    struct expr *sequential = NULL, *credit = NULL;
     plan->launches = count((struct estimate){.r = r, .quantity = LAUNCHES}, plan->host);
     FOR_EACH_ITEM (struct kernel, kernel, plan->kernels) {
         if (kernel->work)
             continue;
-        struct expr *work = count((struct estimate){.r = r, .kernel = kernel}, r->body);
+        struct expr *work =
+            once(r, count((struct estimate){.r = r, .kernel = kernel}, r->body), "total");
         struct expr *launches =
             count((struct estimate){.r = r, .kernel = kernel, .quantity = LAUNCHES}, plan->host);
+        if (kernel->rank || is_tuned(kernel))
+            credit = add(r, credit, credit_of(r, kernel, work, launches));
+        else if (has_loop(kernel->body))
+            sequential = add(r, sequential, work);
         if (kernel->outer.count)
             work = expr_binary(r, OP_DIVIDE, work,
                                expr_binary(r, OP_MAX, launches, expr_real(r, TYPE_F64, 1)));
         kernel->work = expr_var(r, var_derived(r, work, "work"));
     }
+    plan->is_futile = expr_binary(r, OP_LESS, r->work, scaled(r, LAUNCH_COST, plan->launches));
+    if (sequential && credit)
+        plan->is_futile =
+            expr_binary(r, OP_OR, plan->is_futile, expr_binary(r, OP_LESS, credit, sequential));
 }

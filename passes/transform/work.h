@@ -13,7 +13,8 @@ struct expr *runs_of(struct region *r, const struct stmt *s);
 /* Set the region's work. */
 bool estimate_work(struct region *r);
 
-/* Set PLAN's number of launches, and the work of each kernel that has none yet. */
+/* Set PLAN's number of launches, whether it is futile, and the work of each kernel that has none
+   yet. */
 void estimate_launches(struct region *r, struct plan *plan);
 
 #endif

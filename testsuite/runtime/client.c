@@ -39,7 +39,7 @@ static void enter_region(void)
 {
     static struct c2cuda_region region = {
         .version = C2CUDA_ABI_VERSION, .file = "client.c", .function = "main", .on_cpu = on_cpu};
-    struct c2cuda_call call = {.region = &region, .work = 1e5, .forked = client_forked};
+    struct c2cuda_call call = {.region = &region, .work = 1e7, .forked = client_forked};
 
     errno = EXDEV;
     call.runtime = client_runtime();

@@ -32,8 +32,8 @@ static void policy_table(void)
     for (size_t i = 0; i < COUNT(table); i++)
         CHECK(policy_target(&table[i].demand, &table[i].hardware) == table[i].expected);
     CHECK(policy_threads(0, 64, false) == 1);
-    CHECK(policy_threads(2 * POLICY_WORK_PER_THREAD - 1, 64, false) == 1);
-    CHECK(policy_threads(5 * POLICY_WORK_PER_THREAD, 64, false) == 5);
+    CHECK(policy_threads(2 * C2CUDA_WORK_PER_THREAD - 1, 64, false) == 1);
+    CHECK(policy_threads(5 * C2CUDA_WORK_PER_THREAD, 64, false) == 5);
     CHECK(policy_threads(1e300, 64, false) == 64);
     CHECK(policy_threads(1, 64, true) == 64);
 }

@@ -54,12 +54,12 @@ static void mixed_calls(void)
     static struct c2cuda_region region;
 
     region = model;
-    call_with(&region, 100, 1e6);
+    call_with(&region, 100, 1e7);
     call_with(&region, 100, 10);
     CHECK(!call_with(&region, 99, 1e6) && !call_with(&region, 0, 1e6));
     CHECK(!c2cuda_runtime_open()->decline(&region, "'n' may wrap around"));
     CHECK(chdir("/") == 0);
-    printf("%s\n", c2cuda_runtime_open()->least_work > 0 ? "skips" : "reports");
+    printf("%s\n", c2cuda_runtime_open()->may_skip ? "skips" : "reports");
 }
 
 /* Each copy of the region stands for a shared object that is loaded, called and unloaded. */

@@ -116,12 +116,15 @@ static void threads_grow_with_work(void)
 {
     const struct c2cuda_tiling tiling = line_tiling(narrow, run_tile);
 
-    CHECK(run_tiling(&tiling, NULL, POLICY_LEAST_WORK - 1, C2CUDA_TARGET_AUTO, NULL) == -1);
-    CHECK(threads_for(POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
+    CHECK(run_tiling(&tiling, NULL, C2CUDA_LEAST_WORK - 1, C2CUDA_TARGET_AUTO, NULL) == -1);
+    CHECK(threads_for(C2CUDA_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
+    for (int i = 1; i < POLICY_START_WORK / C2CUDA_WORK_PER_THREAD; i++)
+        CHECK(threads_for(2 * C2CUDA_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
     CHECK(living_threads() == 1);
-    CHECK(threads_for(2 * POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 2);
+    CHECK(threads_for(2 * C2CUDA_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 2);
+    CHECK(threads_for(1e6, C2CUDA_TARGET_AUTO) == 2);
     CHECK(threads_for(1e7, C2CUDA_TARGET_AUTO) == THREADS);
-    CHECK(threads_for(2 * POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 2);
+    CHECK(threads_for(2 * C2CUDA_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 2);
     CHECK(threads_settle_at(THREADS));
 }
 
@@ -174,7 +177,7 @@ static void check_in_child(void (*check)(void))
 
 static void check_forked(void)
 {
-    CHECK(threads_for(3 * POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
+    CHECK(threads_for(3 * C2CUDA_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
     CHECK(threads_for(1e8, C2CUDA_TARGET_AUTO) == THREADS);
     CHECK(threads_when_named() == THREADS);
 }
@@ -217,7 +220,7 @@ static void no_threads_to_be_had(void)
 {
     const struct rlimit no_new_memory = {0, 0};
 
-    CHECK(threads_for(POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
+    CHECK(threads_for(C2CUDA_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
     CHECK(living_threads() == 1); /* It leaves the heap with room to spare. */
     CHECK(setrlimit(RLIMIT_AS, &no_new_memory) == 0);
     CHECK(threads_when_named() == 1);
@@ -243,7 +246,7 @@ static void workers_avoid_the_caller(void)
     cpu_set_t before, after, worker;
 
     CHECK(sched_getaffinity(0, sizeof before, &before) == 0);
-    CHECK(take(&sample, 2 * POLICY_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 2);
+    CHECK(take(&sample, 2 * POLICY_START_WORK, C2CUDA_TARGET_AUTO) == 2);
     CHECK(sched_getaffinity(0, sizeof after, &after) == 0 && CPU_EQUAL(&before, &after));
     CHECK(pthread_getaffinity_np(sample.points[POINTS - 1].thread, sizeof worker, &worker) == 0);
     CPU_AND(&worker, &worker, &before);
