@@ -31,7 +31,8 @@ libc2cuda_passes_la_SOURCES = \
 	passes/dump.c passes/dump.h passes/emit/arrays.c passes/emit/calls.c passes/emit/code.c \
 	passes/emit/code.h passes/emit/cpu_code.c passes/emit/cuda_code.c passes/emit/emit.h \
 	passes/emit/entry.c passes/emit/environment.c passes/emit/needs.c passes/emit/surveys.c \
-	passes/emit/text.c passes/emit/unit.c passes/gpu/gpu.c passes/gpu/gpu.h \
+	passes/emit/text.c passes/emit/unit.c passes/emit/vectors.c \
+	passes/gpu/gpu.c passes/gpu/gpu.h \
 	passes/gpu/stage.c passes/ir/access.c passes/ir/loop.h passes/ir/poly.c passes/ir/poly.h \
 	passes/ir/walk.c passes/ir/walk.h passes/normalize/bases.c passes/normalize/bases.h \
 	passes/normalize/branches.c passes/normalize/counted.c passes/normalize/dead.c \
@@ -48,8 +49,8 @@ libc2cuda_passes_la_SOURCES = \
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \
-	passes/emit/cuda-prelude.cuh
-EXTRA_DIST += passes/emit/host-prelude.h passes/emit/cuda-prelude.cuh
+	passes/emit/vector-prelude.h passes/emit/cuda-prelude.cuh
+EXTRA_DIST += passes/emit/host-prelude.h passes/emit/vector-prelude.h passes/emit/cuda-prelude.cuh
 BUILT_SOURCES += passes/emit/preludes.inc
 CLEANFILES += passes/emit/preludes.inc
 passes/emit/preludes.inc: $(preludes)

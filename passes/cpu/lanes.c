@@ -29,12 +29,41 @@ static bool is_lane_type(enum type type)
     return type != TYPE_BOOL && type != TYPE_POINTER && type != TYPE_LONG_DOUBLE;
 }
 
+static bool expr_fits(const struct region *r, const struct expr *e);
+
+static bool operands_fit(const struct region *r, const struct expr *e)
+{
+    for (int i = 0; i < e->arity; i++)
+        if (!expr_fits(r, e->args[i]))
+            return false;
+    return true;
+}
+
+/* Does evaluating TEST always compute the value of E? */
+static bool evaluates(const struct expr *test, const struct expr *e)
+{
+    const bool is_lazy = test->op == OP_SELECT || test->op == OP_AND || test->op == OP_OR;
+    for (int i = 0; i < (is_lazy ? 1 : test->arity); i++)
+        if (evaluates(test->args[i], e))
+            return true;
+    return expr_same_value(test, e);
+}
+
+static bool is_new_hazard(const struct expr *e, const void *test)
+{
+    return op_may_fault(e) && !evaluates(test, e);
+}
+
 static bool expr_fits(const struct region *r, const struct expr *e)
 {
+    if (expr_is_invariant(r, e))
+        return e->type != TYPE_LONG_DOUBLE && (e->type != TYPE_BOOL || !expr_may_fault(e));
+    if (op_compares(e->op) || e->op == OP_AND || e->op == OP_OR || e->op == OP_NOT)
+        return (e->args[0]->type == TYPE_BOOL ? !op_compares(e->op)
+                                              : type_size(e->args[0]->type) >= 4) &&
+               operands_fit(r, e);
     if (!is_lane_type(e->type))
         return false;
-    if (expr_is_invariant(r, e))
-        return true;
     switch (e->op) {
     case OP_LOAD:
         return e->access->array->kind == ARRAY_MEMORY && e->access->array->is_uniform &&
@@ -42,22 +71,42 @@ static bool expr_fits(const struct region *r, const struct expr *e)
     case OP_VAR:
         return e->var->kind == VAR_LOCAL;
     case OP_CONVERT:
-        return expr_fits(r, e->args[0]);
+        return operands_fit(r, e);
+    case OP_DIVIDE:
+        return type_is_float(e->type) && operands_fit(r, e);
     case OP_NEGATE:
+    case OP_COMPLEMENT:
+    case OP_ABS:
     case OP_ADD:
     case OP_SUBTRACT:
     case OP_MULTIPLY:
-    case OP_DIVIDE:
-        return type_size(e->type) >= 4 && (e->op != OP_DIVIDE || type_is_float(e->type)) &&
-               expr_fits(r, e->args[0]) && expr_fits(r, e->args[e->arity - 1]);
+    case OP_MIN:
+    case OP_MAX:
+    case OP_BIT_AND:
+    case OP_BIT_OR:
+    case OP_BIT_XOR:
+    case OP_SELECT:
+        return type_size(e->type) >= 4 && operands_fit(r, e);
     default:
         return false;
     }
 }
 
+/* Is E an operation that C might skip, and that may fault? */
+static bool is_unsafe_choice(const struct expr *e, const void *data)
+{
+    (void)data;
+    const bool is_lazy = e->op == OP_SELECT || e->op == OP_AND || e->op == OP_OR;
+    for (int i = 1; is_lazy && i < e->arity; i++)
+        if (expr_any(e->args[i], is_new_hazard, e->args[0]))
+            return true;
+    return false;
+}
+
 bool is_vector_assignment(const struct region *r, const struct stmt *s)
 {
-    return s->kind == STMT_ASSIGN && expr_fits(r, s->target) && expr_fits(r, s->value);
+    return s->kind == STMT_ASSIGN && s->target->type != TYPE_BOOL && expr_fits(r, s->target) &&
+           expr_fits(r, s->value) && !expr_any(s->value, is_unsafe_choice, NULL);
 }
 
 static bool misfits(const struct stmt *s, const void *r)

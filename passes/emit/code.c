@@ -100,18 +100,14 @@ static bool needs_probe(const struct emitter *e, const struct access *access)
            !(access->is_exact && access->scope->is_certain);
 }
 
-/* The element of the array of ACCESS, or of its mask if that is the SUFFIX, at OFFSET + TIMES *
-   STEP. */
+/* The element of the array of ACCESS, or of its mask if that is the SUFFIX, at OFFSET. */
 static void emit_element(struct emitter *e, const struct access *access, const char *suffix,
-                         struct expr *offset, int times, struct expr *step)
+                         struct expr *offset)
 {
     struct region *r = e->r;
     const struct array *array = access->array;
     struct expr *subscripts[MAX_TABLE_DEPTH + 1];
     int depth = array->table_depth;
-    if (times)
-        offset =
-            expr_binary(r, OP_ADD, offset, expr_binary(r, OP_MULTIPLY, expr_index(r, times), step));
     offset = offset_in_row(r, array, offset, subscripts);
     if (has_row_list(array) && e->dialect == DIALECT_CUDA) {
         subscripts[0] = place_in_list(r, array, subscripts);
@@ -131,31 +127,12 @@ static void emit_element(struct emitter *e, const struct access *access, const c
         text(e, needs_probe(e, access) ? "[%E])" : "[%E]", subscripts[level]);
 }
 
-static void emit_lane(struct emitter *e, const struct expr *load, int lane)
-{
-    emit_element(e, load->access, "", load->args[0], lane, load->args[1]);
-}
-
-static bool is_scattered(const struct expr *expr)
-{
-    return expr->op == OP_LOAD && expr->lanes && !expr_is_integer(expr->args[1], 1);
-}
-
 static void emit_load(struct emitter *e, const struct expr *load)
 {
-    if (is_scattered(load)) {
-        text(e, "(%s){", vector_type(e->r, load->type, load->lanes));
-        for (int lane = 0; lane < load->lanes; lane++) {
-            emit_lane(e, load, lane);
-            text(e, lane + 1 < load->lanes ? ", " : "}");
-        }
-        return;
-    }
-    const bool is_plain = !load->lanes && load->access->array->is_uniform;
+    const bool is_plain = load->access->array->is_uniform;
     if (!is_plain)
-        text(e, load->lanes ? "vector_at(%s, %d, &" : "(*(%s *)&", type_name(load->type),
-             load->lanes);
-    emit_lane(e, load, 0);
+        text(e, "(*(%s *)&", type_name(load->type));
+    emit_element(e, load->access, "", load->args[0]);
     text(e, is_plain ? "" : ")");
 }
 
@@ -300,7 +277,11 @@ static void emit_selection(struct emitter *e, const struct expr *expr)
 
 void emit_expr(struct emitter *e, const struct expr *expr)
 {
-    if (macro_for(e, expr)) {
+    if (expr->lanes) {
+        emit_vector(e, expr);
+    } else if (expr->op == OP_ANY) {
+        emit_any_lane(e, expr);
+    } else if (macro_for(e, expr)) {
         emit_application(e, macro_for(e, expr), expr);
     } else if (needs_unsigned(expr)) {
         emit_through_unsigned(e, expr);
@@ -318,9 +299,6 @@ void emit_expr(struct emitter *e, const struct expr *expr)
         emit_load(e, expr);
     } else if (expr->op == OP_MEMBER) {
         emit_expr(e, expr->args[0]);
-    } else if (expr->op == OP_CONVERT && expr->lanes) {
-        text(e, "__builtin_convertvector(%E, %s)", expr->args[0],
-             vector_type(e->r, expr->type, expr->lanes));
     } else if (expr->op == OP_CONVERT) {
         text(e, "(%s)", type_name(expr->type));
         emit_operand(e, expr->args[0], CAST);
@@ -336,30 +314,6 @@ void emit_expr(struct emitter *e, const struct expr *expr)
     }
 }
 
-static void emit_vector_assignment(struct emitter *e, const struct stmt *s)
-{
-    const struct expr *target = s->target;
-    const char *type = vector_type(e->r, target->type, target->lanes);
-    if (is_scattered(target)) {
-        line(e, "{");
-        line(e, "const __auto_type value = %E;", s->value);
-        for (int lane = 0; lane < target->lanes; lane++) {
-            indent(e);
-            emit_lane(e, target, lane);
-            text(e, s->value->lanes ? " = value[%d];\n" : " = value;\n", lane);
-        }
-        line(e, "}");
-    } else if (s->value->lanes) {
-        line(e, "%E = %E;", target, s->value);
-    } else {
-        indent(e);
-        text(e, "%E = (%s){", target, type);
-        for (int lane = 0; lane < target->lanes; lane++)
-            text(e, lane ? ", %E" : "%E", s->value);
-        text(e, "};\n");
-    }
-}
-
 /* The mask comes first, since the store may change what its own index is made of. */
 static void emit_mask(struct emitter *e, const struct expr *target)
 {
@@ -368,7 +322,8 @@ static void emit_mask(struct emitter *e, const struct expr *target)
         return;
     for (int i = 0; i < type_size(target->type) / array->unit; i++) {
         indent(e);
-        emit_element(e, target->access, "mask", target->args[0], i, expr_index(e->r, 1));
+        emit_element(e, target->access, "mask",
+                     expr_binary(e->r, OP_ADD, target->args[0], expr_index(e->r, i)));
         text(e, " = 1;\n");
     }
 }

@@ -22,6 +22,7 @@ struct emitter {
     struct region *r;
     FILE *out;
     enum dialect dialect;
+    enum c2cuda_isa isa; /* What the function that is being written may use. */
     int depth;
     const char *prefix;       /* Of the region's symbols. */
     struct list named, names; /* The variables and arrays of this function, and their spellings. */
@@ -42,6 +43,10 @@ void indent(struct emitter *e);
 
 void emit_expr(struct emitter *e, const struct expr *expr);
 void emit_stmts(struct emitter *e, const struct stmt *first);
+/* These serve those two, for an expression that has lanes, an OP_ANY and a store to lanes. */
+void emit_vector(struct emitter *e, const struct expr *expr);
+void emit_any_lane(struct emitter *e, const struct expr *any);
+void emit_vector_assignment(struct emitter *e, const struct stmt *s);
 /* The OP_INVOKE CALL of a pure function. */
 void emit_invocation(struct emitter *e, const struct expr *call);
 /* Record the call that S puts off. */

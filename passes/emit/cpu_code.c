@@ -31,6 +31,7 @@ static void emit_loops(struct emitter *e, const struct kernel *kernel, const str
         line(e,
              use == ERRNO_BY_SQRT ? "int is_negative = 0;" : "int *const error = cleared_errno();");
     e->labels = (struct list){0};
+    e->isa = isa;
     emit_stmts(e, kernel->variants[isa] ? kernel->variants[isa] : kernel->body);
     if (use == ERRNO_BY_SQRT)
         line(e, "pass_on_domain_error();");

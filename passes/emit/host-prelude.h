@@ -121,9 +121,6 @@ static inline struct row_list list_members(const struct c2cuda_runtime *runtime,
 #define safe_floor_divide(a, b) ({ long n = (a), d = (b); d > 0 ? floor_divide(n, d) : 0; })
 
 #define stay_scalar() __asm__("")
-#define vector(type, lanes) type __attribute__((vector_size(lanes * sizeof(type))))
-#define vector_at(type, lanes, address) \
-    (((struct __attribute__((packed, may_alias)) { vector(type, lanes) value; } *)(address))->value)
 
 /* In an entry.  A scalar that cannot be read is one that the original does not read. */
 #define slot(type, offset) (*(type *)(slots + (offset)))

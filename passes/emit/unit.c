@@ -91,6 +91,7 @@ void write_host(const struct unit *unit, const char *why_no_image, FILE *out)
     write_lines(out, abi);
     write_lines(out, bootstrap);
     write_lines(out, host_prelude);
+    write_lines(out, vector_prelude);
     if (!why_no_image)
         line(&e, "extern const unsigned char %s[] __attribute__((visibility(\"hidden\")));\n",
              unit->image_symbol);

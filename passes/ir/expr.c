@@ -272,6 +272,16 @@ struct expr *expr_select(struct region *r, struct expr *condition, struct expr *
     return e;
 }
 
+struct expr *expr_vector(struct region *r, enum op op, enum type type, int lanes,
+                         struct expr *first, struct expr *second, struct expr *third)
+{
+    struct expr *e = node(r, op, type, first, second);
+    e->args[2] = third;
+    e->arity += third != NULL;
+    e->lanes = lanes;
+    return e;
+}
+
 struct expr *expr_call(struct region *r, const struct math_function *function,
                        struct expr *const *args)
 {
@@ -312,13 +322,14 @@ struct expr *expr_rebuild(struct region *r, struct expr *e, struct expr *const *
     if (is_same)
         return e;
 
-    if (e->op == OP_CONVERT)
+    const enum op folded = e->lanes ? OP_LANES : e->op;
+    if (folded == OP_CONVERT)
         return convert(r, e->type, args[0], e->fits);
-    if (e->op == OP_SELECT)
+    if (folded == OP_SELECT)
         return expr_select(r, args[0], args[1], args[2]);
-    if (e->op >= OP_NEGATE && e->op <= OP_ABS)
+    if (folded >= OP_NEGATE && folded <= OP_ABS)
         return expr_unary(r, e->op, args[0]);
-    if (e->op >= OP_ADD && e->op <= OP_OR)
+    if (folded >= OP_ADD && folded <= OP_OR)
         return expr_binary(r, e->op, args[0], args[1]);
 
     struct expr *copy = NEW(r->arena, struct expr);

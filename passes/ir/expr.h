@@ -80,6 +80,8 @@ enum op {
     OP_OR,
     OP_SELECT,
     OP_SHUFFLE, /* ARGS[0] as the thread has it that is ARGS[1] lanes further on in a full warp. */
+    OP_LANES,   /* A vector of the OP_ARGUMENTS ARGS[0], or with any other ARGS[0] in each lane. */
+    OP_ANY,     /* Is the vector ARGS[0] true in some lane? */
     OP_CALL,
     OP_INVOKE, /* The CALLEE at the address ARGS[0], with the OP_ARGUMENTS ARGS[1] if it has any. */
     OP_ARGUMENTS /* ARGS[0], and then those of ARGS[1] if there are more. */
@@ -130,9 +132,11 @@ struct expr {
     /* For a load, once its array is known.  ARGS[0] is then an index in the array's unit. */
     struct access *access;
     int atom_number; /* Orders the atoms of polynomials. */
-    /* If not 0, it is a vector, and operands that are not stand for every lane.  A vector load has
-       the index of its first lane, then the step from one to the next.  One lane of a variable has
-       its index as an operand. */
+    /* If not 0, it is a vector, and operands that are not stand for every lane.  All operands are
+       evaluated, and a call sets no errno.  A vector load has the index of its first lane, then the
+       step from one to the next, or else a base and a vector of indices from it.  Unless its lanes
+       are spaced apart, a third operand may say which of them reach memory.  One lane of a variable
+       has its index as an operand.  Truth values are kept as their OP_BITCAST, which is 0 or -1. */
     int lanes;
 };
 
@@ -163,6 +167,10 @@ struct expr *expr_invoke(struct region *r, enum type type, const struct callee *
                          struct expr *address, struct expr *const *args, int count);
 /* The arguments of the OP_INVOKE E. */
 struct list invoke_arguments(struct region *r, const struct expr *e);
+
+/* An operation on vectors of LANES, which is not folded.  The operands that it lacks are null. */
+struct expr *expr_vector(struct region *r, enum op op, enum type type, int lanes,
+                         struct expr *first, struct expr *second, struct expr *third);
 
 /* Convert an integer VALUE that is known to be in the range of TYPE. */
 struct expr *expr_convert_fitting(struct region *r, enum type type, struct expr *value);

@@ -24,7 +24,8 @@ static const struct {
     [OP_MEMBER] = {NULL, 0, "member"}, [OP_BITCAST] = {NULL, 0, "bits"},
     [OP_ABS] = {NULL, 0, "abs"},       [OP_FLOOR_DIVIDE] = {NULL, 0, "floor_div"},
     [OP_MIN] = {NULL, 0, "min"},       [OP_MAX] = {NULL, 0, "max"},
-    [OP_SELECT] = {NULL, 0, "select"},
+    [OP_SELECT] = {NULL, 0, "select"}, [OP_LANES] = {NULL, 0, "lanes"},
+    [OP_ANY] = {NULL, 0, "any"},       [OP_ARGUMENTS] = {NULL, 0, ""},
 };
 
 const char *op_symbol(enum op op)

@@ -50,5 +50,5 @@ int main(void)
 
 // { dg-parallel } { dg-profile "calls == 2" }
 // { dg-rerun "C2CUDA_ISA=baseline" cpu } { dg-rerun "C2CUDA_ISA=avx2" cpu }
-// { dg-scan *.c {convertvector\(vector_at\(unsigned char, 16} }
-// { dg-scan *.c {convertvector\(.*vector\(double, 8\)} }
+// { dg-scan *.c {wider\(int, 16, vector_at\(unsigned char, 16} }
+// { dg-scan *.c {wider\(double, 8,} }
