@@ -215,7 +215,8 @@ struct c2cuda_call {
     void *state;       /* The runtime's own, during run. */
 };
 
-/* What libc2cuda offers.  No function here changes errno, but for run as the region would. */
+/* What libc2cuda offers.  No function here changes errno, but for run as the region would, and
+   those that only run's kernels and drivers call. */
 struct c2cuda_runtime {
     int version;
     /* A call that would not gain may take the original loops without telling the runtime. */

@@ -18,6 +18,7 @@ enum {
     /* Runs are all of one length, as the heavy tiles may come first or last. */
     RUNS_PER_THREAD = 64,
     RUN_BITS = 31,
+    SAMPLES = 4,
     /* With this much for each thread, a search for something to steal costs next to nothing. */
     DRIFTING_WORK = 1000000
 };
@@ -36,17 +37,40 @@ static bool is_balanced(const struct grid *grid, int depth, struct census census
     return !grid->tiling->uneven && census.points >= good_balance * longest_share * threads;
 }
 
+/* Like grid_count, from a few tiles of each strip: the leader plans while all others wait.  It is
+   exact for a rectangle, and close for a triangle. */
+static struct census estimate(const struct grid *grid, int from, int to, struct c2cuda_range *box)
+{
+    if (from == to - 1)
+        return grid_count(grid, from, to, box, LONG_MAX);
+    const struct strip strip = grid_strip(grid, from, box);
+    const long samples = min_long(strip.count, SAMPLES);
+    struct census sum = {0};
+
+    if (!samples)
+        return sum;
+    for (long i = 0; i < samples; i++) {
+        box[from] = grid_tile(grid, from, &strip, (2 * i + 1) * strip.count / (2 * samples));
+        const struct census inner = estimate(grid, from + 1, to, box);
+        sum.tiles += inner.tiles;
+        sum.points += inner.points;
+    }
+    return (struct census){sum.tiles * strip.count / samples,
+                           sum.points * (double)range_length(strip.points) / (double)samples};
+}
+
 /* Set PLAN to share as few dimensions as give a balance, and return whether any number does. */
 static bool choose_depth(const struct grid *grid, struct share_plan *plan)
 {
     struct c2cuda_range box[C2CUDA_MAX_TILE_RANK];
 
     for (int depth = 1; depth <= grid->tiling->independent; depth++) {
-        const struct census census = grid_count(grid, 0, depth, box, LONG_MAX);
+        struct census census = estimate(grid, 0, depth, box);
 
+        if (census.tiles < 2)
+            census = grid_count(grid, 0, depth, box, LONG_MAX);
         plan->depth = depth;
         plan->tiles = census.tiles;
-        plan->points = census.points;
         if (!census.tiles || is_balanced(grid, depth, census, plan->threads))
             return true;
     }
@@ -70,13 +94,15 @@ static bool refine(struct grid *grid, const struct share_plan *plan)
 struct share_plan share_plan(struct grid *grid, int threads, bool must_split)
 {
     struct share_plan plan = {.threads = threads};
+    struct c2cuda_range box[C2CUDA_MAX_TILE_RANK];
 
     while (!choose_depth(grid, &plan))
         if (!refine(grid, &plan) &&
             !(must_split && plan.tiles == 1 && grid_halve(grid, 0, grid->tiling->independent)))
             break;
-    plan.threads = (int)min_long(threads, plan.tiles);
-    return plan;
+    const struct census census = grid_count(grid, 0, plan.depth, box, LONG_MAX);
+    return (struct share_plan){(int)min_long(threads, census.tiles), plan.depth, census.tiles,
+                               census.points};
 }
 
 struct search {

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT-0 */
 #include "runtime/tiles.h"
 
-#include <errno.h>
-
 #include "runtime/call.h"
 #include "runtime/settings.h"
 #include "runtime/team.h"
@@ -26,12 +24,12 @@ static bool run_on_threads(struct c2cuda_call *call, struct grid grid, int threa
     return threads > 1;
 }
 
-void tiles_run(struct c2cuda_call *call, const struct c2cuda_tiling *tiling,
-               const void *environment, double work)
+__attribute__((noinline)) static void run_grid(struct c2cuda_call *call,
+                                               const struct c2cuda_tiling *tiling,
+                                               const void *environment, double work)
 {
     struct c2cuda_range box[C2CUDA_MAX_TILE_RANK];
     struct grid grid;
-    int saved_errno = errno;
 
     if (!grid_start(&grid, tiling, environment, settings.isa))
         return;
@@ -39,5 +37,30 @@ void tiles_run(struct c2cuda_call *call, const struct c2cuda_tiling *tiling,
     int threads = tiling->independent > 0 || tiling->rank > 1 ? team_size(call, work) : 1;
     if (threads == 1 || !run_on_threads(call, grid, threads, work))
         grid_walk(&grid, 0, box);
-    errno = saved_errno;
+}
+
+/* Return false, with nothing run, if the space needs several tiles. */
+static bool run_as_one_tile(const struct c2cuda_tiling *tiling, const void *environment)
+{
+    struct c2cuda_range box[C2CUDA_MAX_TILE_RANK];
+
+    for (int d = 0; d < tiling->rank; d++) {
+        tiling->narrow(environment, d, box);
+        if (box[d].last < box[d].first)
+            return true;
+        if (range_length(box[d]) > tiling->size[d])
+            return false;
+    }
+    tiling->run[settings.isa](environment, box);
+    return true;
+}
+
+void tiles_run(struct c2cuda_call *call, const struct c2cuda_tiling *tiling,
+               const void *environment, double work)
+{
+    const struct call_state *state = call->state;
+    const bool is_small = !state->named && work < 2 * C2CUDA_WORK_PER_THREAD;
+
+    if (!is_small || !run_as_one_tile(tiling, environment))
+        run_grid(call, tiling, environment, work);
 }

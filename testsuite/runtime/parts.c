@@ -38,11 +38,14 @@ static void policy_table(void)
     CHECK(policy_threads(1, 64, true) == 64);
 }
 
-/* Each later dimension slides by SKEW with the first. */
+/* Each later dimension slides by SKEW with the first.  If the tiling is uneven, the second ends at
+   the diagonal. */
 struct shape {
     long extent[3], skew;
     struct c2cuda_tiling tiling;
 };
+
+static long narrowings;
 
 static void narrow_shape(const void *environment, int dimension, struct c2cuda_range *box)
 {
@@ -53,6 +56,9 @@ static void narrow_shape(const void *environment, int dimension, struct c2cuda_r
         box[dimension].first += shape->skew * box[0].first;
         box[dimension].last += shape->skew * box[0].last;
     }
+    if (dimension == 1 && shape->tiling.uneven)
+        box[1].last = box[0].last;
+    narrowings++;
 }
 
 static struct grid grid_of(struct shape *shape)
@@ -117,6 +123,56 @@ static void shares_balance(void)
     for (size_t i = 0; i < COUNT(shapes); i++)
         for (int threads = 2; threads <= 64; threads++)
             check_balance(shapes[i], threads);
+}
+
+/* The leader plans alone, so its share of the work must not grow with the threads. */
+static void plans_for_many_threads(void)
+{
+    const int threads = 64;
+    const long uncut = 1L << 40;
+    struct shape shapes[] = {
+        {{256}, 0, {1, 1, 1, .size = {8}, {1}}}, /* The parts of a reduction. */
+        {{200001}, 0, {1, 1, 0, .size = {512}, {8}}},
+        {{2800, 2800}, 0, {2, 2, 0, .size = {32, 512}, {1, 8}}},
+        {{1250, 1250}, 0, {2, 2, 1, .size = {32, 512}, {1, 8}}},
+        {{2000, 2000, 2000}, 0, {3, 2, 0, .size = {96, 256, 256}, {6, 16, 1}}},
+        {{2000, 2000, 2000}, 0, {3, 2, 1, .size = {96, 256, 256}, {6, 16, 1}}},
+        {{158, 178, 198}, 0, {3, 3, 0, .size = {16, 16, 512}, {1, 1, 8}}},
+        {{100, 100, 100}, 0, {3, 3, 1, .size = {uncut, uncut, uncut}, {1, 1, 8}}},
+        {{500, 2000, 2000}, 2, {3, 0, 0, .size = {16, 32, 512}, {1, 1, 8}}},
+        {{2500, 2500}, 0, {2, 0, 1, .size = {32, 512}, {1, 8}}},
+    };
+
+    for (size_t i = 0; i < COUNT(shapes); i++) {
+        struct grid grid = grid_of(&shapes[i]);
+
+        narrowings = 0;
+        if (grid.tiling->independent) {
+            const struct share_plan plan = share_plan(&grid, threads, false);
+
+            CHECK(plan.threads == threads);
+            CHECK(plan.tiles >= (grid.tiling->uneven ? 4 : 1) * threads);
+            CHECK(plan.tiles <= 32L * threads);
+        } else {
+            CHECK(pipeline_plan(&grid, threads, 1e10, false) == threads);
+        }
+        CHECK(narrowings <= 8L * threads);
+    }
+}
+
+static void threads_start_as_work_grows(void)
+{
+    CHECK(policy_threads_started(2 * POLICY_START_WORK - 1, 64) == 1);
+    CHECK(policy_threads_started(2 * POLICY_START_WORK, 64) == 2);
+    CHECK(policy_threads_started(1e300, 64) == 64);
+    /* No other number finishes sooner. */
+    for (long work = 1000000; work < 1L << 32; work *= 2) {
+        const int chosen = policy_threads_started((double)work, 64);
+
+        for (long other = 1; other <= 64; other++)
+            CHECK(work / chosen + (long)chosen * POLICY_START_WORK <=
+                  work / other + other * POLICY_START_WORK);
+    }
 }
 
 static void multiples_yield_to_named_target(void)
@@ -356,6 +412,8 @@ static void masks(void)
 const struct test_case test_cases[] = {
     {"policy", policy_table},
     {"shares-balance", shares_balance},
+    {"many-threads", plans_for_many_threads},
+    {"thread-starts", threads_start_as_work_grows},
     {"multiples", multiples_yield_to_named_target},
     {"pipelines-fill", pipelines_fill},
     {"cache-shares", cache_shares},

@@ -7,12 +7,14 @@
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runtime/libgomp.h"
 #include "runtime/policy.h"
 #include "testsuite/runtime/support.h"
 
@@ -253,6 +255,90 @@ static void workers_avoid_the_caller(void)
     CHECK(CPU_COUNT(&worker) == max_long(CPU_COUNT(&before) - 1, 1));
 }
 
+/* A time loop, each of whose steps reads what other threads stored in the one before. */
+struct steps {
+    int step, values[2][POINTS];
+};
+
+static void run_step(const void *environment, const struct c2cuda_range *tile)
+{
+    struct steps *steps = (struct steps *)environment;
+
+    for (long i = tile->first; i <= tile->last; i++) {
+        CHECK(steps->values[steps->step % 2][POINTS - 1 - i] == steps->step);
+        steps->values[(steps->step + 1) % 2][i] = steps->step + 1;
+    }
+}
+
+/* Steps want different numbers of threads, and some come so late that the workers are asleep. */
+static void drive_steps(struct c2cuda_call *call)
+{
+    struct c2cuda_tiling tiling = line_tiling(narrow, run_step);
+    const struct call_state *state = call->state;
+    struct steps steps = {0};
+    long launches = 0;
+
+    for (; steps.step < 2000; steps.step++) {
+        const long threads =
+            random_between(1, min_long(steps.step / 8 + 1, call->runtime->threads));
+
+        tiling.uneven = (int)random_between(0, 1);
+        call->runtime->run_tiles(call, &tiling, &steps, (double)threads * C2CUDA_WORK_PER_THREAD);
+        launches += threads > 1;
+        CHECK(omp_get_level() == (launches > 0));
+        if (steps.step % 200 == 0)
+            usleep(5000);
+    }
+    CHECK(state->counts.parallel_launches == launches);
+}
+
+static void one_team_for_all_steps(void)
+{
+    struct c2cuda_region region = {.on_cpu = drive_steps};
+    struct c2cuda_call call = {.runtime = c2cuda_runtime_open(), .region = &region, .work = 1e12};
+
+    for (int round = 0; round < 2; round++)
+        CHECK(call.runtime->run(&call) && omp_get_level() == 0);
+}
+
+static atomic_int points_done;
+
+/* The first point is as long as all that lie beyond its own run. */
+static void run_lopsided_tile(const void *environment, const struct c2cuda_range *tile)
+{
+    (void)environment;
+    while (tile->first == 0 && points_done < POINTS - 1)
+        sched_yield();
+    points_done++;
+}
+
+static void idle_threads_steal(void)
+{
+    struct c2cuda_tiling tiling = line_tiling(narrow, run_lopsided_tile);
+
+    tiling.size[0] = 1;
+    for (tiling.uneven = 0; tiling.uneven <= 1; tiling.uneven++) {
+        points_done = 0;
+        CHECK(run_tiling(&tiling, NULL, tiling.uneven ? 1 : 1e8, C2CUDA_TARGET_CPU, NULL) == 1);
+        CHECK(points_done == POINTS);
+    }
+}
+
+static void traps_are_noticed(void)
+{
+    const struct c2cuda_runtime *runtime = c2cuda_runtime_open();
+    const struct c2cuda_region reals = {0}, integers = {.flags = C2CUDA_REGION_NO_FLOATS};
+
+    CHECK(!runtime->may_trap(&reals) && !runtime->may_trap(&integers));
+#ifdef __x86_64__
+    __builtin_ia32_ldmxcsr(0x1e80); /* The trap on subnormal operands, which fenv.h lacks. */
+    CHECK(runtime->may_trap(&reals) && !runtime->may_trap(&integers));
+#endif
+    fesetenv(FE_DFL_ENV);
+    if (feenableexcept(FE_INEXACT) >= 0)
+        CHECK(runtime->may_trap(&reals) && runtime->may_trap(&integers));
+}
+
 static void run_part(void *data, long first, long last)
 {
     run_tile(data, &(struct c2cuda_range){first, last});
@@ -338,6 +424,9 @@ const struct test_case test_cases[] = {
     {"no-threads", no_threads_to_be_had},
     {"signals", blocked_signals_stay_pending},
     {"placement", workers_avoid_the_caller},
+    {"steps", one_team_for_all_steps},
+    {"stealing", idle_threads_steal},
+    {"traps", traps_are_noticed},
     {"share", entries_share_work},
     {"memory", entries_borrow_memory},
     {NULL, NULL},

@@ -184,7 +184,7 @@ static void random_spaces(void)
             space.low_slope[d] = random_between(-2, 2);
             space.high_slope[d] = random_between(0, 1) ? space.low_slope[d] : random_between(-2, 2);
         }
-        CHECK(check_space(&space, (double)(1L << random_between(14, 30)),
+        CHECK(check_space(&space, (double)(1L << random_between(13, 30)),
                           round % 2 ? C2CUDA_TARGET_CPU : C2CUDA_TARGET_AUTO) >= 0);
     }
 }
