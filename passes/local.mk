@@ -45,7 +45,9 @@ libc2cuda_passes_la_SOURCES = \
 	passes/transform/reduce.h passes/transform/rotate.c passes/transform/rotate.h \
 	passes/transform/schedule.c passes/transform/tally.c passes/transform/tally.h \
 	passes/transform/times.c passes/transform/times.h passes/transform/work.c \
-	passes/transform/work.h passes/verdicts.c passes/verdicts.h
+	passes/transform/work.h passes/verdicts.c passes/verdicts.h \
+	passes/cpu/contraction.c passes/cpu/contraction.h passes/cpu/folds.c passes/cpu/folds.h \
+	passes/emit/contractions.c
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \

@@ -10,6 +10,9 @@ enum {
     C2CUDA_ABI_VERSION = 1,
     C2CUDA_MAX_TILE_RANK = 6,
     C2CUDA_MAX_BOX_RANK = 6,
+    C2CUDA_MAX_PANEL_ROWS = 6,
+    C2CUDA_PANEL_STEPS = 256,
+    C2CUDA_PANEL_PITCH = C2CUDA_PANEL_STEPS + 16, /* Rows must not share their cache sets. */
     C2CUDA_MAX_ORDER = 32,
     C2CUDA_LEAST_WORK = 8000,       /* Below it, entering the runtime costs more than it gains. */
     C2CUDA_WORK_PER_THREAD = 20000, /* Of one launch, for each thread that it keeps busy. */
@@ -103,6 +106,43 @@ struct c2cuda_tiling {
     /* Bit D is set if SIZE[D] suits C2CUDA_USUAL_CACHE.  The runtime scales those sizes alike, in
        whole multiples, so that their product follows the cache that a thread really has. */
     unsigned elastic;
+    /* Null, or whether TILE is one of those that run fast.  Others are best cut up, in the hope of
+       parts that are. */
+    int (*is_regular)(const void *environment, const struct c2cuda_range *tile);
+};
+
+/* Some points of a contraction, and where their values are kept.  Each buffer has a run of memory
+   for each value, as long as its widest value needs:
+
+   STATES, for each row from ROW on and each of its states: WIDTH lanes from BLOCK_LANE.
+   ROW_PANEL, for each row from ROW on and each operand: C2CUDA_PANEL_PITCH steps from BLOCK_STEP.
+   LANE_PANEL, for each step from BLOCK_STEP and each operand: a tile's lanes from STRIP_LANE. */
+struct c2cuda_patch {
+    long row;
+    int has_steps; /* It is known that each point has some. */
+    struct c2cuda_range lanes, steps;
+    long block_lane, block_step, strip_lane, width;
+    void *states, *row_panel, *lane_panel;
+};
+
+typedef void c2cuda_patch_function(const void *frame, const struct c2cuda_patch *patch);
+
+/* Independent points in rows and lanes.  Each takes a range of steps in order, which change its
+   state by operands that depend on the step and on either the row or the lane. */
+struct c2cuda_contraction {
+    int rows, lanes; /* Of a register tile. */
+    int state_bytes, row_bytes,
+        lane_bytes; /* Of a point, and of each kind's operands for a step. */
+    struct c2cuda_range (*lanes_of)(const void *frame, long row);
+    /* Defined for any row and lane.  Each bound only rises or only falls with either. */
+    struct c2cuda_range (*steps_of)(const void *frame, long row, long lane);
+    /* For the LANES of one ROW: make the states, or do what follows the last step. */
+    c2cuda_patch_function *begin, *end;
+    c2cuda_patch_function *advance; /* Likewise, take those of STEPS that each point has. */
+    /* Fill a panel for STEPS, which some point of ROW, or of each of LANES, must take. */
+    c2cuda_patch_function *pack_row, *pack_lanes;
+    c2cuda_patch_function *foresee;  /* Prefetch what PACK_ROW would load. */
+    c2cuda_patch_function *multiply; /* Take STEPS from the panels, for a whole register tile. */
 };
 
 enum c2cuda_argument_kind {
@@ -261,6 +301,12 @@ struct c2cuda_runtime {
 
     /* The bytes of second-level cache that one thread may count on: 128 KiB to 4 MiB. */
     long cache_size;
+
+    /* Run the rows FIRST_ROW to LAST_ROW of a contraction on this thread.  VARIANTS has one for
+       each instruction set.  Return 0, having done nothing, if it is too small or memory has run
+       out. */
+    int (*contract)(const struct c2cuda_contraction *variants, const void *frame, long first_row,
+                    long last_row);
 };
 
 /* The one symbol that libc2cuda exports to objects. */

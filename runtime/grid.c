@@ -11,6 +11,12 @@ enum {
     INNERMOST_RELUCTANCE = 8
 };
 
+/* The regular parts of a smaller tile would be too small to gain. */
+enum {
+    GRAIN = 8,
+    LEAST_BISECTED = 3 * GRAIN
+};
+
 bool grid_start(struct grid *grid, const struct c2cuda_tiling *tiling, const void *environment,
                 enum c2cuda_isa isa)
 {
@@ -61,10 +67,89 @@ struct c2cuda_range grid_tile(const struct grid *grid, int dimension, const stru
                                  start + min_long(size - 1, strip->points.last - start)};
 }
 
+/* Would BOX be regular if it were one point thick along DIMENSION? */
+static bool is_obstacle(const struct grid *grid, struct c2cuda_range *box, int dimension)
+{
+    const struct c2cuda_range whole = box[dimension];
+
+    box[dimension].first = box[dimension].last = whole.first + range_length(whole) / 2;
+    const bool is_regular = grid->tiling->is_regular(grid->environment, box);
+    box[dimension] = whole;
+    return is_regular;
+}
+
+/* A diagonal runs across two dimensions.  Return the longer, or the longest of all if BOX is on
+   more than one diagonal; or -1 if that is too short to cut. */
+static int dimension_to_bisect(const struct grid *grid, struct c2cuda_range *box)
+{
+    int longest = 0, longest_obstacle = -1, obstacles = 0;
+
+    for (int d = 0; d < grid->tiling->rank; d++) {
+        const long length = range_length(box[d]);
+
+        if (length > range_length(box[longest]))
+            longest = d;
+        if (is_obstacle(grid, box, d) &&
+            (!obstacles++ || length > range_length(box[longest_obstacle])))
+            longest_obstacle = d;
+    }
+    const int best = obstacles > 1 ? longest_obstacle : longest;
+    return range_length(box[best]) > LEAST_BISECTED ? best : -1;
+}
+
+/* Return the length of the longest regular start of BOX along DIMENSION, in whole grains. */
+static long regular_start(const struct grid *grid, struct c2cuda_range *box, int dimension)
+{
+    const struct c2cuda_range whole = box[dimension];
+    long good = 0, bad = divide_up(range_length(whole), GRAIN);
+
+    while (bad - good > 1) {
+        const long middle = good + (bad - good) / 2;
+
+        box[dimension].last = whole.first + middle * GRAIN - 1;
+        *(grid->tiling->is_regular(grid->environment, box) ? &good : &bad) = middle;
+    }
+    box[dimension] = whole;
+    return good * GRAIN;
+}
+
+static void run_tile(const struct grid *grid, struct c2cuda_range *box);
+
+/* The parts of a tile may run one after the other, like tiles. */
+static void run_in_two(const struct grid *grid, struct c2cuda_range *box, int dimension,
+                       long length)
+{
+    const struct c2cuda_range whole = box[dimension];
+
+    box[dimension].last = whole.first + length - 1;
+    run_tile(grid, box);
+    box[dimension] = (struct c2cuda_range){whole.first + length, whole.last};
+    run_tile(grid, box);
+    box[dimension] = whole;
+}
+
+/* On the diagonal of a factorisation, cutting leaves nearly all the work in regular parts. */
+static void run_tile(const struct grid *grid, struct c2cuda_range *box)
+{
+    if (!grid->tiling->is_regular || grid->tiling->is_regular(grid->environment, box)) {
+        grid->run(grid->environment, box);
+        return;
+    }
+    const int last = grid->tiling->rank - 1;
+    const long start = regular_start(grid, box, last);
+    const int dimension = start ? last : dimension_to_bisect(grid, box);
+
+    if (dimension < 0)
+        grid->run(grid->environment, box);
+    else
+        run_in_two(grid, box, dimension,
+                   start ? start : round_up(range_length(box[dimension]) / 2, GRAIN));
+}
+
 void grid_walk(const struct grid *grid, int dimension, struct c2cuda_range *box)
 {
     if (dimension == grid->tiling->rank) {
-        grid->run(grid->environment, box);
+        run_tile(grid, box);
         return;
     }
     const struct strip strip = grid_strip(grid, dimension, box);

@@ -9,6 +9,7 @@ runtime_libparts_la_SOURCES = \
   runtime/call.c runtime/call.h \
   runtime/commit.c \
   runtime/crew.c runtime/crew.h \
+  runtime/contract.c runtime/contract.h \
   runtime/cuda.c \
   runtime/device.c runtime/device.h \
   runtime/fetch.c \
@@ -38,7 +39,8 @@ runtime_libparts_la_SOURCES = \
   runtime/stay.c runtime/stay.h \
   runtime/team.c runtime/team.h \
   runtime/tiles.c runtime/tiles.h \
-  runtime/util.h
+  runtime/util.h \
+  runtime/workspace.c runtime/workspace.h
 runtime_libparts_la_CFLAGS = -std=gnu11 $(WARNING_FLAGS) -fopenmp -fvisibility=hidden
 runtime_libparts_la_LIBADD = -lgomp -lpthread -ldl -lm
 

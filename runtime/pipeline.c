@@ -162,7 +162,7 @@ static void walk_row(struct row *row, int dimension, long position)
 
     if (dimension == grid->tiling->rank) {
         wait_for_earlier_rows(row, position + 1);
-        grid->run(grid->environment, row->box);
+        grid_walk(grid, grid->tiling->rank, row->box);
         atomic_store_explicit(row->own, position + 1, memory_order_release);
         return;
     }

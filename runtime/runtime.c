@@ -5,6 +5,7 @@
 #include <fenv.h>
 
 #include "runtime/call.h"
+#include "runtime/contract.h"
 #include "runtime/host.h"
 #include "runtime/journal.h"
 #include "runtime/memory.h"
@@ -184,6 +185,7 @@ static struct c2cuda_runtime runtime = {
     .share = host_share,
     .allocate = host_allocate,
     .release = host_release,
+    .contract = contract_run,
 };
 
 static void forget_parent(void)

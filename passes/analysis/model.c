@@ -25,7 +25,14 @@ isl_map *access_reach(const struct access *access)
 
 bool array_is_shared(const struct array *array)
 {
-    return array->kind != ARRAY_VALUES && array->kind != ARRAY_BLOCK && !array->private_from;
+    return array->kind != ARRAY_VALUES && array->kind != ARRAY_BLOCK &&
+           array->kind != ARRAY_PANEL && !array->private_from;
+}
+
+bool accesses_may_meet(const struct access *a, const struct access *b)
+{
+    return a->scope->depth != b->scope->depth ||
+           !set_was_empty(isl_map_wrap(isl_map_intersect(access_reach(a), access_reach(b))));
 }
 
 isl_id *array_id(struct region *r, struct array *array)

@@ -4,16 +4,14 @@
 #include "passes/cpu/cpu.h"
 
 #include "passes/analysis/context.h"
+#include "passes/analysis/from_isl.h"
 #include "passes/analysis/model.h"
+#include "passes/cpu/contraction.h"
 #include "passes/transform/generate.h"
 #include "passes/transform/times.h"
 
 /* An axis of this size is cut only to share it among threads. */
 static const int64_t UNCUT = (int64_t)1 << 40;
-
-enum {
-    CACHE_LINE = 64
-};
 
 /* What the tile sizes of a kernel depend on. */
 struct traits {
@@ -59,6 +57,23 @@ static int64_t size_around_registers(const struct traits *traits, int member)
     return member == shape->rows ? 96 : member == shape->reduction ? 128 : 1;
 }
 
+/* The runtime blocks a packed contraction for the caches.  Larger tiles only pack less often. */
+static void size_around_panels(const struct site *site, const struct traits *traits, int member,
+                               struct axis *axis)
+{
+    const struct nest_shape *shape = &traits->shape;
+    const bool is_pipelined = site->independent == 0;
+    axis->multiple = member == shape->lanes ? 256 / traits->element : 24;
+    if (member == shape->lanes)
+        axis->size = 2048 / traits->element;
+    else if (member == shape->rows)
+        axis->size = is_pipelined ? 192 : 504;
+    else if (member == shape->reduction)
+        axis->size = UNCUT;
+    else
+        axis->size = axis->multiple = 1;
+}
+
 /* Tiles of a skewed space: deep enough in time to reuse what fits in the second-level cache. */
 static int64_t size_in_wavefront(const struct traits *traits, int rank, int axis, bool is_inner)
 {
@@ -77,7 +92,9 @@ static void choose_size(const struct site *site, const struct traits *traits, in
     const int member = site->members[d];
     const bool is_inner = member == traits->shape.inner;
     axis->multiple = is_inner ? CACHE_LINE / traits->element : 1;
-    if (traits->shape.lanes >= 0) {
+    if (traits->shape.is_packed) {
+        size_around_panels(site, traits, member, axis);
+    } else if (traits->shape.lanes >= 0) {
         axis->size = size_around_registers(traits, member);
         axis->multiple = is_inner ? 256 / traits->element : member == traits->shape.rows ? 12 : 1;
     } else if (site->independent == 0) {
@@ -119,9 +136,86 @@ static struct var *corner(struct region *r, const char *name, const char *end)
                    arena_printf(r->arena, "%s_%s", name ? name : "c", end));
 }
 
-static void map_kernel(struct region *r, const struct site *site, struct kernel *kernel)
+static struct stmt *tile_code(struct region *r, const struct site *site, isl_union_set *tile,
+                              isl_union_map *dependences, isl_multi_union_pw_aff *times,
+                              struct nest_shape *shape)
 {
-    isl_multi_union_pw_aff *times = subtree_times(site->node);
+    struct stmt *code = generate_code(
+        r, order_tile(r, isl_union_set_copy(tile), dependences, times, shape), site->context);
+    shape->is_packed = budget_held(r) && pack_contractions(r, code) && shape->rows >= 0;
+    return code;
+}
+
+/* The one axis along which the heaviest statement keeps adding to one element, or -1. */
+static int axis_of_terms(struct region *r, const struct site *site, const struct kernel *kernel,
+                         isl_multi_union_pw_aff *times)
+{
+    const struct statement *statement = heaviest(kernel->statements);
+    int found = -1, count = 0;
+    for (int d = site->independent; d < site->count && is_accumulation(statement); d++) {
+        const struct movement movement = movement_along(statement, times, site->members[d]);
+        if (stride_of(r, statement, statement->stmt->target->access, &movement) == STRIDE_NONE) {
+            found = d;
+            count++;
+        }
+    }
+    return count == 1 && site->count > 1 ? found : -1;
+}
+
+/* Return SITE with AXIS last, so that each element takes all its terms before the next tile. */
+static struct site with_axis_last(struct site site, int axis)
+{
+    const int member = site.members[axis];
+    for (int d = axis; d < site.count - 1; d++)
+        site.members[d] = site.members[d + 1];
+    site.members[site.count - 1] = member;
+    return site;
+}
+
+/* The dependences of SITE that only its last axis carries. */
+static isl_union_map *dependences_in_place(struct region *r, const struct site *site,
+                                           isl_multi_union_pw_aff *times)
+{
+    isl_union_map *in_place = isl_union_map_copy(site->dependences);
+    for (int d = 0; d < site->count - 1; d++)
+        in_place = isl_union_map_eq_at_multi_union_pw_aff(
+            in_place, isl_multi_union_pw_aff_from_union_pw_aff(
+                          isl_multi_union_pw_aff_get_at(times, site->members[d])));
+    return keep_union_map(r, in_place);
+}
+
+/* In a factorisation or a triangular solve, elements wait for each other only in the tiles on a
+   diagonal.  Give the other tiles code of their own, if it has a better SHAPE. */
+static void add_regular_tiles(struct region *r, const struct site *site, struct kernel *kernel,
+                              isl_union_set *tile, isl_multi_union_pw_aff *times,
+                              struct nest_shape *shape)
+{
+    isl_union_map *in_place = dependences_in_place(r, site, times);
+    isl_union_map *crossing =
+        isl_union_map_subtract(isl_union_map_copy(site->dependences), isl_union_map_copy(in_place));
+    crossing = isl_union_map_intersect_domain(crossing, isl_union_set_copy(tile));
+    crossing = isl_union_map_intersect_range(crossing, isl_union_set_copy(tile));
+    isl_set *irregular = isl_set_coalesce(isl_set_remove_divs(isl_union_map_params(crossing)));
+    keep_set(r, irregular);
+    if (isl_set_is_empty(irregular) != isl_bool_false)
+        return;
+
+    struct nest_shape better;
+    struct stmt *code = tile_code(r, site, tile, in_place, times, &better);
+    if (better.rows < 0 && (better.lanes < 0 || shape->lanes >= 0))
+        return;
+    kernel->is_regular =
+        expr_unary(r, OP_NOT, expr_from_set(r, isl_set_copy(irregular), site->context));
+    kernel->body = stmt_if(r, (struct location){0}, kernel->is_regular, code, kernel->body);
+    *shape = better;
+}
+
+static void map_kernel(struct region *r, const struct site *given, struct kernel *kernel)
+{
+    isl_multi_union_pw_aff *times = subtree_times(given->node);
+    const int terms = axis_of_terms(r, given, kernel, times);
+    const struct site ordered = terms < 0 ? *given : with_axis_last(*given, terms),
+                      *site = &ordered;
     kernel->rank = site->count;
     kernel->independent = site->independent;
     kernel->is_uneven = is_uneven(kernel);
@@ -139,8 +233,9 @@ static void map_kernel(struct region *r, const struct site *site, struct kernel 
     }
 
     struct nest_shape shape;
-    kernel->body =
-        generate_code(r, order_tile(r, tile, site->dependences, times, &shape), site->context);
+    kernel->body = tile_code(r, site, keep_union_set(r, tile), site->dependences, times, &shape);
+    if (terms >= 0 && shape.rows < 0 && budget_held(r))
+        add_regular_tiles(r, site, kernel, tile, times, &shape);
     const struct traits traits = find_traits(r, site, kernel, times, shape);
     for (int d = 0; d < kernel->rank; d++)
         choose_size(site, &traits, d, &kernel->axes[d]);

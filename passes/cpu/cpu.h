@@ -4,6 +4,10 @@
 
 #include "passes/transform/plan.h"
 
+enum {
+    CACHE_LINE = 64
+};
+
 /* Set the region's CPU plan, unless it has no parallelism. */
 bool map_to_cpu(struct region *r);
 
@@ -12,6 +16,7 @@ struct nest_shape {
     int inner; /* The dimensions with these parts to play, or -1. */
     int lanes, rows, reduction;
     bool is_diagonal;
+    bool is_packed; /* They became a STMT_CONTRACT. */
 };
 
 /* Return an order for INSTANCES that respects DEPENDENCES and suits vectors, made from the

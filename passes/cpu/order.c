@@ -265,7 +265,7 @@ static isl_schedule *order_statement(const struct orderer *o, struct nest nest,
                                      const struct statement *statement)
 {
     struct subject subject = {.statement = statement, .own_dependences = nest.dependences};
-    struct nest_shape shape = {-1, -1, -1, -1, false};
+    struct nest_shape shape = {-1, -1, -1, -1, false, false};
     const struct nest all = nest;
     if (nest.count)
         drop_fixed(o, &nest, statement);
@@ -403,7 +403,7 @@ isl_schedule *order_tile(struct region *r, isl_union_set *instances, isl_union_m
     struct nest nest = {.instances = instances,
                         .dependences = dependences,
                         .count = times ? isl_multi_union_pw_aff_size(times) : 0};
-    *shape = (struct nest_shape){-1, -1, -1, -1, false};
+    *shape = (struct nest_shape){-1, -1, -1, -1, false, false};
     if (!statements.count || nest.count > MAX_TIMES) {
         isl_ctx_set_error(r->analysis->ctx, isl_error_unsupported);
         return NULL;

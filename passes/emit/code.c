@@ -519,6 +519,10 @@ void emit_stmts(struct emitter *e, const struct stmt *first)
                  label_number(e, s->label));
         else if (s->kind == STMT_LAUNCH)
             e->emit_launch(e, s);
+        else if (s->kind == STMT_PREFETCH)
+            line(e, "__builtin_prefetch(&%E, 0, 2);", s->value);
+        else if (s->kind == STMT_CONTRACT)
+            emit_contraction(e, s);
         else if (s->kind != STMT_FORGET)
             emit_compound(e, s);
     }

@@ -26,7 +26,7 @@ struct emitter {
     int depth;
     const char *prefix;       /* Of the region's symbols. */
     struct list named, names; /* The variables and arrays of this function, and their spellings. */
-    struct list labels;
+    struct list labels, contractions;
     struct output output;
     const struct stmt *iteration; /* On the CPU, the block with a value that this code is in. */
     bool is_in_vector_loop;
@@ -49,6 +49,7 @@ void emit_any_lane(struct emitter *e, const struct expr *any);
 void emit_vector_assignment(struct emitter *e, const struct stmt *s);
 /* The OP_INVOKE CALL of a pure function. */
 void emit_invocation(struct emitter *e, const struct expr *call);
+void emit_contraction(struct emitter *e, const struct stmt *s);
 /* Record the call that S puts off. */
 void emit_record(struct emitter *e, const struct stmt *s);
 /* The pragma for the next loop; COPIES is as in struct block. */

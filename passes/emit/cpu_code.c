@@ -1,9 +1,7 @@
 /* cpu_code.c: the C functions that run a region's tiles. */
 #include "passes/emit/emit.h"
 
-static const struct {
-    const char *name, *target;
-} instruction_sets[C2CUDA_ISA_COUNT] = {
+const struct instruction_set instruction_sets[C2CUDA_ISA_COUNT] = {
     {"baseline", ""}, {"avx2", "FOR_AVX2 "}, {"avx512", "FOR_AVX512 "}};
 
 static void emit_corners(struct emitter *e, const struct kernel *kernel, int count, const char *box)
@@ -13,11 +11,25 @@ static void emit_corners(struct emitter *e, const struct kernel *kernel, int cou
              kernel->axes[d].high, box, d);
 }
 
+void emit_function_body(struct emitter *e, int isa, const struct needs *needs, struct stmt *body)
+{
+    const enum errno_use use = needs->sets_errno ? errno_use(e->r) : ERRNO_UNUSED;
+    if (use != ERRNO_UNUSED)
+        line(e,
+             use == ERRNO_BY_SQRT ? "int is_negative = 0;" : "int *const error = cleared_errno();");
+    e->labels = (struct list){0};
+    e->isa = isa;
+    emit_stmts(e, body);
+    if (use == ERRNO_BY_SQRT)
+        line(e, "pass_on_domain_error();");
+    line(e, "}");
+    line(e, "");
+}
+
 /* The arrays are parameters, since only there does GCC make use of restrict. */
 static void emit_loops(struct emitter *e, const struct kernel *kernel, const struct needs *needs,
                        const char *name, int isa)
 {
-    const enum errno_use use = needs->sets_errno ? errno_use(e->r) : ERRNO_UNUSED;
     text(e, "%sINLINE void %P_loops%d_%s(\n", instruction_sets[isa].target, kernel->number, name);
     text(e, "    struct %P_environment *environment, const struct c2cuda_range *tile");
     FOR_EACH_ITEM (struct array, array, needs->arrays)
@@ -27,16 +39,7 @@ static void emit_loops(struct emitter *e, const struct kernel *kernel, const str
     line(e, "{");
     emit_unpacking(e, needs->vars);
     emit_corners(e, kernel, kernel->rank, "tile");
-    if (use != ERRNO_UNUSED)
-        line(e,
-             use == ERRNO_BY_SQRT ? "int is_negative = 0;" : "int *const error = cleared_errno();");
-    e->labels = (struct list){0};
-    e->isa = isa;
-    emit_stmts(e, kernel->variants[isa] ? kernel->variants[isa] : kernel->body);
-    if (use == ERRNO_BY_SQRT)
-        line(e, "pass_on_domain_error();");
-    line(e, "}");
-    line(e, "");
+    emit_function_body(e, isa, needs, kernel->variants[isa] ? kernel->variants[isa] : kernel->body);
 }
 
 static void emit_tile_function(struct emitter *e, const struct kernel *kernel,
@@ -55,6 +58,31 @@ static void emit_tile_function(struct emitter *e, const struct kernel *kernel,
     line(e, "");
 }
 
+/* Start a function of KERNEL that has NEEDS, some of which are corners of a tile. */
+static void emit_opening(struct emitter *e, const struct kernel *kernel, const struct needs *needs)
+{
+    struct list given = {0};
+    FOR_EACH_ITEM (struct var, var, needs->vars)
+        if (var->kind != VAR_COUNTER || list_find(&kernel->outer, var) >= 0)
+            list_add(e->r->arena, &given, var);
+    line(e, "{");
+    line(e, "const struct %P_environment *environment = data;");
+    emit_unpacking(e, given);
+}
+
+static void emit_regularity(struct emitter *e, const struct kernel *kernel)
+{
+    struct needs needs = {0};
+    needs_add_expr(e->r, &needs, kernel->is_regular);
+    line(e, "static int %P_is_regular%d(const void *data, const struct c2cuda_range *tile)",
+         kernel->number);
+    emit_opening(e, kernel, &needs);
+    emit_corners(e, kernel, kernel->rank, "tile");
+    line(e, "return %E;", kernel->is_regular);
+    line(e, "}");
+    line(e, "");
+}
+
 static void emit_narrowing(struct emitter *e, const struct kernel *kernel)
 {
     struct needs needs = {0};
@@ -62,16 +90,9 @@ static void emit_narrowing(struct emitter *e, const struct kernel *kernel)
         needs_add_expr(e->r, &needs, kernel->axes[d].first);
         needs_add_expr(e->r, &needs, kernel->axes[d].last);
     }
-    struct list given = {0};
-    FOR_EACH_ITEM (struct var, var, needs.vars)
-        if (var->kind != VAR_COUNTER || list_find(&kernel->outer, var) >= 0)
-            list_add(e->r->arena, &given, var);
-
     line(e, "static void %P_narrow%d(const void *data, int axis, struct c2cuda_range *box)",
          kernel->number);
-    line(e, "{");
-    line(e, "const struct %P_environment *environment = data;");
-    emit_unpacking(e, given);
+    emit_opening(e, kernel, &needs);
     for (int d = 0; d < kernel->rank; d++) {
         line(e, d ? "} else if (axis == %d) {" : "if (axis == %d) {", d);
         emit_corners(e, kernel, d, "box");
@@ -83,11 +104,15 @@ static void emit_narrowing(struct emitter *e, const struct kernel *kernel)
     line(e, "");
 }
 
-/* The variant that runs where ISA is the best that there is. */
+int isa_in_use(const struct region *r, int isa)
+{
+    const int least = (int)r->options.least_isa;
+    return !r->options.is_x86 ? C2CUDA_ISA_BASELINE : isa > least ? isa : least;
+}
+
 static int variant_for(const struct region *r, const struct kernel *kernel, int isa)
 {
-    const int least = r->options.is_x86 ? (int)r->options.least_isa : C2CUDA_ISA_BASELINE;
-    return r->options.is_x86 && kernel->rank && isa > least ? isa : least;
+    return isa_in_use(r, kernel->rank ? isa : C2CUDA_ISA_BASELINE);
 }
 
 static void emit_tiling(struct emitter *e, const struct kernel *kernel)
@@ -98,7 +123,9 @@ static void emit_tiling(struct emitter *e, const struct kernel *kernel)
     for (int d = 0; d < kernel->rank; d++)
         line(e, ".size[%d] = %ld, .multiple[%d] = %ld,", d, (long)kernel->axes[d].size, d,
              (long)kernel->axes[d].multiple);
-    line(e, ".narrow = %P_narrow%d,", kernel->number);
+    line(e, ".elastic = %d, .narrow = %P_narrow%d,", (int)kernel->elastic, kernel->number);
+    if (kernel->is_regular)
+        line(e, ".is_regular = %P_is_regular%d,", kernel->number);
     for (int isa = 0; isa < C2CUDA_ISA_COUNT; isa++)
         line(e, ".run[%d] = %P_tile%d_%s,", isa, kernel->number,
              instruction_sets[variant_for(e->r, kernel, isa)].name);
@@ -110,6 +137,9 @@ static void emit_kernel(struct emitter *e, const struct kernel *kernel)
 {
     const struct needs needs = kernel_needs(e->r, kernel);
     const int least = variant_for(e->r, kernel, C2CUDA_ISA_BASELINE);
+    emit_contraction_routines(e, kernel->body);
+    if (kernel->is_regular)
+        emit_regularity(e, kernel);
     for (int isa = least; isa <= variant_for(e->r, kernel, C2CUDA_ISA_COUNT - 1); isa++) {
         const bool has_own_loops = kernel->variants[isa] || isa == least;
         const char *loops = instruction_sets[has_own_loops ? isa : least].name;

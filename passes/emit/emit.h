@@ -15,6 +15,8 @@ void write_host(const struct unit *unit, const char *why_no_image, FILE *out);
 
 /* The tile functions of the CPU plan, and PREFIX_on_cpu. */
 void emit_cpu_code(struct emitter *e);
+/* The functions of each STMT_CONTRACT in BODY. */
+void emit_contraction_routines(struct emitter *e, struct stmt *body);
 /* The kernels of the GPU plan. */
 void emit_cuda_kernels(struct emitter *e);
 /* PREFIX_kernel_names and PREFIX_on_device, which launches them. */
@@ -44,6 +46,17 @@ void emit_unpacking(struct emitter *e, struct list vars);
 void emit_driver_start(struct emitter *e, const char *name, const struct plan *plan);
 /* Store the outer counters of LAUNCH in the environment. */
 void emit_outer_counters(struct emitter *e, const struct stmt *launch);
+
+struct instruction_set {
+    const char *name, *target; /* The attribute of a function that may use it. */
+};
+
+extern const struct instruction_set instruction_sets[C2CUDA_ISA_COUNT];
+/* The instruction set whose code runs where ISA is the best that there is. */
+int isa_in_use(const struct region *r, int isa);
+/* The rest of a CPU function for ISA: BODY, which has NEEDS, and the closing brace. */
+void emit_function_body(struct emitter *e, int isa, const struct needs *needs, struct stmt *body);
+
 /* The position of ARRAY among those that the runtime is told of. */
 int array_number(const struct region *r, const struct array *array);
 

@@ -25,6 +25,7 @@ enum array_kind {
     ARRAY_DEVICE_PARTS, /* Likewise, on the device. */
     ARRAY_COPIES,       /* LENGTH elements in the scratch memory of a call on the host. */
     ARRAY_BLOCK,        /* LENGTH elements that the threads of a device's block share. */
+    ARRAY_PANEL,        /* Values of a contraction, in a buffer of the runtime's. */
     ARRAY_TABLE,        /* LENGTH elements that a survey works in. */
     ARRAY_VALUES        /* No memory: the offsets are values that must fit in TYPE. */
 };

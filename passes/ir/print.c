@@ -171,6 +171,12 @@ static void print_heading(struct printer p, const struct stmt *s)
     case STMT_LAUNCH:
         fputs("launch", p.out);
         break;
+    case STMT_PREFETCH:
+        print_after(p, "prefetch ", s->value);
+        break;
+    case STMT_CONTRACT:
+        fputs("packed contraction", p.out);
+        break;
     }
 }
 

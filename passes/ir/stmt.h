@@ -23,7 +23,11 @@ enum stmt_kind {
     STMT_LEAVE,  /* Jump to the end of the enclosing loop or block LABEL. */
     STMT_REPEAT, /* Jump to the start of the enclosing STMT_LOOP LABEL. */
     STMT_LAUNCH, /* Run KERNEL. */
-    STMT_ATOMIC  /* On a device: the element TARGET is combined with VALUE by OP, atomically. */
+    /* On the CPU: run CONTRACTION, or if the runtime declines, BODY, the loop that it stands for.
+     */
+    STMT_CONTRACT,
+    STMT_PREFETCH, /* On the CPU: start to fetch what the load VALUE would read. */
+    STMT_ATOMIC    /* On a device: the element TARGET is combined with VALUE by OP, atomically. */
 };
 
 /* The iterations of a loop with any role but the first do not conflict. */
@@ -49,6 +53,7 @@ struct stmt {
     struct list locals; /* The variables and storage that a block declares. */
     struct loop *loop;  /* What is known about a loop of the source. */
     struct kernel *kernel;
+    struct contraction *contraction;
 
     struct scope *scope; /* When it runs. */
     bool is_affine;      /* The scopes inside a STMT_IF or STMT_FOR say exactly when those run. */

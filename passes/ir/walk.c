@@ -72,6 +72,27 @@ bool expr_uses(const struct expr *e, const struct var *var)
     return expr_any(e, is_var, var);
 }
 
+enum trend expr_trend(const struct expr *e, const struct var *var)
+{
+    static const enum trend opposite[] = {TREND_NONE, TREND_FALLS, TREND_RISES, TREND_UNKNOWN};
+    if (!expr_uses(e, var))
+        return TREND_NONE;
+    switch (e->op) {
+    case OP_VAR:
+        return TREND_RISES;
+    case OP_ADD:
+    case OP_MIN:
+    case OP_MAX:
+        return expr_trend(e->args[0], var) | expr_trend(e->args[1], var);
+    case OP_SUBTRACT:
+        return expr_trend(e->args[0], var) | opposite[expr_trend(e->args[1], var)];
+    case OP_NEGATE:
+        return opposite[expr_trend(e->args[0], var)];
+    default:
+        return e->op == OP_CONVERT && e->fits ? expr_trend(e->args[0], var) : TREND_UNKNOWN;
+    }
+}
+
 int expr_size(const struct expr *e, int limit)
 {
     int size = 1;
@@ -348,6 +369,11 @@ static void map_exprs(struct stmt *s, void *data)
 void stmts_map_exprs(struct region *r, struct stmt *first, expr_rewriter *rewrite, void *data)
 {
     stmts_visit(first, map_exprs, &(struct expr_walk){.rewrite = rewrite, .r = r, .data = data});
+}
+
+void stmts_replace(struct region *r, struct stmt *first, struct var *var, struct expr *value)
+{
+    stmts_map_exprs(r, first, replace_var, &(struct replacement){var, value});
 }
 
 static bool uses_var(const struct stmt *s, const void *var)

@@ -21,6 +21,16 @@ struct expr *expr_replace(struct region *r, struct expr *e, struct var *var, str
 
 bool expr_has_op(const struct expr *e, enum op op);
 bool expr_uses(const struct expr *e, const struct var *var);
+
+enum trend {
+    TREND_NONE,
+    TREND_RISES,
+    TREND_FALLS,
+    TREND_UNKNOWN = TREND_RISES | TREND_FALLS
+};
+
+/* How E changes as VAR grows. */
+enum trend expr_trend(const struct expr *e, const struct var *var);
 /* The number of nodes, or something above LIMIT if there are more than that. */
 int expr_size(const struct expr *e, int limit);
 /* Like expr_equal, for two places in the code: they may be different accesses. */
@@ -69,6 +79,7 @@ bool stmt_any_expr(const struct stmt *s, expr_test *test, const void *data);
 void stmt_visit_exprs(struct stmt *s, expr_visitor *visit, void *data);
 void stmts_visit_exprs(struct stmt *first, expr_visitor *visit, void *data);
 void stmts_map_exprs(struct region *r, struct stmt *first, expr_rewriter *rewrite, void *data);
+void stmts_replace(struct region *r, struct stmt *first, struct var *var, struct expr *value);
 
 /* These leave out the statements inside S, and the target itself but not its address. */
 void stmt_visit_reads(struct stmt *s, expr_visitor *visit, void *data);

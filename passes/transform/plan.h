@@ -29,6 +29,8 @@ struct kernel {
     struct axis axes[MAX_KERNEL_RANK];
     int independent; /* As in struct c2cuda_tiling. */
     bool is_uneven;
+    unsigned elastic;        /* Likewise. */
+    struct expr *is_regular; /* Likewise, in terms of the corners of a tile; or null. */
     struct stmt *body;
     /* On a device: the ARRAY_BLOCKs, and what each block runs with a barrier from its points. */
     struct list block_arrays;

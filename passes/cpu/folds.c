@@ -1,0 +1,277 @@
+/* folds.c: contractions, found by what their operands depend on. */
+#include "passes/cpu/folds.h"
+
+#include "passes/analysis/model.h"
+#include "passes/cpu/cpu.h"
+
+enum {
+    LARGEST_STEP = 200, /* In nodes, with its temporaries written out. */
+    MOST_STATES = 4,
+    MOST_OPERANDS = 4 /* Of each kind. */
+};
+
+static struct binding *bind(struct region *r, struct list *bindings, struct var *var,
+                            struct expr *value)
+{
+    struct binding *binding = NEW(r->arena, struct binding);
+    *binding = (struct binding){var, value};
+    list_add(r->arena, bindings, binding);
+    return binding;
+}
+
+int binding_number(struct list bindings, const struct var *var)
+{
+    for (int i = 0; i < bindings.count; i++)
+        if (((const struct binding *)bindings.items[i])->var == var)
+            return i;
+    return -1;
+}
+
+static struct binding *binding_of(struct list bindings, const struct var *var)
+{
+    const int number = binding_number(bindings, var);
+    return number < 0 ? NULL : bindings.items[number];
+}
+
+static bool is_own(const struct expr *e, const void *fold)
+{
+    return e->var && list_find(&((const struct fold *)fold)->locals, e->var) >= 0;
+}
+
+/* Return the statements of the list FIRST without the blocks that only declare variables. */
+static struct stmt *without_blocks(struct region *r, struct fold *fold, struct stmt *first)
+{
+    if (!first)
+        return NULL;
+    struct stmt *rest = without_blocks(r, fold, first->next);
+    first->next = NULL;
+    if (first->kind != STMT_BLOCK || first->value || stmts_jump_to(first->body, first))
+        return stmts_join(first, rest);
+    FOR_EACH_ITEM (struct var, var, first->locals)
+        list_add_once(r->arena, &fold->locals, var);
+    return stmts_join(without_blocks(r, fold, first->body), rest);
+}
+
+static bool is_long_loop(const struct stmt *s)
+{
+    return s->kind == STMT_FOR && !loop_is_short(s);
+}
+
+/* Cut BODY at its one long loop. */
+static bool split_body(struct region *r, struct fold *fold, struct stmt *body)
+{
+    fold->before = without_blocks(r, fold, body);
+    struct stmt **at = &fold->before;
+    while (*at && !is_long_loop(*at))
+        at = &(*at)->next;
+    if (!*at)
+        return false;
+    fold->loop = *at;
+    fold->after = fold->loop->next;
+    fold->loop->next = *at = NULL;
+    fold->loop->body = without_blocks(r, fold, fold->loop->body);
+    FOR_EACH_STMT (s, fold->after)
+        if (is_long_loop(s))
+            return false;
+    FOR_EACH_STMT (s, fold->loop->body)
+        if (s->kind != STMT_ASSIGN)
+            return false;
+    return true;
+}
+
+static void count_upwards(struct region *r, struct stmt *loop)
+{
+    struct var *step = var_new(r, VAR_COUNTER, TYPE_I64, loop->var->name);
+    stmts_replace(r, loop->body, loop->var, expr_unary(r, OP_NEGATE, expr_var(r, step)));
+    loop->var = step;
+    loop->first = expr_unary(r, OP_NEGATE, loop->first);
+    loop->last = expr_unary(r, OP_NEGATE, loop->last);
+    loop->step = 1;
+}
+
+/* Do the corners of a rectangle of points show the extremes of BOUND? */
+static bool is_orderly(const struct region *r, const struct fold *fold, const struct expr *bound)
+{
+    return expr_is_stable(r, bound) && expr_trend(bound, fold->row) != TREND_UNKNOWN &&
+           expr_trend(bound, fold->lane) != TREND_UNKNOWN;
+}
+
+struct accumulator {
+    const struct access *store;
+    struct expr *value;
+    bool may_be_seen; /* Through another access. */
+};
+
+static struct expr *use_accumulator(struct region *r, struct expr *e, void *data)
+{
+    (void)r;
+    struct accumulator *accumulator = data;
+    if (e->op != OP_LOAD || e->access->array != accumulator->store->array)
+        return e;
+    if (e->type == accumulator->value->type &&
+        poly_equal(e->access->offset, accumulator->store->offset))
+        return accumulator->value;
+    accumulator->may_be_seen |= accesses_may_meet(e->access, accumulator->store);
+    return e;
+}
+
+/* Keep the element that the statement S of the loop stores to in a local, if it stays the same. */
+static bool hoist_element(struct region *r, struct fold *fold, const struct stmt *s)
+{
+    struct expr *element = s->target;
+    if (element->op != OP_LOAD || !element->access->is_exact)
+        return false;
+    element = expr_rebuild(
+        r, element,
+        (struct expr *[]){poly_to_expr(r, poly_modular(r, element->args[0], NULL, NULL))});
+    if (expr_uses(element, fold->loop->var))
+        return false;
+
+    struct var *var = var_new(r, VAR_LOCAL, element->type, "sum");
+    struct accumulator accumulator = {element->access, expr_var(r, var), false};
+    list_add(r->arena, &fold->locals, var);
+    stmts_map_exprs(r, fold->loop->body, use_accumulator, &accumulator);
+
+    struct expr *has_steps =
+        expr_binary(r, OP_OR, expr_convert(r, TYPE_BOOL, expr_var(r, fold->has_steps)),
+                    expr_binary(r, OP_LESS_EQUAL, fold->loop->first, fold->loop->last));
+    struct expr *zero = expr_convert(r, var->type, expr_index(r, 0));
+    struct stmt *store = stmt_assign(r, s->location, element, accumulator.value);
+    fold->before = stmts_join(
+        fold->before, stmt_set(r, s->location, var, expr_select(r, has_steps, element, zero)));
+    fold->after = stmts_join(stmt_if(r, s->location, has_steps, store, NULL), fold->after);
+    return !accumulator.may_be_seen;
+}
+
+static struct expr *bound_value(struct region *r, struct expr *e, void *bindings)
+{
+    (void)r;
+    const struct binding *binding = e->var ? binding_of(*(struct list *)bindings, e->var) : NULL;
+    return binding ? binding->value : e;
+}
+
+/* Run one step symbolically. */
+static bool find_states(struct region *r, struct fold *fold)
+{
+    struct list values = {0};
+    FOR_EACH_STMT (s, fold->loop->body) {
+        struct expr *value = expr_map(r, s->value, bound_value, &values);
+        struct binding *binding = binding_of(values, s->target->var);
+        if (expr_size(value, LARGEST_STEP) > LARGEST_STEP || expr_sets_errno(r, value))
+            return false;
+        (binding ? binding : bind(r, &values, s->target->var, NULL))->value = value;
+    }
+    FOR_EACH_ITEM (struct var, var, fold->locals) {
+        const struct binding *binding = binding_of(values, var);
+        if (is_exposed(fold->loop, NULL, var) || is_exposed(fold->after, NULL, var))
+            bind(r, &fold->states, var, binding ? binding->value : expr_var(r, var));
+    }
+    return fold->states.count <= MOST_STATES;
+}
+
+/* The operands that E would be among, or null if it differs from point to point. */
+static struct list *operands_like(struct fold *fold, const struct expr *e)
+{
+    if (expr_any(e, is_own, fold))
+        return NULL;
+    if (!expr_uses(e, fold->lane))
+        return &fold->row_operands;
+    return expr_uses(e, fold->row) ? NULL : &fold->lane_operands;
+}
+
+/* Return E with a variable for each operand.  Where E is LAZY, one that may fault stays as it is,
+   unless the step has needed it already. */
+static struct expr *take_operands(struct region *r, struct fold *fold, struct expr *e, bool is_lazy)
+{
+    if (expr_is_invariant(r, e) && !expr_may_fault(e))
+        return e;
+    struct list *operands = e->type == TYPE_BOOL ? NULL : operands_like(fold, e);
+    if (operands) {
+        FOR_EACH_ITEM (struct binding, operand, *operands)
+            if (expr_same_value(operand->value, e))
+                return expr_var(r, operand->var);
+        if (is_lazy && expr_may_fault(e))
+            return e;
+        return expr_var(r, bind(r, operands, var_new(r, VAR_LOCAL, e->type, NULL), e)->var);
+    }
+    if (e->op == OP_LOAD)
+        return e;
+    const bool chooses = e->op == OP_SELECT || e->op == OP_AND || e->op == OP_OR;
+    struct expr *args[COUNT(e->args)] = {NULL};
+    for (int i = 0; i < e->arity; i++)
+        args[i] = take_operands(r, fold, e->args[i], is_lazy || (chooses && i > 0));
+    return expr_rebuild(r, e, args);
+}
+
+/* Is E something that the register tile cannot have? */
+static bool is_foreign(const struct expr *e, const void *data)
+{
+    const struct fold *fold = data;
+    return op_may_fault(e) || e->op == OP_CALL ||
+           (e->var && !var_is_constant(e->var) && !is_own(e, fold) &&
+            !binding_of(fold->row_operands, e->var) && !binding_of(fold->lane_operands, e->var));
+}
+
+static bool find_operands(struct region *r, struct fold *fold)
+{
+    FOR_EACH_ITEM (struct binding, state, fold->states) {
+        state->value = take_operands(r, fold, state->value, false);
+        if (expr_any(state->value, is_foreign, fold) ||
+            !is_vector_assignment(r, stmt_set(r, fold->loop->location, state->var, state->value)))
+            return false;
+    }
+    return fold->row_operands.count && fold->row_operands.count <= MOST_OPERANDS &&
+           fold->lane_operands.count && fold->lane_operands.count <= MOST_OPERANDS;
+}
+
+static bool is_in_short_loop(const struct expr *e, const void *data)
+{
+    (void)data;
+    const struct scope *scope = e->op == OP_LOAD ? e->access->scope : NULL;
+    for (int k = 1; scope && k <= 3 && k <= scope->depth; k++)
+        if (loop_is_short(scope->loops[scope->depth - k]))
+            return true;
+    return false;
+}
+
+static bool cannot_be_outlined(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->callee || (e->var && e->var->kind == VAR_STORAGE) ||
+           (e->access && e->access->array->kind == ARRAY_STORAGE);
+}
+
+static bool is_jump_or_failure(const struct stmt *s)
+{
+    return stmt_jumps_out(s) || (s->kind == STMT_BLOCK && s->value);
+}
+
+static bool has_plain_steps(struct region *r, struct fold *fold)
+{
+    struct stmt *loop = fold->loop;
+    if (loop->step == -1)
+        count_upwards(r, loop);
+    if (loop->step != 1 || !is_orderly(r, fold, loop->first) || !is_orderly(r, fold, loop->last) ||
+        stmt_any_expr(loop, is_in_short_loop, NULL))
+        return false;
+    FOR_EACH_STMT (s, loop->body)
+        if (!is_own(s->target, fold) && !hoist_element(r, fold, s))
+            return false;
+    return true;
+}
+
+bool find_fold(struct region *r, const struct stmt *rows, struct fold *fold)
+{
+    const struct stmt *lanes = rows->body;
+    if (rows->role != ROLE_ROWS || !lanes || lanes->next || lanes->role != ROLE_LANES ||
+        rows->step != 1 || lanes->step != 1 || stmt_any_expr(lanes, cannot_be_outlined, NULL))
+        return false;
+    FOR_EACH_STMT (s, lanes->body)
+        if (is_jump_or_failure(s))
+            return false;
+    *fold = (struct fold){.row = rows->var,
+                          .lane = lanes->var,
+                          .has_steps = var_new(r, VAR_COUNTER, TYPE_I64, "has_steps")};
+    return split_body(r, fold, stmts_copy(r, lanes->body)) && has_plain_steps(r, fold) &&
+           find_states(r, fold) && find_operands(r, fold);
+}
