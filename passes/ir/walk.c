@@ -397,6 +397,34 @@ bool stmt_has_loop(const struct stmt *s)
     return stmt_any(s, is_loop, NULL);
 }
 
+bool stmts_have_loop(const struct stmt *first)
+{
+    return stmts_any(first, is_loop, NULL);
+}
+
+static bool declares(const struct stmt *s, const void *var)
+{
+    return list_find(&s->locals, var) >= 0;
+}
+
+bool stmts_declare(const struct stmt *first, const struct var *var)
+{
+    return stmts_any(first, declares, var);
+}
+
+static void count_node(struct expr *e, void *count)
+{
+    (void)e;
+    ++*(int *)count;
+}
+
+int stmts_size(struct stmt *first)
+{
+    int size = 0;
+    stmts_visit_exprs(first, count_node, &size);
+    return size;
+}
+
 static bool has_label(const struct stmt *s, const void *label)
 {
     return s->label == label;

@@ -87,6 +87,10 @@ void stmt_map_reads(struct region *r, struct stmt *s, expr_rewriter *rewrite, vo
 
 bool stmts_use(const struct stmt *first, const struct var *var);
 bool stmt_has_loop(const struct stmt *s);
+bool stmts_have_loop(const struct stmt *first);
+bool stmts_declare(const struct stmt *first, const struct var *var);
+/* The number of nodes in their expressions. */
+int stmts_size(struct stmt *first);
 bool stmts_jump_to(const struct stmt *first, const struct stmt *label);
 /* Does a jump in S leave it? */
 bool stmt_jumps_out(const struct stmt *s);
