@@ -28,6 +28,7 @@ static const struct pass pipeline[] = {
     {"count",       count_loops,         dump_tree},
     {"simplify",    simplify,            dump_tree},
     {"sizes",       size_storage,        dump_assumptions},
+    {"reversals",   replace_reversals,   dump_tree},
     {"rotate",      unroll_rotations,    dump_tree},
     {"forward",     forward_stores,      dump_tree},
     {"sink",        sink_loads,          dump_tree},

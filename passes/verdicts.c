@@ -125,6 +125,8 @@ static void give_verdict(struct region *r, struct loop *loop)
         verdict = "is independent, and runs within each thread of the loop around it";
     } else if (s && has_plan && is_made_of_spread_loop(s)) {
         verdict = "runs in parallel, as one with the loop inside it";
+    } else if (has_plan && loop->is_reversal) {
+        verdict = "reverses bits, and is replaced by a formula";
     } else {
         why = WHY_NO_GAIN;
         verdict = "stays sequential: it has no work to share among threads";

@@ -16,8 +16,12 @@ namespace
 
 using words = std::vector<std::string>;
 
-/* There is no -march: the generated code has a target attribute on each variant. */
+/* There is no -march: the generated code has a target attribute on each variant.  A short
+   loop that crosses a line of the cache runs at half speed, and split paths turn selections into
+   branches. */
 const char *const host_flags[] = {"-O3",
+                                  "-falign-loops=32",
+                                  "-fno-split-paths",
                                   "-fPIC",
                                   "-std=gnu11",
                                   "-w",

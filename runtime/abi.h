@@ -307,6 +307,7 @@ struct c2cuda_runtime {
        out. */
     int (*contract)(const struct c2cuda_contraction *variants, const void *frame, long first_row,
                     long last_row);
+    enum c2cuda_isa isa; /* The best that may be used. */
 };
 
 /* The one symbol that libc2cuda exports to objects. */

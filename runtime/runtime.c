@@ -203,6 +203,7 @@ static void start(void)
     process_watch(forget_parent);
     runtime.threads = settings.target == C2CUDA_TARGET_SERIAL ? 1 : team_limit();
     runtime.cache_size = settings.cache_size;
+    runtime.isa = settings.isa;
     runtime.is_choosing = settings.target == C2CUDA_TARGET_AUTO;
     runtime.may_skip = !settings.profiling && runtime.is_choosing;
     pthread_setcancelstate(cancellation, NULL);

@@ -318,6 +318,13 @@ static struct interval quotient_bounds(struct region *r, const struct expr *e, s
                              (e->op == OP_DIVIDE ? isl_pw_aff_ceil : isl_pw_aff_floor)(high)};
 }
 
+static isl_pw_aff *greatest_below(struct region *r, struct scope *scope, struct expr *limit)
+{
+    const struct interval bounds = interval_of(r, scope, limit);
+    isl_pw_aff_free(bounds.low);
+    return both(isl_pw_aff_sub, bounds.high, constant(r, scope, 1));
+}
+
 static struct interval operation_bounds(struct region *r, struct scope *scope, struct expr *e)
 {
     const bool divides = (e->op == OP_DIVIDE || e->op == OP_SHIFT_RIGHT) &&
@@ -325,6 +332,8 @@ static struct interval operation_bounds(struct region *r, struct scope *scope, s
                          (e->op == OP_DIVIDE || e->args[1]->integer < 62);
     if (divides)
         return quotient_bounds(r, e, interval_of(r, scope, e->args[0]));
+    if (e->op == OP_REVERSE)
+        return (struct interval){constant(r, scope, 0), greatest_below(r, scope, e->args[1])};
     if (e->op != OP_MIN && e->op != OP_MAX && e->op != OP_SELECT && e->op != OP_REMAINDER &&
         e->op != OP_BIT_AND)
         return (struct interval){0};

@@ -53,6 +53,7 @@ struct analysis {
     isl_set *context;        /* The parameters that were assumed to avoid a dependence. */
     struct list arrays;
     struct list surveys; /* struct survey, by number. */
+    struct var *threads; /* Derived, without a definition: how many the CPU has.  May be null. */
 
     /* How many pairs of accesses each dependence test decided. */
     int decided_by_gcd, decided_by_banerjee, decided_by_isl;
@@ -96,6 +97,13 @@ bool compute_dependences(struct region *r);
 
 /* Find the bytes that each array is read and written in, and assume that its rows are apart. */
 bool compute_footprints(struct region *r);
+
+/* Might a survey that makes ACCESS reach memory that the original never does? */
+static inline bool may_be_unmapped(const struct access *access)
+{
+    return access->array->kind == ARRAY_MEMORY && !access->is_probed &&
+           !(access->is_exact && access->scope->is_certain);
+}
 
 /* Does S hold a call that ends the program? */
 bool stmt_may_fail(const struct stmt *s);

@@ -13,15 +13,9 @@ struct extent {
     struct expr *first, *last;
 };
 
-/* Compute E once, on entry. */
-static struct expr *once(struct region *r, struct expr *e)
-{
-    return e->arity ? expr_var(r, var_derived(r, e, NULL)) : e;
-}
-
 static struct expr *stride_of(struct region *r, const struct array *array, int d)
 {
-    return once(r, poly_to_expr(r, array->strides[d]));
+    return expr_once(r, poly_to_expr(r, array->strides[d]), NULL);
 }
 
 static struct expr *sum(struct region *r, struct expr *a, struct expr *b)
@@ -36,7 +30,7 @@ static struct expr *product(struct region *r, struct expr *a, struct expr *b)
 
 static struct expr *or_else(struct region *r, struct expr *condition, struct expr *e, int64_t value)
 {
-    return once(r, expr_select(r, condition, e, expr_index(r, value)));
+    return expr_once(r, expr_select(r, condition, e, expr_index(r, value)), NULL);
 }
 
 static struct extent *extent_of(struct region *r, const struct array *array, isl_set *elements)
@@ -48,8 +42,8 @@ static struct extent *extent_of(struct region *r, const struct array *array, isl
     }
 
     struct extent *extent = NEW(r->arena, struct extent);
-    struct expr *is_present =
-        once(r, expr_from_set(r, isl_set_coalesce(isl_set_params(isl_set_copy(elements))), NULL));
+    struct expr *is_present = expr_once(
+        r, expr_from_set(r, isl_set_coalesce(isl_set_params(isl_set_copy(elements))), NULL), NULL);
     struct expr *first = expr_index(r, 0), *last = first;
     for (int d = 0; d < array->rank; d++) {
         struct expr *low = expr_from_function(r, isl_set_dim_min(isl_set_copy(elements), d));
@@ -71,7 +65,7 @@ static struct extent *extent_of(struct region *r, const struct array *array, isl
 
 static struct expr *extreme(struct region *r, enum op op, struct expr *a, struct expr *b)
 {
-    return expr_equal(a, b) ? a : once(r, expr_binary(r, op, a, b));
+    return expr_equal(a, b) ? a : expr_once(r, expr_binary(r, op, a, b), NULL);
 }
 
 static struct extent *extent_union(struct region *r, int rank, struct extent *a, struct extent *b)
@@ -394,7 +388,7 @@ bool compute_footprints(struct region *r)
 static struct expr *count_between(struct region *r, struct expr *first, struct expr *last)
 {
     struct expr *count = sum(r, expr_binary(r, OP_SUBTRACT, last, first), expr_index(r, 1));
-    return once(r, expr_binary(r, OP_MAX, count, expr_index(r, 0)));
+    return expr_once(r, expr_binary(r, OP_MAX, count, expr_index(r, 0)), NULL);
 }
 
 static struct extent *extent_reached(struct region *r, const struct access *access)

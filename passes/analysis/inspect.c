@@ -189,6 +189,17 @@ static bool refuse_unbounded(struct region *r, struct list needed)
                   "the range of '%s' is not known before the loop runs", culprit->text);
 }
 
+/* A survey's operations are cheap, since they are done in vectors and store nothing. */
+static void assume_survey_repaid(struct region *r, const struct inspection *inspection)
+{
+    const struct survey *survey = inspection->survey;
+    const struct access *first = inspection->accesses.items[0];
+    struct expr *share = expr_real(r, TYPE_F64, survey->is_serial ? 0.5 : 0.125);
+    assume_repaid(
+        r, expr_binary(r, OP_MULTIPLY, survey->work, share),
+        arena_printf(r->arena, "finding the range of '%s' costs more than it gains", first->text));
+}
+
 bool inspect_ranges(struct region *r)
 {
     struct list needed = {0}, wanted = {0};
@@ -210,6 +221,7 @@ bool inspect_ranges(struct region *r)
             return refuse_unbounded(r, needed);
     }
     survey_adopt(r, inspection.survey);
+    assume_survey_repaid(r, &inspection);
     FOR_EACH_ITEM (struct access, access, inspection.accesses)
         relate_by_limits(r, &inspection, access);
     return true;

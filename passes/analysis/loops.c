@@ -3,6 +3,7 @@
 #include "passes/analysis/context.h"
 #include "passes/analysis/inspect.h"
 #include "passes/analysis/model.h"
+#include "passes/analysis/partners.h"
 #include "passes/analysis/quick_tests.h"
 #include "passes/analysis/scatter.h"
 #include "passes/analysis/scratch.h"
@@ -286,6 +287,7 @@ static bool add_scratch(struct region *r, struct list *plans, struct array *arra
 struct remedies {
     struct list reductions, scratch, tallies;
     struct list scattered, surveys; /* Arrays, and the check of each. */
+    struct list premises;           /* struct expr: what keeps partners apart. */
     enum warrant warrant;
 };
 
@@ -333,6 +335,12 @@ static bool add_remedy(struct region *r, struct remedies *remedies, const struct
         remedies->warrant = WARRANT_CLAUSE;
         return true;
     }
+    struct expr *premise = s->is_affine ? partners_are_apart(r, s, array) : NULL;
+    if (premise) {
+        list_add(r->arena, &remedies->premises, premise);
+        remedies->warrant = WARRANT_PARTNERS;
+        return true;
+    }
     return may_be_reduction(s) &&
            (find_tallies(r, s, array, may_regroup_array(r, array), &remedies->tallies) ||
             add_scatter_check(r, remedies, s, conflict));
@@ -360,6 +368,8 @@ static bool remove_conflicts(struct region *r, const struct stmt *s, struct conf
             array->must_be_mapped = true;
     s->loop->tallies = remedies.tallies;
     s->loop->warrant = remedies.warrant;
+    FOR_EACH_ITEM (struct expr, premise, remedies.premises)
+        assume(r, premise, "a counter has more bits than are reversed");
     for (int i = 0; i < remedies.surveys.count; i++)
         assume_no_clash(r, s, remedies.scattered.items[i], remedies.surveys.items[i]);
     FOR_EACH_ITEM (struct scratch, plan, remedies.scratch)

@@ -104,6 +104,17 @@ static bool may_pass(struct region *r, struct list accesses, struct list stores)
     return is_scatter;
 }
 
+static bool shifts_by(const struct expr *e, const void *counter)
+{
+    return (e->op == OP_SHIFT_LEFT || e->op == OP_SHIFT_RIGHT) && expr_uses(e->args[1], counter);
+}
+
+/* Is S a loop whose length doubles or halves with COUNTER, which then counts stages? */
+static bool is_in_stage(const struct stmt *s, const void *counter)
+{
+    return s->kind == STMT_FOR && expr_any(s->last, shifts_by, counter);
+}
+
 static const char *clash_text(struct region *r, const struct array *array)
 {
     return arena_printf(r->arena, "two iterations reach one element of '%s'", array->name);
@@ -113,7 +124,8 @@ struct survey *plan_scatter_check(struct region *r, const struct stmt *loop,
                                   const struct array *array)
 {
     /* A failed check must not take other loops with it. */
-    if (loop->scope->depth || stmts_any(r->body, is_other_loop, loop))
+    if (loop->scope->depth || stmts_any(r->body, is_other_loop, loop) ||
+        stmts_any(loop->body, is_in_stage, loop->var))
         return NULL;
     struct list accesses = {0}, stores = {0};
     FOR_EACH_ITEM (struct access, access, array->accesses) {

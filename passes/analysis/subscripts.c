@@ -9,6 +9,7 @@
 #include "passes/analysis/affine.h"
 #include "passes/analysis/assume.h"
 #include "passes/analysis/context.h"
+#include "passes/analysis/partners.h"
 #include "passes/analysis/ranges.h"
 #include "passes/analysis/scopes.h"
 #include "passes/ir/print.h"
@@ -276,7 +277,12 @@ static isl_map *values_in_dimension(struct region *r, struct access *access, int
         isl_map_intersect_domain(values_within(bounds, width), isl_set_copy(access->scope->domain));
     if (values && !access->scope->is_certain && !has_bounded_range(values))
         values = isl_map_free(values);
-    if (!values || poly_any_atom(access->subscripts[d], is_short, r))
+    const bool is_loose = !values || poly_any_atom(access->subscripts[d], is_short, r);
+    if (!values)
+        values = isl_map_intersect_domain(
+            values_within(partner_bounds(r, access->scope, access->subscripts[d]), width),
+            isl_set_copy(access->scope->domain));
+    if (is_loose)
         values = narrowed(r, access, d, values, width);
     return values;
 }

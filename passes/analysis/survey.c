@@ -2,6 +2,7 @@
 
 #include "passes/analysis/footprint.h"
 #include "passes/analysis/slice.h"
+#include "passes/analysis/streams.h"
 #include "passes/transform/work.h"
 
 struct survey *survey_new(struct region *r, const char *failure)
@@ -185,6 +186,56 @@ static bool can_be_cut(const struct sweep *sweep, struct stmt *loop)
     return has_free_iterations(sweep, loop);
 }
 
+struct renaming {
+    struct var *old, *new;
+};
+
+static struct expr *renamed(struct region *r, struct expr *e, void *data)
+{
+    const struct renaming *renaming = data;
+    return e->var == renaming->old ? expr_var(r, renaming->new) : e;
+}
+
+static void give_own_locals(const struct sweep *sweep, struct stmt *code)
+{
+    struct region *r = sweep->r;
+    const struct list locals = locals_of(sweep, code);
+    FOR_EACH_ITEM (struct var, var, locals) {
+        struct renaming renaming = {var, var_new(r, VAR_LOCAL, var->type, var->name)};
+        list_add(r->arena, &sweep->whole->locals, renaming.new);
+        stmts_map_exprs(r, code, renamed, &renaming);
+    }
+}
+
+/* Does INNER, a statement in the body of ROWS, use only locals that it assigns itself? */
+static bool stands_alone(const struct sweep *sweep, struct stmt *rows, struct stmt *inner)
+{
+    const struct list own = locals_of(sweep, inner), all = locals_of(sweep, rows);
+    FOR_EACH_ITEM (struct var, var, all)
+        if (list_find(&own, var) < 0 && stmts_use(stmt_copy(sweep->r, inner), var))
+            return false;
+    return can_be_cut(sweep, inner);
+}
+
+static void join_all_rows(const struct sweep *sweep, struct stmt **list)
+{
+    for (struct stmt *rows; (rows = *list); list = &rows->next) {
+        join_all_rows(sweep, &rows->body);
+        join_all_rows(sweep, &rows->otherwise);
+        if (rows->kind != STMT_FOR || !stmts_use(rows->body, rows->var) ||
+            !has_free_iterations(sweep, rows))
+            continue;
+        FOR_EACH_STMT (s, rows->body) {
+            struct stmt *all = s->kind == STMT_FOR && stands_alone(sweep, rows, s)
+                                   ? join_rows(sweep->r, rows, s)
+                                   : NULL;
+            if (all)
+                give_own_locals(sweep, all);
+            *list = stmts_join(all, *list);
+        }
+    }
+}
+
 static void collect_outermost_loops(struct region *r, struct stmt *first, struct list *loops)
 {
     FOR_EACH_STMT (s, first) {
@@ -242,6 +293,7 @@ bool survey_add_sweep(struct region *r, struct survey *survey, struct list acces
     if (!sweep.whole)
         return false;
     remove_repeats(&sweep, &sweep.whole->body, (struct list){0});
+    join_all_rows(&sweep, &sweep.whole->body);
     sweep.whole->body = shorten_loops(&sweep, sweep.whole->body);
     list_add(r->arena, &survey->sweeps, sweep.whole);
     /* Nor would the original run what comes after a failure. */
@@ -280,6 +332,7 @@ void survey_adopt(struct region *r, struct survey *survey)
     FOR_EACH_ITEM (struct stmt, whole, survey->sweeps) {
         survey->work = expr_binary(r, OP_ADD, survey->work, work_of(r, whole));
         cut_sweep(&(struct sweep){r, survey, whole});
+        probe_ahead(r, &whole->body);
         /* Kernels must round their subscripts as the survey does. */
         r->options.may_fuse &= !stmt_any_expr(whole, is_real_product, NULL);
     }

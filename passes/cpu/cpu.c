@@ -242,6 +242,8 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
     isl_multi_union_pw_aff_free(times);
 
     speculate_loads(r, kernel->body);
+    tabulate_columns(r, kernel);
+    order_reversal(r, kernel);
     for (int isa = r->options.least_isa; isa < (r->options.is_x86 ? C2CUDA_ISA_COUNT : 1); isa++)
         kernel->variants[isa] = tile_registers(r, kernel->body, isa);
 }

@@ -39,6 +39,12 @@ bool is_accumulation(const struct statement *statement);
    for ISA, or null if there are none. */
 struct stmt *tile_registers(struct region *r, const struct stmt *body, enum c2cuda_isa isa);
 
+/* If the rows of the tiles of KERNEL share costly values, compute those once for each tile. */
+void tabulate_columns(struct region *r, struct kernel *kernel);
+
+/* If KERNEL reverses the bits of its counter, give its points an order that suits the caches. */
+void order_reversal(struct region *r, struct kernel *kernel);
+
 /* Let the selections in BODY evaluate both operands where that is safe, to avoid branches. */
 void speculate_loads(struct region *r, struct stmt *body);
 

@@ -93,11 +93,9 @@ static struct expr *place_in_list(struct region *r, const struct array *array,
     return place;
 }
 
-/* Might the original never make ACCESS, which a survey makes? */
 static bool needs_probe(const struct emitter *e, const struct access *access)
 {
-    return e->dialect == DIALECT_ENTRY && access->array->kind == ARRAY_MEMORY &&
-           !(access->is_exact && access->scope->is_certain);
+    return e->dialect == DIALECT_ENTRY && may_be_unmapped(access);
 }
 
 /* The element of the array of ACCESS, or of its mask if that is the SUFFIX, at OFFSET. */
@@ -191,6 +189,8 @@ static const char *macro_for(const struct emitter *e, const struct expr *expr)
         return "greatest";
     case OP_SHUFFLE:
         return "from_lane_above";
+    case OP_REVERSE:
+        return "reverse_bits";
     case OP_FLOOR_DIVIDE:
         return "floor_divide";
     case OP_ABS:

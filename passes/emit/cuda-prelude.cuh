@@ -31,6 +31,11 @@ static __device__ inline long floor_divide(long a, long b)
     return a / b - (a % b < 0);
 }
 
+static __device__ inline long reverse_bits(unsigned a, long size)
+{
+    return __brev(a) * size >> 32;
+}
+
 template <class To, class From> static __device__ inline To copy_bits(From given)
 {
     To wanted;

@@ -155,6 +155,11 @@ static void define(struct expr *use, void *data)
         return;
     }
 
+    if (var == entry->e->r->analysis->threads) {
+        need_runtime(entry);
+        line(entry->e, "const long %V = runtime->threads;", var);
+        return;
+    }
     if (var->survey) {
         need_runtime(entry);
         run_survey(entry, var->survey);

@@ -111,6 +111,10 @@ static inline struct row_list list_members(const struct c2cuda_runtime *runtime,
 #define greatest(a, b) ({ __auto_type x = (a); __auto_type y = (b); x > y ? x : y; })
 #define magnitude(a) ({ __auto_type x = (a); x < 0 ? -x : x; })
 #define floor_divide(a, b) ({ __auto_type x = (a); __auto_type y = (b); x / y - (x % y < 0); })
+#define swap_fields(y, mask, bits) (y = (y & mask) << bits | (y >> bits & mask))
+#define reverse_bits(a, size) \
+    ({ unsigned y = __builtin_bswap32(a); swap_fields(y, 0x0f0f0f0f, 4); \
+       swap_fields(y, 0x33333333, 2); (long)swap_fields(y, 0x55555555, 1) * (size) >> 32; })
 #define same_bits(to, from, a) ((union { from given; to wanted; }){a}.wanted)
 
 #define is_minus_one(y) ((y) < 0 && (y) + 1 == 0)
@@ -138,8 +142,10 @@ static inline struct row_list list_members(const struct c2cuda_runtime *runtime,
         will(WRITE, address, sizeof(type)), *(type *)(address) = (after)
 
 #define threads_repay(overhead) \
-    (!runtime->is_choosing || work + (overhead) < 0.8 * work * runtime->threads)
+    (!runtime->is_choosing || (overhead) < work / 16 || \
+     work + (overhead) < 0.8 * work * runtime->threads)
 #define new_table(length, unit) ((length) < 1L << 40 ? runtime->allocate((length) * (unit)) : 0)
+#define widest(function) (runtime->isa >= C2CUDA_ISA_AVX2 ? function##_avx2 : function)
 #define sweep(function, survey, parts, work) \
     runtime->share(function, &survey, parts, work, C2CUDA_LOCAL(forked))
 

@@ -37,9 +37,10 @@ static void emit_structure(struct emitter *e, const struct survey *survey,
 }
 
 static void emit_sweep(struct emitter *e, const struct survey *survey, const struct needs *needs,
-                       int number)
+                       int number, bool is_wide)
 {
-    line(e, "SWEEP void %P_sweep%d_%d(void *data, long %V, long %V)", survey->number, number,
+    line(e, "%sSWEEP void %P_sweep%d_%d%s(void *data, long %V, long %V)",
+         is_wide ? "FOR_AVX2 " : "", survey->number, number, is_wide ? "_avx2" : "",
          survey->first_part, survey->last_part);
     line(e, "{");
     line(e, "struct %P_survey%d *const environment = data;", survey->number);
@@ -62,6 +63,14 @@ static void emit_sweep(struct emitter *e, const struct survey *survey, const str
     line(e, "");
 }
 
+/* The baseline of x86-64 has no least or greatest of vectors of ints.  Vectors wider than those of
+   AVX2 would only wait for memory, and a table's sweeps have none. */
+static bool has_sweeps(const struct region *r, const struct survey *survey, bool is_wide)
+{
+    const bool gains = r->options.is_x86 && !survey->table;
+    return is_wide ? gains : !gains || r->options.least_isa == C2CUDA_ISA_BASELINE;
+}
+
 void emit_sweeps(struct emitter *e)
 {
     e->dialect = DIALECT_ENTRY;
@@ -69,7 +78,9 @@ void emit_sweeps(struct emitter *e)
         const struct needs needs = survey_needs(e->r, survey);
         emit_structure(e, survey, &needs);
         for (int i = 0; i < survey->sweeps.count; i++)
-            emit_sweep(e, survey, &needs, i);
+            for (int is_wide = 0; is_wide < 2; is_wide++)
+                if (has_sweeps(e->r, survey, is_wide))
+                    emit_sweep(e, survey, &needs, i, is_wide);
     }
 }
 
@@ -126,6 +137,15 @@ void emit_freshness_check(struct emitter *e, const struct survey *survey)
     }
 }
 
+static const char *sweep_to_run(const struct emitter *e, const struct survey *survey, int number)
+{
+    const struct region *r = e->r;
+    const char *name = arena_printf(r->arena, "%s_sweep%d_%d", e->prefix, survey->number, number);
+    if (!has_sweeps(r, survey, true))
+        return name;
+    return arena_printf(r->arena, has_sweeps(r, survey, false) ? "widest(%s)" : "%s_avx2", name);
+}
+
 void emit_survey(struct emitter *e, const struct survey *survey)
 {
     const int number = survey->number;
@@ -136,7 +156,7 @@ void emit_survey(struct emitter *e, const struct survey *survey)
         line(e, "    return give_up(&%P_region, \"there is no memory to check its subscripts\");");
     }
     for (int i = 0; i < survey->sweeps.count; i++)
-        line(e, "sweep(%P_sweep%d_%d, survey%d, %d, %E);", number, i, number,
+        line(e, "sweep(%s, survey%d, %d, %E);", sweep_to_run(e, survey, i), number,
              survey->is_serial ? 1 : SURVEY_PARTS, survey->work);
     if (survey->table)
         line(e, "runtime->release(survey%d.%A);", number, survey->table);

@@ -78,6 +78,7 @@ struct access {
     struct isl_map *relation;
     bool is_exact;     /* It reaches all of those, if it runs. */
     bool is_inspected; /* Its relation has limits that a survey finds. */
+    bool is_probed;    /* In a survey: its pages have been found readable. */
 };
 
 /* Does the entry make a table of the rows of ARRAY, for the runtime and for a device? */

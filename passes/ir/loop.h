@@ -20,7 +20,8 @@ enum spread {
 enum warrant {
     WARRANT_PROOF,
     WARRANT_CLAUSE,
-    WARRANT_SURVEY
+    WARRANT_SURVEY,
+    WARRANT_PARTNERS
 };
 
 struct loop {
@@ -29,6 +30,7 @@ struct loop {
     struct loop *original; /* If it is a copy that unrolling made. */
     int unroll;            /* As in struct block. */
     bool stays_uncounted;
+    bool is_reversal; /* An OP_REVERSE has taken its place. */
     enum warrant warrant;
 
     /* Why the iterations may conflict: WHY_NONE if they do not. */

@@ -193,6 +193,11 @@ struct var *var_derived(struct region *r, struct expr *e, const char *name)
     return var;
 }
 
+struct expr *expr_once(struct region *r, struct expr *e, const char *name)
+{
+    return e->arity ? expr_var(r, var_derived(r, e, name)) : e;
+}
+
 struct var *stmt_assigned(const struct stmt *s)
 {
     return s->kind == STMT_ASSIGN ? s->target->var : NULL;

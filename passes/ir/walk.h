@@ -52,6 +52,8 @@ bool expr_is_stable(const struct region *r, const struct expr *e);
 
 /* Return a constant variable for the invariant E.  NAME, if not null, names a new one. */
 struct var *var_derived(struct region *r, struct expr *e, const char *name);
+/* Return the invariant E, as such a variable if it takes any computing. */
+struct expr *expr_once(struct region *r, struct expr *e, const char *name);
 
 /* The variable that S assigns directly, or null. */
 struct var *stmt_assigned(const struct stmt *s);

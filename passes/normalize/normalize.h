@@ -24,6 +24,9 @@ bool count_loops(struct region *r);
    branches between two assignments into selections, and remove what has no effect. */
 bool simplify(struct region *r);
 
+/* Replace each loop that reverses the bits of the counter around it by a formula. */
+bool replace_reversals(struct region *r);
+
 /* Replace a subscript that is loaded right after it was stored by the value itself. */
 bool forward_stores(struct region *r);
 

@@ -1,7 +1,7 @@
 /* reduce.c: a loop with reductions, as parts whose results are merged.
 
-   The number of parts depends on sizes alone, and not on the threads, so neither does a regrouped
-   sum.  On a device each part is a thread, and each warp merges its own by shuffles. */
+   The number of parts of a regrouped sum depends on sizes alone, and not on the threads, so neither
+   does the sum.  On a device each part is a thread, and each warp merges its own by shuffles. */
 #include "passes/transform/reduce.h"
 
 #include "passes/analysis/assume.h"
@@ -29,11 +29,6 @@ struct reducer {
     const struct stmt *code; /* The loop, in the tests that say whether it runs. */
     struct kernel *first, *last;
 };
-
-static struct expr *once(struct region *r, struct expr *e, const char *name)
-{
-    return expr_var(r, var_derived(r, e, name));
-}
 
 static struct expr *real(struct region *r, struct expr *e)
 {
@@ -83,10 +78,12 @@ static void choose_parts(struct reducer *c)
     struct expr *length = loop_length(r, c->loop);
     if (bins)
         parts = expr_binary(r, OP_MIN, parts_for_bins(c, bins), parts);
+    if (bins && !is_device)
+        parts = parts_for_threads(r, c->loop->loop, parts);
     if (is_device && expr_is_invariant(r, length))
         parts = expr_binary(r, OP_MIN, expr_binary(r, OP_MAX, length, expr_index(r, 1)), parts);
     parts = is_device ? in_whole_warps(r, parts) : parts;
-    c->parts = parts->arity ? once(r, parts, "parts") : parts;
+    c->parts = expr_once(r, parts, "parts");
     c->is_interleaved = is_device && !bins && !partials_need_order(c->partials);
     if (!bins || is_device)
         return;
@@ -236,7 +233,7 @@ static void add_step_for_each_slot(struct reducer *c, const struct bins *bins, s
     struct var *slot = var_new(r, VAR_COUNTER, TYPE_I64, "slot");
     struct stmt *body = in_place_of_loop(c, step(r, bins, expr_var(r, slot)));
     struct kernel *kernel = add_kernel(c, body, slot, bins->tally->cover.length, SLOTS_IN_TILE);
-    kernel->work = once(r, real(r, bins->array->length), "work");
+    kernel->work = expr_var(r, var_derived(r, real(r, bins->array->length), "work"));
 }
 
 /* Return the code of SITE, with the updates of arrays going to the bins of PART. */

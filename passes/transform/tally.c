@@ -3,7 +3,8 @@
 #include <math.h>
 
 enum {
-    CACHE_LINE = 64
+    CACHE_LINE = 64,
+    SPARING = 16 /* A thread has several copies only if the loop could repay this many of each. */
 };
 
 static const struct location nowhere;
@@ -27,9 +28,43 @@ static enum type bin_type(const struct tally *tally, bool is_atomic)
     return is_atomic && type_size(type) < 4 ? type_integer(4, type_is_signed(type)) : type;
 }
 
-static struct expr *once(struct region *r, struct expr *e, const char *name)
+static bool depends_on_parts(const struct loop *loop)
 {
-    return expr_var(r, var_derived(r, e, name));
+    bool has_reals = false;
+    FOR_EACH_ITEM (struct tally, tally, loop->tallies)
+        has_reals |= type_is_float(old_value(tally)->type);
+    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions)
+        FOR_EACH_ITEM (struct var, var, reduction->vars)
+            has_reals |= type_is_float(var->type);
+    return has_reals;
+}
+
+struct expr *parts_for_threads(struct region *r, const struct loop *loop, struct expr *most)
+{
+    if (depends_on_parts(loop))
+        return most;
+    if (!r->analysis->threads)
+        r->analysis->threads = var_new(r, VAR_DERIVED, TYPE_I64, "threads");
+    struct expr *threads = expr_var(r, r->analysis->threads);
+    most = expr_once(r, most, "most parts");
+    struct expr *each = expr_binary(r, OP_DIVIDE, most,
+                                    expr_binary(r, OP_MULTIPLY, threads, expr_index(r, SPARING)));
+    each = expr_binary(r, OP_MAX, each, expr_index(r, 1));
+    return expr_binary(r, OP_MIN, most, expr_binary(r, OP_MULTIPLY, each, threads));
+}
+
+static bool adds_other_than_one(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return s->kind == STMT_ASSIGN && !expr_is_integer(s->value, 1);
+}
+
+static bool counts_bytes_by_ones(const struct bins *bins)
+{
+    FOR_EACH_ITEM (struct update, update, bins->tally->updates)
+        if (stmts_any(update->code, adds_other_than_one, NULL))
+            return false;
+    return bins->tally->kind == TALLY_SATURATING && bins->type == TYPE_U8;
 }
 
 /* An odd number of cache lines, so that copies share neither a line nor a set of the cache. */
@@ -49,8 +84,12 @@ struct bins *bins_new(struct region *r, const struct tally *tally, bool is_devic
     *bins = (struct bins){.tally = tally, .type = bin_type(tally, !parts), .parts = parts};
     struct expr *length = tally->cover.length;
     if (parts) {
-        bins->stride = once(r, padded(r, length, bins->type), "stride");
-        length = once(r, expr_binary(r, OP_MULTIPLY, parts, bins->stride), "length");
+        bins->stride = expr_once(r, padded(r, length, bins->type), "stride");
+        bins->carries = counts_bytes_by_ones(bins) ? bins->stride : NULL;
+        if (bins->carries)
+            bins->stride = expr_binary(r, OP_ADD, bins->stride, bins->carries);
+        length =
+            expr_var(r, var_derived(r, expr_binary(r, OP_MULTIPLY, parts, bins->stride), "length"));
     }
     bins->array =
         array_of_length(r, is_device ? ARRAY_DEVICE_PARTS : ARRAY_COPIES, name, bins->type, length);
@@ -129,28 +168,60 @@ static struct expr *updated(struct region *r, const struct bins *bins, struct ex
         return accumulation_into(r, value, old_value(tally), bin);
     if (tally->kind == TALLY_MARKING || !bins->parts)
         return expr_convert(r, bins->type, value);
+    if (bins->carries)
+        return expr_binary(r, OP_ADD, bin, expr_integer(r, bins->type, 1));
     struct expr *sum =
         expr_binary(r, OP_ADD, expr_convert(r, TYPE_I64, bin), expr_convert(r, TYPE_I64, value));
     return expr_convert(r, bins->type,
                         expr_binary(r, OP_MIN, sum, expr_index(r, type_max(bins->type))));
 }
 
+static struct expr *carry_of(struct region *r, const struct bins *bins, struct expr *index,
+                             bool is_store)
+{
+    return array_element(r, bins->array, expr_binary(r, OP_ADD, index, bins->carries), is_store);
+}
+
+/* Return what notes that BIN, which has just been updated, has wrapped around; or null. */
+static struct stmt *note_carry(struct region *r, const struct bins *bins, struct expr *bin)
+{
+    if (!bins->carries)
+        return NULL;
+    return stmt_if(r, nowhere, expr_binary(r, OP_EQUAL, bin, empty_bin(r, bins)),
+                   stmt_assign(r, nowhere, carry_of(r, bins, bin->args[0], true),
+                               expr_integer(r, bins->type, 1)),
+                   NULL);
+}
+
+/* The index of the bin of PART for OFFSET, with all that the loop does not change summed first. */
+static struct expr *bin_for(struct region *r, const struct bins *bins, struct expr *part,
+                            struct expr *offset)
+{
+    const struct cover *cover = &bins->tally->cover;
+    if (cover->rows)
+        return index_in(r, bins, part, cover_slot(r, cover, offset));
+    return expr_binary(r, OP_ADD, index_in(r, bins, part, cover_slot(r, cover, expr_index(r, 0))),
+                       offset);
+}
+
 /* Return what replaces S, an assignment of an update. */
 static struct stmt *update_bin(struct region *r, const struct bins *bins, const struct stmt *s,
                                struct expr *part)
 {
-    struct expr *slot = cover_slot(r, &bins->tally->cover, s->target->args[0]);
     if (bins->parts) {
         struct var *index = var_new(r, VAR_LOCAL, TYPE_I64, "bin");
         struct expr *bin = array_element(r, bins->array, expr_var(r, index), false);
         struct stmt *block = stmt_block(
-            r, stmts_join(stmt_set(r, s->location, index, index_in(r, bins, part, slot)),
-                          stmt_assign(r, s->location,
-                                      array_element(r, bins->array, expr_var(r, index), true),
-                                      updated(r, bins, bin, s->value))));
+            r,
+            stmts_join(stmt_set(r, s->location, index, bin_for(r, bins, part, s->target->args[0])),
+                       stmt_assign(r, s->location,
+                                   array_element(r, bins->array, expr_var(r, index), true),
+                                   updated(r, bins, bin, s->value))));
+        block->body = stmts_join(block->body, note_carry(r, bins, bin));
         list_add(r->arena, &block->locals, index);
         return block;
     }
+    struct expr *slot = cover_slot(r, &bins->tally->cover, s->target->args[0]);
     struct expr *term = updated(r, bins, empty_bin(r, bins), s->value);
     struct stmt *shared = atomic_update(r, bins, bins->array, slot, term);
     if (!bins->block)
@@ -206,6 +277,8 @@ struct stmt *bins_clear_part(struct region *r, const struct bins *bins, struct e
 {
     struct stmt *loop = over_slots(r, bins);
     loop->role = ROLE_VECTOR;
+    if (bins->carries)
+        loop->last = expr_binary(r, OP_ADD, loop->last, bins->carries);
     loop->body = bins_clear_slot(r, bins, index_in(r, bins, part, expr_var(r, loop->var)));
     return loop;
 }
@@ -261,23 +334,32 @@ static struct expr *user_element(struct region *r, const struct tally *tally, st
     return as_access(r, element, tally->cover.array, is_store);
 }
 
+static struct expr *content_of(struct region *r, const struct bins *bins, struct expr *index,
+                               enum type type)
+{
+    struct expr *content = expr_convert(r, type, array_element(r, bins->array, index, false));
+    if (!bins->carries)
+        return content;
+    struct expr *carry = expr_convert(r, type, carry_of(r, bins, index, false));
+    return expr_binary(r, OP_ADD, content,
+                       expr_binary(r, OP_MULTIPLY, carry, expr_index(r, type_max(bins->type) + 1)));
+}
+
 struct stmt *bins_settle(struct region *r, const struct bins *bins, struct expr *slot)
 {
     const struct tally *tally = bins->tally;
     const enum type type = tally->kind == TALLY_SATURATING ? TYPE_I64 : bins->type;
     struct var *var = var_new(r, VAR_LOCAL, type, "total");
     struct expr *total = expr_var(r, var);
-    struct stmt *block =
-        stmt_block(r, stmt_set(r, nowhere, var,
-                               expr_convert(r, type, array_element(r, bins->array, slot, false))));
+    struct stmt *block = stmt_block(r, stmt_set(r, nowhere, var, content_of(r, bins, slot, type)));
     list_add(r->arena, &block->locals, var);
     if (bins->parts) {
         struct stmt *loop =
             stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, "part"), expr_index(r, 1),
                      expr_binary(r, OP_SUBTRACT, bins->parts, expr_index(r, 1)), NULL);
         struct expr *bin =
-            array_element(r, bins->array, index_in(r, bins, expr_var(r, loop->var), slot), false);
-        loop->body = stmt_set(r, nowhere, var, merged(r, tally, total, expr_convert(r, type, bin)));
+            content_of(r, bins, index_in(r, bins, expr_var(r, loop->var), slot), type);
+        loop->body = stmt_set(r, nowhere, var, merged(r, tally, total, bin));
         block->body = stmts_join(block->body, loop);
     }
     struct stmt *store = stmt_assign(r, nowhere, user_element(r, tally, slot, true),

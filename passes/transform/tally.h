@@ -13,11 +13,17 @@ struct bins {
        them update one set atomically. */
     struct array *array;
     struct expr *parts, *stride;
+    /* If not null, bins count by ones and wrap around, and one that does sets the element this much
+       further on.  That takes fewer instructions than to stop each count at a limit. */
+    struct expr *carries;
     struct array *block; /* A block's own set, used if the tally fits in it.  May be null. */
 };
 
 /* Can a device do the updates of TALLY with atomic operations, in any order? */
 bool tally_is_atomic(const struct tally *tally);
+
+/* Return how many parts of LOOP to give bins of their own on the CPU, which is at most MOST. */
+struct expr *parts_for_threads(struct region *r, const struct loop *loop, struct expr *most);
 
 /* PARTS is null for atomic bins.  Those may take BLOCK_BYTES of a block's shared memory. */
 struct bins *bins_new(struct region *r, const struct tally *tally, bool is_device,

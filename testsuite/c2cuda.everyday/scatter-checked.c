@@ -35,14 +35,14 @@ static void scale_rows(int rows, const int *start, const double *by, double *val
     SHOW(value, 3 * rows);
 }
 
-static void reverse_bits(int bits, double *a)
+static void reverse_digits(int bits, double *a)
 {
     int n = 1 << bits;
 #pragma kernel_start
     for (int i = 0; i < n; i++) { // { dg-optimized "parallel unless two iterations" }
         int j = 0;
-        for (int b = 0; b < bits; b++)
-            j = j << 1 | (i >> b & 1);
+        for (int b = 0; b < bits; b += 2)
+            j = j << 2 | (i >> b & 3);
         if (i < j) {
             double t = a[i];
             a[i] = a[j];
@@ -110,7 +110,7 @@ int main(void)
     scale_rows(n, a, y, x);
     a[n / 2] -= 5;
     scale_rows(n, a, y, x);
-    reverse_bits(9, x);
+    reverse_digits(8, x);
 
     int *column = new_ints(n + 5, 0, 5);
     within_rows(n, 6, column, a);
@@ -119,6 +119,6 @@ int main(void)
 }
 
 // { dg-profile "calls == 1 && serial == 1" in=add_at } { dg-profile "calls == 2 && serial == 1" in=move }
-// { dg-profile "calls == 1 && serial == 1" in=scale_rows } { dg-parallel in=reverse_bits }
+// { dg-profile "calls == 1 && serial == 1" in=scale_rows } { dg-parallel in=reverse_digits }
 // { dg-parallel in=steps } { dg-parallel in=permute_rows } { dg-profile "calls == 1 && serial == 1" in=within_rows }
 // { dg-reason "two iterations reach one element of .y." } { dg-reason "subscript of .a. leaves its row" }
