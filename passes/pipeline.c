@@ -9,6 +9,7 @@
 #include "passes/gpu/gpu.h"
 #include "passes/normalize/normalize.h"
 #include "passes/transform/extremes.h"
+#include "passes/transform/homes.h"
 #include "passes/transform/rotate.h"
 #include "passes/transform/work.h"
 #include "passes/verdicts.h"
@@ -41,6 +42,7 @@ static const struct pass pipeline[] = {
     {"subscripts",  recover_subscripts,  dump_arrays},
     {"inspect",     inspect_ranges,      dump_surveys},
     {"private",     find_private,        dump_arrays},
+    {"homes",       move_home,           dump_tree},
     {"loops",       test_loops,          dump_loops},
     {"model",       build_model,         dump_model},
     {"dependences", compute_dependences, dump_dependences},

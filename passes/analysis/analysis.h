@@ -111,6 +111,10 @@ bool stmt_may_fail(const struct stmt *s);
 void number_statements(struct region *r);
 /* Does OUTER contain INNER, or is it INNER?  They must be numbered. */
 bool stmt_encloses(const struct stmt *outer, const struct stmt *inner);
+/* The link that points to the list which S is in.  S must be numbered, and have a parent. */
+struct stmt **list_around(const struct stmt *s);
+/* Take ARRAY, which has no accesses any more, out of the analysis. */
+void drop_array(struct region *r, const struct array *array);
 /* Grow the private range of ARRAY to the least run of siblings that also holds S. */
 void extend_private_range(struct array *array, struct stmt *s);
 /* Give ACCESS, whose array has its strides, its subscripts, relation and text. */

@@ -22,6 +22,22 @@ bool stmt_encloses(const struct stmt *outer, const struct stmt *inner)
     return outer->number <= inner->number && inner->number <= outer->last_number;
 }
 
+struct stmt **list_around(const struct stmt *s)
+{
+    struct stmt *parent = s->parent;
+    return parent->otherwise && s->number >= parent->otherwise->number ? &parent->otherwise
+                                                                       : &parent->body;
+}
+
+void drop_array(struct region *r, const struct array *array)
+{
+    struct list others = {0};
+    FOR_EACH_ITEM (struct array, other, r->analysis->arrays)
+        if (other != array)
+            list_add(r->arena, &others, other);
+    r->analysis->arrays = others;
+}
+
 /* A block or loop, and whether some jump to its end finds the variable unassigned. */
 struct exit {
     const struct stmt *label;
@@ -130,6 +146,8 @@ static bool is_forget_of(const struct stmt *s, const void *var)
 bool find_private(struct region *r)
 {
     number_statements(r);
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        array->private_from = array->private_to = NULL;
     stmts_visit(r->body, note_storage, NULL);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
         if (array->kind != ARRAY_SCALAR && array->kind != ARRAY_STORAGE)

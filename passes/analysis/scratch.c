@@ -122,17 +122,9 @@ static isl_map *stored_elements(const struct region *r, const struct scratch *s,
     return isl_map_coalesce(stored);
 }
 
-/* The link that points to the list which S is in. */
-static struct stmt **list_of(const struct stmt *s)
-{
-    struct stmt *parent = s->parent;
-    return parent->otherwise && s->number >= parent->otherwise->number ? &parent->otherwise
-                                                                       : &parent->body;
-}
-
 static bool follows_jump(const struct stmt *s)
 {
-    for (const struct stmt *earlier = *list_of(s); earlier != s; earlier = earlier->next)
+    for (const struct stmt *earlier = *list_around(s); earlier != s; earlier = earlier->next)
         if (stmt_jumps_out(earlier))
             return true;
     return false;
@@ -498,22 +490,13 @@ static void add_transfers(struct region *r, const struct scratch *s)
         last->next = copy->private_to = after;
     }
     if (before) {
-        struct stmt **at = list_of(first);
+        struct stmt **at = list_around(first);
         while (*at != first)
             at = &(*at)->next;
         before->next = first;
         *at = copy->private_from = before;
     }
     number_statements(r);
-}
-
-static void drop_array(struct region *r, const struct array *array)
-{
-    struct list others = {0};
-    FOR_EACH_ITEM (struct array, other, r->analysis->arrays)
-        if (other != array)
-            list_add(r->arena, &others, other);
-    r->analysis->arrays = others;
 }
 
 void privatise_scratch(struct region *r, struct scratch *s)
