@@ -78,12 +78,12 @@ static void size_around_panels(const struct site *site, const struct traits *tra
 static int64_t size_in_wavefront(const struct traits *traits, int rank, int axis, bool is_inner)
 {
     if (traits->shape.is_diagonal)
-        return axis == rank - 1 ? 512 : axis == rank - 2 ? 12 : 8;
+        return axis == rank - 1 ? 256 : axis == rank - 2 ? 16 : 8;
     if (is_inner)
-        return (rank == 2 ? 16384 : 4096) / traits->element;
+        return (rank <= 3 ? 8192 : 4096) / traits->element;
     if (traits->shape.inner >= rank)
         return 32;
-    return rank == 2 ? 64 : rank == 3 ? (axis ? 32 : 16) : axis ? 12 : 8;
+    return rank == 2 ? 64 : rank == 3 ? 8 : axis ? 12 : 8;
 }
 
 static void choose_size(const struct site *site, const struct traits *traits, int d,
