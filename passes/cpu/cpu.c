@@ -244,13 +244,13 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
     speculate_loads(r, kernel->body);
     tabulate_columns(r, kernel);
     order_reversal(r, kernel);
-    for (int isa = r->options.least_isa; isa < (r->options.is_x86 ? C2CUDA_ISA_COUNT : 1); isa++)
-        kernel->variants[isa] = tile_registers(r, kernel->body, isa);
+    add_variants(r, kernel);
 }
 
 bool map_to_cpu(struct region *r)
 {
-    static const struct mapping mapping = {.has_wavefronts = true, .map = map_kernel, .parts = 256};
+    static const struct mapping mapping = {
+        .has_wavefronts = true, .map = map_kernel, .tune = add_variants, .parts = 256};
     if (r->options.wants_cpu)
         r->cpu_plan = plan_best(r, &mapping);
     return true;

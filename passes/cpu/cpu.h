@@ -35,9 +35,12 @@ bool is_vector_assignment(const struct region *r, const struct stmt *s);
 /* Is STATEMENT "x = f(x)" for an element x that it reaches in no other way? */
 bool is_accumulation(const struct statement *statement);
 
-/* Return a copy of BODY in which loops of rows and lanes have become register tiles of vectors
-   for ISA, or null if there are none. */
+/* Return a copy of BODY for ISA, with register tiles, other loops in lanes, and interiors apart
+   from their borders; or null if it has none of these. */
 struct stmt *tile_registers(struct region *r, const struct stmt *body, enum c2cuda_isa isa);
+
+/* Give KERNEL such a body for each instruction set. */
+void add_variants(struct region *r, struct kernel *kernel);
 
 /* If the rows of the tiles of KERNEL share costly values, compute those once for each tile. */
 void tabulate_columns(struct region *r, struct kernel *kernel);

@@ -4,30 +4,23 @@
    and for a few rows at once.  Each keeps its own order of operations, and so its bits. */
 #include "passes/analysis/model.h"
 #include "passes/cpu/cpu.h"
+#include "passes/cpu/widen.h"
 
 /* A loop of lanes, and the tile that is being made of it. */
 struct tiler {
     struct region *r;
     struct var *row, *lane; /* The counters; ROW may be null. */
     const struct stmt *original;
-    struct stmt *body;     /* The original, with its accumulator in a variable. */
+    struct lane_body body; /* The original, with its accumulator in a variable. */
     struct expr *has_work; /* False where BODY would touch what the original does not. */
-    int lanes, vectors;
+    int widest, lanes, vectors;
 };
 
-/* One vector of a tile. */
+/* One iteration. */
 struct copy {
     const struct tiler *tiler;
-    struct expr *row, *lane; /* The counters' values; for the first lane. */
-    int lanes;
-    struct list originals, renamed; /* Its private variables. */
+    struct expr *row, *lane;
 };
-
-static struct expr *offset_by(struct region *r, struct expr *e, int64_t amount)
-{
-    return expr_binary(r, amount < 0 ? OP_SUBTRACT : OP_ADD, e,
-                       expr_index(r, amount < 0 ? -amount : amount));
-}
 
 static struct expr *bind_counters(struct region *r, struct expr *e, void *data)
 {
@@ -41,138 +34,6 @@ static struct expr *bind_counters(struct region *r, struct expr *e, void *data)
 static struct expr *scalar_of(struct copy *copy, struct expr *e)
 {
     return expr_map(copy->tiler->r, e, bind_counters, copy);
-}
-
-static struct var *private_copy(struct copy *copy, struct var *var)
-{
-    struct region *r = copy->tiler->r;
-    for (int i = 0; i < copy->renamed.count; i++)
-        if (copy->originals.items[i] == var)
-            return copy->renamed.items[i];
-    struct var *renamed = var_new(r, VAR_LOCAL, var->type, var->name);
-    renamed->lanes = copy->lanes > 1 ? copy->lanes : 0;
-    list_add(r->arena, &copy->originals, var);
-    list_add(r->arena, &copy->renamed, renamed);
-    return renamed;
-}
-
-static bool is_private(const struct expr *e)
-{
-    return e->var && e->var->kind == VAR_LOCAL &&
-           (!e->var->array || !array_is_shared(e->var->array));
-}
-
-static struct expr *whole_var(struct region *r, struct var *var)
-{
-    struct expr *e = expr_var(r, var);
-    e->lanes = var->lanes;
-    return e;
-}
-
-static struct expr *lane_step(struct region *r, const struct expr *load, struct var *lane)
-{
-    const struct poly index = poly_modular(r, load->args[0], NULL, NULL);
-    return poly_to_expr(r, poly_coefficient(r, index, expr_var(r, lane)));
-}
-
-static struct expr *vector_of(struct copy *copy, struct expr *e)
-{
-    struct region *r = copy->tiler->r;
-    struct expr *vector = NEW(r->arena, struct expr);
-    *vector = *e;
-    if (is_private(e)) {
-        vector = whole_var(r, private_copy(copy, e->var));
-    } else if (e->op == OP_LOAD) {
-        vector->args[0] = scalar_of(copy, e->args[0]);
-        if (copy->lanes > 1 && expr_uses(e->args[0], copy->tiler->lane)) {
-            vector->args[vector->arity++] = lane_step(r, e, copy->tiler->lane);
-            vector->lanes = copy->lanes;
-        }
-    } else if (e->var) {
-        return scalar_of(copy, e);
-    } else {
-        for (int i = 0; i < e->arity; i++) {
-            vector->args[i] = vector_of(copy, e->args[i]);
-            vector->lanes |= vector->args[i]->lanes;
-        }
-    }
-    return vector;
-}
-
-static struct stmt *loop_over(struct region *r, const struct var *like, struct expr *first,
-                              struct expr *last, int64_t step)
-{
-    struct stmt *s = stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, like->name), first, last, NULL);
-    s->step = step;
-    return s;
-}
-
-/* A statement for one lane at a time.  It works on spare vectors, since one that is subscripted
-   cannot stay in a register. */
-struct single_lane {
-    struct copy spares;
-    struct expr *index;
-};
-
-static struct expr *in_single_lane(struct region *r, struct expr *e, void *data)
-{
-    struct single_lane *lane = data;
-    if (!is_private(e))
-        return bind_counters(r, e, &lane->spares);
-    struct expr *element = expr_var(r, private_copy(&lane->spares, e->var));
-    if (element->var->lanes)
-        element->args[element->arity++] = lane->index;
-    return element;
-}
-
-static struct stmt *lane_by_lane(struct region *r, struct copy *copy, const struct stmt *s)
-{
-    struct stmt *loop =
-        loop_over(r, copy->tiler->lane, expr_index(r, 0), expr_index(r, copy->lanes - 1), 1);
-    struct single_lane lane = {{.tiler = copy->tiler, .row = copy->row, .lanes = copy->lanes},
-                               expr_var(r, loop->var)};
-    lane.spares.lane = expr_binary(r, OP_ADD, copy->lane, lane.index);
-    loop->role = ROLE_LANES;
-    loop->body = stmt_copy(r, s);
-    stmts_map_exprs(r, loop->body, in_single_lane, &lane);
-
-    struct stmt *block = stmt_block(r, loop);
-    block->locals = lane.spares.renamed;
-    for (int i = 0; i < block->locals.count; i++) {
-        struct expr *own = whole_var(r, private_copy(copy, lane.spares.originals.items[i]));
-        struct expr *spare = whole_var(r, block->locals.items[i]);
-        block->body = stmts_join(stmt_assign(r, s->location, spare, own), block->body);
-        block->body = stmts_join(block->body, stmt_assign(r, s->location, own, spare));
-    }
-    return block;
-}
-
-static struct stmt *for_copy(struct region *r, struct copy *copy, const struct stmt *s)
-{
-    if (!is_vector_assignment(r, s))
-        return lane_by_lane(r, copy, s);
-    return stmt_assign(r, s->location, vector_of(copy, s->target), vector_of(copy, s->value));
-}
-
-static struct stmt *side_by_side(struct region *r, struct copy *copies, int count,
-                                 const struct stmt *first)
-{
-    struct stmt *result = NULL;
-    for (const struct stmt *s = first; s; s = s->next) {
-        if (s->kind == STMT_BLOCK && stmt_has_loop(s)) {
-            result = stmts_join(result, side_by_side(r, copies, count, s->body));
-        } else if (s->kind == STMT_FOR) {
-            struct stmt *loop =
-                stmt_for(r, s->var, scalar_of(copies, s->first), scalar_of(copies, s->last),
-                         side_by_side(r, copies, count, s->body));
-            loop->step = s->step;
-            result = stmts_join(result, loop);
-        } else {
-            for (struct copy *copy = copies; copy < copies + count; copy++)
-                result = stmts_join(result, for_copy(r, copy, s));
-        }
-    }
-    return result;
 }
 
 /* Add to CONDITION that each inner bound is the same at the CORNERS of a tile. */
@@ -209,23 +70,20 @@ static struct stmt *one_tile(const struct tiler *t, struct expr *row, int rows, 
                              int vectors, int lanes)
 {
     struct region *r = t->r;
-    struct copy *copies = NEW_ARRAY(r->arena, struct copy, rows * vectors), corners[4];
-    for (int i = 0; i < rows * vectors; i++)
-        copies[i] = (struct copy){.tiler = t,
-                                  .row = offset_by(r, row, i / vectors),
-                                  .lane = offset_by(r, lane, i % vectors * lanes),
-                                  .lanes = lanes};
-    struct stmt *tile = stmt_block(r, side_by_side(r, copies, rows * vectors, t->body));
-    for (int i = 0; i < rows * vectors; i++)
-        FOR_EACH_ITEM (struct var, var, copies[i].renamed)
-            list_add(r->arena, &tile->locals, var);
+    struct widener w = widener_new(&t->body, lanes, t->widest, rows * vectors);
+    for (int i = 0; i < w.count; i++) {
+        w.copies[i].row = offset_by(r, row, i / vectors);
+        w.copies[i].lane = offset_by(r, lane, i % vectors * lanes);
+    }
+    struct stmt *tile = widen_body(&w, NULL);
 
+    struct copy corners[4];
     struct expr *last_row = offset_by(r, row, rows - 1);
     struct expr *last_lane = offset_by(r, lane, vectors * lanes - 1);
     for (int c = 0; c < 4; c++)
         corners[c] = (struct copy){
             .tiler = t, .row = c & 1 ? last_row : row, .lane = c & 2 ? last_lane : lane};
-    struct expr *is_regular = same_bounds(r, corners, t->body, expr_integer(r, TYPE_BOOL, 1));
+    struct expr *is_regular = same_bounds(r, corners, t->body.code, expr_integer(r, TYPE_BOOL, 1));
     if (t->has_work)
         tile = stmt_if(r, tile->location, scalar_of(corners, t->has_work), tile, NULL);
     if (expr_is_integer(is_regular, 1))
@@ -233,24 +91,6 @@ static struct stmt *one_tile(const struct tiler *t, struct expr *row, int rows, 
     struct stmt *each_row = loop_over(r, t->row ? t->row : t->lane, row, last_row, 1);
     each_row->body = one_by_one(t, expr_var(r, each_row->var), lane, last_lane);
     return stmt_if(r, tile->location, is_regular, tile, each_row);
-}
-
-/* The first value after the whole groups of SIZE that fit between FIRST and LAST. */
-static struct expr *after_groups(struct region *r, struct expr *first, struct expr *last, int size)
-{
-    struct expr *count = offset_by(r, expr_binary(r, OP_SUBTRACT, last, first), 1);
-    count = expr_binary(r, OP_MAX, count, expr_index(r, 0));
-    struct expr *spare = expr_binary(r, OP_REMAINDER, count, expr_index(r, size));
-    return expr_binary(r, OP_ADD, first, expr_binary(r, OP_SUBTRACT, count, spare));
-}
-
-static struct expr *name_value(struct region *r, struct stmt *block, const char *name,
-                               struct expr *value)
-{
-    struct var *var = var_new(r, VAR_LOCAL, TYPE_I64, name);
-    list_add(r->arena, &block->locals, var);
-    block->body = stmts_join(block->body, stmt_set(r, block->location, var, value));
-    return expr_var(r, var);
 }
 
 /* Add to BLOCK the lanes FIRST to LAST of ROWS rows: wide tiles, then narrow, then single lanes. */
@@ -304,33 +144,6 @@ static struct stmt *group_of_rows(const struct tiler *t, const struct stmt *lane
     return block;
 }
 
-enum {
-    RISES = 1,
-    FALLS = 2
-};
-
-/* How E changes as VAR grows; both ways if that is not known. */
-static int trend(const struct expr *e, const struct var *var)
-{
-    static const int opposite[] = {0, FALLS, RISES, RISES | FALLS};
-    if (!expr_uses(e, var))
-        return 0;
-    switch (e->op) {
-    case OP_VAR:
-        return RISES;
-    case OP_ADD:
-    case OP_MIN:
-    case OP_MAX:
-        return trend(e->args[0], var) | trend(e->args[1], var);
-    case OP_SUBTRACT:
-        return trend(e->args[0], var) | opposite[trend(e->args[1], var)];
-    case OP_NEGATE:
-        return opposite[trend(e->args[0], var)];
-    default:
-        return e->op == OP_CONVERT && e->fits ? trend(e->args[0], var) : RISES | FALLS;
-    }
-}
-
 struct bound_test {
     const struct tiler *tiler;
     const struct var *var;
@@ -352,8 +165,8 @@ static bool has_unruly_bound(const struct stmt *s, const void *data)
     const struct bound_test *test = data;
     const struct expr *const bounds[] = {s->first, s->last};
     for (int b = 0; b < 2 && s->kind == STMT_FOR; b++) {
-        const int way = trend(bounds[b], test->var);
-        if (way == (RISES | FALLS) ||
+        const enum trend way = expr_trend(bounds[b], test->var);
+        if (way == TREND_UNKNOWN ||
             (way && expr_any(bounds[b], is_inner_value, test->tiler->original)))
             return true;
     }
@@ -405,7 +218,7 @@ static bool hoist_accumulator(struct tiler *t)
     struct expr *value = expr_var(r, var_new(r, VAR_LOCAL, element->type, "sum"));
     stmts_map_exprs(r, s, use_accumulator, &(struct accumulator){element->access, value});
     loop->next = stmt_assign(r, s->location, element, value);
-    t->body = stmts_join(stmt_assign(r, s->location, value, element), loop);
+    t->body.code = stmts_join(stmt_assign(r, s->location, value, element), loop);
     t->has_work = expr_binary(r, OP_LESS_EQUAL, loop->first, loop->last);
     return true;
 }
@@ -413,17 +226,14 @@ static bool hoist_accumulator(struct tiler *t)
 static bool is_irregular_load(const struct expr *e, const void *data)
 {
     const struct tiler *t = data;
-    return e->op == OP_LOAD &&
-           poly_is_nonlinear_in(poly_modular(t->r, e->args[0], NULL, NULL), t->lane);
+    return e->op == OP_LOAD && !step_along(t->r, e, t->lane);
 }
 
 static bool is_strided_load(const struct expr *e, const void *data)
 {
     const struct tiler *t = data;
-    if (e->op != OP_LOAD)
-        return false;
-    const struct expr *step = lane_step(t->r, e, t->lane);
-    return !expr_is_integer(step, 0) && !expr_is_integer(step, 1);
+    const struct expr *step = e->op == OP_LOAD ? step_along(t->r, e, t->lane) : NULL;
+    return step && !expr_is_integer(step, 0) && !expr_is_integer(step, 1);
 }
 
 static bool gathers_in_loop(const struct stmt *s, const void *tiler)
@@ -449,7 +259,7 @@ static bool is_not_plain(const struct stmt *s, const void *data)
 
 static void widen_to_value(struct expr *e, void *size)
 {
-    if ((e->op == OP_LOAD || is_private(e) || type_is_float(e->type)) &&
+    if ((e->op == OP_LOAD || (e->var && e->var->kind == VAR_LOCAL) || type_is_float(e->type)) &&
         type_size(e->type) > *(int *)size)
         *(int *)size = type_size(e->type);
 }
@@ -466,22 +276,26 @@ static bool start_tiler(struct tiler *t, const struct stmt *rows, const struct s
 {
     t->row = rows ? rows->var : NULL;
     t->lane = lanes->var;
-    t->original = t->body = lanes->body;
-    if (!t->body || t->body->next || lanes->step != 1 || (rows && rows->step != 1) ||
-        !stmt_has_loop(t->body) || stmt_any(t->body, is_not_plain, t) || !can_spread(t, t->lane) ||
-        (rows && !can_spread(t, t->row)))
+    const struct stmt *s = t->original = lanes->body;
+    if (!s || s->next || lanes->step != 1 || (rows && rows->step != 1) || !stmt_has_loop(s) ||
+        stmt_any(s, is_not_plain, t) || !can_spread(t, t->lane) || (rows && !can_spread(t, t->row)))
         return false;
-    return t->body->kind != STMT_FOR || t->body->loop || hoist_accumulator(t);
+    t->body = (struct lane_body){.r = t->r,
+                                 .row = t->row,
+                                 .lane = t->lane,
+                                 .code = stmt_copy(t->r, s),
+                                 .has_same_bounds = true};
+    return (s->kind != STMT_FOR || s->loop || hoist_accumulator(t)) &&
+           prepare_private_lanes(&t->body);
 }
 
 /* Fill the registers: AVX-512 has 32 and the others 16.  Return the number of rows. */
 static int choose_shape(struct tiler *t, enum c2cuda_isa isa)
 {
-    const bool gathers = stmt_any(t->body, gathers_in_loop, t);
-    const int vector_bytes = 16 << isa;
-    int widest = type_size(TYPE_I32);
-    stmts_visit(t->body, find_widest, &widest);
-    t->lanes = vector_bytes / widest;
+    const bool gathers = stmts_any(t->body.code, gathers_in_loop, t);
+    t->widest = type_size(TYPE_I32);
+    stmts_visit(t->body.code, find_widest, &t->widest);
+    t->lanes = (16 << isa) / t->widest;
     if (t->row) {
         t->vectors = gathers ? 1 : isa == C2CUDA_ISA_AVX512 ? 4 : 2;
         return gathers ? 12 : 4;
@@ -492,8 +306,7 @@ static int choose_shape(struct tiler *t, enum c2cuda_isa isa)
     return 1;
 }
 
-/* Return what replaces the loop S, or null. */
-static struct stmt *tile_loop(struct region *r, const struct stmt *s, enum c2cuda_isa isa)
+struct stmt *register_tile(struct region *r, const struct stmt *s, enum c2cuda_isa isa)
 {
     struct tiler t = {.r = r};
     if (s->role == ROLE_LANES && start_tiler(&t, NULL, s))
@@ -509,27 +322,4 @@ static struct stmt *tile_loop(struct region *r, const struct stmt *s, enum c2cud
     groups->next = loop_over(r, s->var, after_groups(r, s->first, s->last, rows), s->last, 1);
     groups->next->body = group_of_rows(&t, lanes, expr_var(r, groups->next->var), 1);
     return stmt_block(r, groups);
-}
-
-static bool tile_list(struct region *r, struct stmt **list, enum c2cuda_isa isa)
-{
-    bool has_tiles = false;
-    for (struct stmt **at = list; *at; at = &(*at)->next) {
-        struct stmt *tiles = tile_loop(r, *at, isa);
-        if (tiles) {
-            tiles->next = (*at)->next;
-            *at = tiles;
-            has_tiles = true;
-        } else {
-            has_tiles |= tile_list(r, &(*at)->body, isa);
-            has_tiles |= tile_list(r, &(*at)->otherwise, isa);
-        }
-    }
-    return has_tiles;
-}
-
-struct stmt *tile_registers(struct region *r, const struct stmt *body, enum c2cuda_isa isa)
-{
-    struct stmt *copy = stmts_copy(r, body);
-    return tile_list(r, &copy, isa) ? copy : NULL;
 }

@@ -134,7 +134,7 @@ static int64_t spacing(const struct expr *load)
 
 static void emit_gather(struct emitter *e, const struct expr *load)
 {
-    static const char *const names[2][2][2] = {{{"siv4sf", "siv8sf"}, {"siv2df", "altsiv4df"}},
+    static const char *const names[2][2][2] = {{{"siv4sf", "siv8sf"}, {"siv2df", "siv4df"}},
                                                {{NULL, "div4sf256"}, {"div2df", "div4df"}}};
     struct region *r = e->r;
     struct expr *indices = load->args[1];

@@ -43,6 +43,7 @@ struct loop {
     struct list tallies;    /* struct tally */
 
     enum spread spread;
+    int lanes; /* How many of its iterations share a vector on the CPU, or 0. */
 };
 
 static inline bool loop_reduces(const struct loop *loop)

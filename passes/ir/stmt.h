@@ -62,6 +62,7 @@ struct stmt {
     int number, last_number; /* Its position in preorder, and that of the last statement inside. */
 
     enum role role; /* Of a generated STMT_FOR. */
+    double trips;   /* A guess at its length, where its bounds give none; or 0. */
     /* Expressions: the values of a launched kernel's outer counters; or for an assignment that may
        set errno, when the original would have run it. */
     struct list times;

@@ -41,6 +41,8 @@ static void add_field(struct partials *p, const struct reduction *reduction, str
         (struct field){reduction, var, var_new(r, VAR_LOCAL, type, name),
                        var_new(r, VAR_LOCAL, type, arena_printf(r->arena, "their %s", name)), NULL};
     list_add(r->arena, &p->fields, field);
+    if (reduction->may_regroup)
+        list_add(r->arena, &r->regrouped, field->copy);
 }
 
 struct partials *partials_new(struct region *r, const struct loop *loop, bool is_device,
@@ -69,6 +71,14 @@ bool partials_need_order(const struct partials *p)
         if (field->reduction->forgets)
             return true;
     return false;
+}
+
+bool partials_are_exact(const struct partials *p)
+{
+    FOR_EACH_ITEM (struct field, field, p->fields)
+        if (field->reduction->op != OP_SELECT && type_is_float(field->copy->type))
+            return false;
+    return true;
 }
 
 /* The field for VAR, or for the time of REDUCTION if VAR is null. */

@@ -15,6 +15,9 @@ struct partials *partials_new(struct region *r, const struct loop *loop, bool is
 /* Does the order in which parts are merged matter, beyond rounding? */
 bool partials_need_order(const struct partials *partials);
 
+/* Is the result the same, however the loop is cut into parts? */
+bool partials_are_exact(const struct partials *partials);
+
 /* Return a block that declares the copies and gives them their starting values. */
 struct stmt *partials_start(const struct partials *partials);
 

@@ -63,6 +63,8 @@ struct mapping {
     bool has_wavefronts; /* It can run a band whose members are all crossed by dependences. */
     /* Fill in the axes and the body of KERNEL. */
     void (*map)(struct region *r, const struct site *site, struct kernel *kernel);
+    /* If not null, give a KERNEL that has a body its variants. */
+    void (*tune)(struct region *r, struct kernel *kernel);
     int parts; /* The most that a loop with reductions is cut into. */
     bool is_device;
 };

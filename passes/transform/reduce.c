@@ -13,6 +13,7 @@
 enum {
     THREADS_IN_BLOCK = 256,
     PARTS_IN_TILE = 8,
+    TRIPS_IN_PART = 200, /* At a guess. */
     SLOTS_IN_TILE = 4096,
     WORK_FOR_EACH_BIN = 32, /* Of the loop, for each bin that the parts clear and merge. */
     MOST_BINS = 1 << 25
@@ -28,6 +29,7 @@ struct reducer {
     bool is_interleaved;     /* Part P has the iterations P, P + the most parts, and so on. */
     const struct stmt *code; /* The loop, in the tests that say whether it runs. */
     struct kernel *first, *last;
+    const struct axis *tile; /* On the CPU, the parts that run together. */
 };
 
 static struct expr *real(struct region *r, struct expr *e)
@@ -160,6 +162,42 @@ static struct stmt *keep_results(const struct reducer *c, struct expr *part)
                       in_first_lane(r, part, partials_store(c->partials, warp)));
 }
 
+/* Cut LOOP only between whole vectors, if it has enough iterations for them to pay. */
+static void cut_for_lanes(const struct reducer *c, struct stmt *loop, struct expr *first,
+                          struct expr *last)
+{
+    struct region *r = c->r;
+    struct expr *lanes = expr_index(r, c->loop->loop->lanes), *one = expr_index(r, 1);
+    struct expr *whole = expr_binary(r, OP_SUBTRACT, loop_length(r, loop), one);
+    struct stmt vectors = {.first = expr_index(r, 0),
+                           .last = expr_binary(r, OP_FLOOR_DIVIDE, whole, lanes),
+                           .step = 1};
+    loop_cut(r, &vectors, first, last, c->parts);
+    struct expr *end =
+        expr_binary(r, OP_MULTIPLY, expr_binary(r, OP_ADD, vectors.last, one), lanes);
+    end = expr_binary(r, OP_SUBTRACT, expr_binary(r, OP_ADD, loop->first, end), one);
+    loop->last = expr_binary(r, OP_MIN, end, loop->last);
+    loop->first =
+        expr_binary(r, OP_ADD, loop->first, expr_binary(r, OP_MULTIPLY, vectors.first, lanes));
+}
+
+/* Where grouping cannot show, the first part of a tile does the work of all. */
+static void cut_to_part(const struct reducer *c, struct stmt *loop, struct expr *part)
+{
+    struct region *r = c->r;
+    struct expr *last = part;
+    if (!c->mapping->is_device && !c->bins.count && partials_are_exact(c->partials)) {
+        struct expr *is_first = expr_binary(r, OP_EQUAL, part, expr_var(r, c->tile->low));
+        last = expr_select(r, is_first, expr_var(r, c->tile->high),
+                           expr_binary(r, OP_SUBTRACT, part, expr_index(r, 1)));
+    }
+    loop->trips = TRIPS_IN_PART;
+    if (!c->mapping->is_device && c->loop->loop->lanes)
+        cut_for_lanes(c, loop, part, last);
+    else
+        loop_cut(r, loop, part, last, c->parts);
+}
+
 /* Return what PART runs in place of LOOP, a copy of the loop. */
 static struct stmt *run_part(const struct reducer *c, struct stmt *loop, struct expr *part)
 {
@@ -170,7 +208,7 @@ static struct stmt *run_part(const struct reducer *c, struct stmt *loop, struct 
         loop->first = expr_binary(r, loop->step > 0 ? OP_ADD : OP_SUBTRACT, loop->first, part);
         loop->step *= c->mapping->parts;
     } else {
-        loop_cut(r, loop, part, part, c->parts);
+        cut_to_part(c, loop, part);
     }
     FOR_EACH_ITEM (struct bins, bins, c->bins)
         if (bins->parts)
@@ -194,13 +232,28 @@ static void cut_loops(const struct reducer *c, struct stmt **list, struct expr *
     }
 }
 
+static void fill_parts(struct reducer *c, struct kernel *kernel, struct var *part)
+{
+    struct stmt **body = c->mapping->is_device ? &kernel->body : &kernel->body->body;
+    *body = stmts_copy(c->r, c->code);
+    cut_loops(c, body, expr_var(c->r, part));
+    if (c->mapping->tune)
+        c->mapping->tune(c->r, kernel);
+}
+
 static void add_parts(struct reducer *c, struct var *part)
 {
     struct region *r = c->r;
-    struct stmt *body = stmts_copy(r, c->code);
-    cut_loops(c, &body, expr_var(r, part));
-    struct kernel *kernel = add_kernel(c, body, part, c->parts, c->bins.count ? 1 : PARTS_IN_TILE);
+    struct kernel *kernel = add_kernel(c, NULL, part, c->parts, c->bins.count ? 1 : PARTS_IN_TILE);
     kernel->is_uneven = true;
+    c->tile = kernel->axes;
+    if (kernel->body)
+        kernel->body->trips = 1; /* Parts are too few for lanes. */
+    c->loop->loop->lanes = 0;
+    fill_parts(c, kernel, part);
+    /* Only tuning tells whether the loop itself goes in lanes. */
+    if (c->loop->loop->lanes)
+        fill_parts(c, kernel, part);
     FOR_EACH_ITEM (struct bins, bins, c->bins)
         bins_give_to_blocks(r, bins, kernel);
 }

@@ -1,0 +1,130 @@
+/* outer.c: which loops of a kernel go in lanes.
+
+   Register tiles come first.  Of the other loops, an outer one is taken only if that is expected to
+   be clearly faster than the best that can be done inside it. */
+#include "passes/cpu/cpu.h"
+#include "passes/cpu/widen.h"
+
+static const double LEAST_GAIN = 1.25;
+
+struct tuner {
+    struct region *r;
+    enum c2cuda_isa isa;
+    const struct stmt *root;
+    bool uses_masks;
+    bool has_changed, regroups;
+};
+
+static void replace(struct stmt *s, const struct stmt *other)
+{
+    struct stmt *next = s->next;
+    *s = *other;
+    s->next = next;
+}
+
+static bool is_candidate(struct region *r, const struct stmt *s)
+{
+    return s->kind == STMT_FOR && s->step == 1 && expected_trips(s) >= 8 &&
+           !stmts_jump_to(s->body, s) && !stmt_jumps_out(s) && is_free_in_memory(r, s);
+}
+
+static double tune_list(struct tuner *t, struct stmt *first);
+
+/* Tune what is inside S, and return what S then costs. */
+static double tune_inside(struct tuner *t, struct stmt *s)
+{
+    struct region *r = t->r;
+    const double own = cost_of_one(r, s);
+    const double before = cost_of(r, s->body, NULL) + cost_of(r, s->otherwise, NULL);
+    const double after = tune_list(t, s->body) + tune_list(t, s->otherwise);
+    return before > 0 ? own * after / before : own;
+}
+
+/* Tune the candidate LOOP, and return what it then costs. */
+static double tune_loop(struct tuner *t, struct stmt *loop)
+{
+    struct region *r = t->r;
+    if (suits_compiler(r, loop))
+        return cost_of_one(r, loop);
+    const struct strips strips =
+        t->uses_masks ? loop_in_lanes(r, t->root, loop) : (struct strips){0};
+    const bool regroups = t->regroups;
+    const double otherwise = tune_inside(t, loop);
+    if (!strips.code || strips.cost * LEAST_GAIN > otherwise)
+        return otherwise;
+    if (loop->loop)
+        loop->loop->lanes = strips.lanes;
+    replace(loop, strips.code);
+    t->regroups = regroups || strips.regroups;
+    t->has_changed = true;
+    return strips.cost;
+}
+
+static double tune_candidate(struct tuner *t, struct stmt *s)
+{
+    struct region *r = t->r;
+    struct stmt *interior;
+    const struct stmt *split = split_interior(r, s, &interior);
+    if (!split)
+        return tune_loop(t, s);
+    const struct stmt original = *s;
+    struct tuner trial = *t;
+    const double before = cost_of_one(r, s);
+    replace(s, split);
+    const double cost = tune_loop(&trial, interior);
+    if (cost * LEAST_GAIN > before) {
+        *s = original;
+        return tune_loop(t, s);
+    }
+    *t = trial;
+    t->has_changed = true;
+    return cost;
+}
+
+static double tune_stmt(struct tuner *t, struct stmt *s)
+{
+    const double cost = cost_of_one(t->r, s);
+    const struct stmt *tiles = register_tile(t->r, s, t->isa);
+    if (tiles) {
+        replace(s, tiles);
+        t->has_changed = true;
+        return cost / 8;
+    }
+    if (is_candidate(t->r, s))
+        return tune_candidate(t, s);
+    const bool is_plain = s->kind == STMT_IF || s->kind == STMT_BLOCK || stmt_is_loop(s);
+    return is_plain ? tune_inside(t, s) : cost;
+}
+
+static double tune_list(struct tuner *t, struct stmt *first)
+{
+    double cost = 0;
+    FOR_EACH_STMT (s, first)
+        cost += tune_stmt(t, s);
+    return cost;
+}
+
+static struct tuner tuned(struct region *r, const struct stmt *body, enum c2cuda_isa isa,
+                          bool uses_masks)
+{
+    struct stmt *copy = stmts_copy(r, body);
+    struct tuner t = {.r = r, .isa = isa, .root = copy, .uses_masks = uses_masks};
+    tune_list(&t, copy);
+    return t;
+}
+
+struct stmt *tile_registers(struct region *r, const struct stmt *body, enum c2cuda_isa isa)
+{
+    struct tuner t = tuned(r, body, isa, r->options.is_x86);
+    /* Masks gain little without AVX2, but a sum must be grouped alike everywhere. */
+    if (t.uses_masks && isa == C2CUDA_ISA_BASELINE && !t.regroups)
+        t = tuned(r, body, isa, false);
+    return t.has_changed ? (struct stmt *)t.root : NULL;
+}
+
+void add_variants(struct region *r, struct kernel *kernel)
+{
+    const int count = r->options.is_x86 ? C2CUDA_ISA_COUNT : 1;
+    for (int isa = r->options.least_isa; isa < count; isa++)
+        kernel->variants[isa] = tile_registers(r, kernel->body, isa);
+}

@@ -1,0 +1,230 @@
+/* strips.c: a loop as groups of several vectors, then single vectors, then the original.
+
+   Vectors have 32 bytes for every instruction set, so that a regrouped sum is the same on all. */
+#include <math.h>
+
+#include "passes/cpu/widen.h"
+
+enum {
+    VECTOR_BYTES = 32,
+    MOST_VECTORS = 4,
+    LARGEST_GROUP = 900, /* Nodes of expressions, for the sake of the time to compile. */
+    STARTING_COST = 12
+};
+
+static const struct location nowhere;
+
+struct expr *offset_by(struct region *r, struct expr *e, int64_t amount)
+{
+    return expr_binary(r, amount < 0 ? OP_SUBTRACT : OP_ADD, e,
+                       expr_index(r, amount < 0 ? -amount : amount));
+}
+
+struct stmt *loop_over(struct region *r, const struct var *like, struct expr *first,
+                       struct expr *last, int64_t step)
+{
+    struct stmt *s = stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, like->name), first, last, NULL);
+    s->step = step;
+    return s;
+}
+
+struct expr *after_groups(struct region *r, struct expr *first, struct expr *last, int size)
+{
+    struct expr *count = offset_by(r, expr_binary(r, OP_SUBTRACT, last, first), 1);
+    count = expr_binary(r, OP_MAX, count, expr_index(r, 0));
+    struct expr *spare = expr_binary(r, OP_REMAINDER, count, expr_index(r, size));
+    return expr_binary(r, OP_ADD, first, expr_binary(r, OP_SUBTRACT, count, spare));
+}
+
+struct expr *name_value(struct region *r, struct stmt *block, const char *name, struct expr *value)
+{
+    struct var *var = var_new(r, VAR_LOCAL, TYPE_I64, name);
+    list_add(r->arena, &block->locals, var);
+    block->body = stmts_join(block->body, stmt_set(r, block->location, var, value));
+    return expr_var(r, var);
+}
+
+struct stripper {
+    struct region *r;
+    struct lane_body body;
+    int widest, lanes, vectors;
+    struct stmt *block;
+    struct expr *first, *last; /* The iterations that are left. */
+    struct list partials;      /* struct var: for each vector, one for each sum. */
+};
+
+/* A loop over groups of VECTORS, and what one group costs. */
+struct strip {
+    struct stmt *loop;
+    double cost;
+    int widest;
+};
+
+static struct var *partial_of(const struct stripper *s, int vector, int sum)
+{
+    return s->partials.items[vector * s->body.sums.count + sum];
+}
+
+/* A group runs if at least LEAST of its iterations are left. */
+static struct strip make_strip(const struct stripper *s, int vectors, int least)
+{
+    struct region *r = s->r;
+    const int width = vectors * s->lanes;
+    struct stmt *loop =
+        loop_over(r, s->body.lane, s->first, offset_by(r, s->last, 1 - least), width);
+    struct widener w = widener_new(&s->body, s->lanes, s->widest, vectors);
+    for (int i = 0; i < vectors; i++) {
+        w.copies[i].lane = offset_by(r, expr_var(r, loop->var), i * s->lanes);
+        for (int k = 0; k < s->body.sums.count && s->partials.count; k++) {
+            const struct lane_sum *sum = s->body.sums.items[k];
+            list_add(r->arena, &w.copies[i].originals, sum->partial);
+            list_add(r->arena, &w.copies[i].renamed, partial_of(s, i, k));
+        }
+    }
+    loop->body = widen_body(&w, least < width ? s->last : NULL);
+    return (struct strip){loop, cost_of(r, loop->body, &w.rare) + 2, w.widest};
+}
+
+static void add_strip(struct stripper *s, struct strip strip, int least)
+{
+    struct region *r = s->r;
+    const int width = (int)strip.loop->step;
+    s->block->body = stmts_join(s->block->body, strip.loop);
+    s->first = name_value(r, s->block, "rest",
+                          after_groups(r, s->first, offset_by(r, s->last, width - least), width));
+}
+
+static bool is_idempotent(const struct reduction *reduction)
+{
+    return reduction->op == OP_MIN || reduction->op == OP_MAX;
+}
+
+static void start_partials(struct stripper *s)
+{
+    struct region *r = s->r;
+    for (int i = 0; i < s->vectors; i++) {
+        FOR_EACH_ITEM (struct lane_sum, sum, s->body.sums) {
+            struct var *var =
+                var_new(r, VAR_LOCAL, held_type(sum->partial->type), sum->whole->name);
+            struct expr *start = is_idempotent(&sum->reduction)
+                                     ? expr_var(r, sum->whole)
+                                     : identity_of(r, sum->reduction.op, sum->partial->type);
+            var->lanes = s->lanes;
+            list_add(r->arena, &s->partials, var);
+            list_add(r->arena, &s->block->locals, var);
+            s->block->body =
+                stmts_join(s->block->body, stmt_assign(r, nowhere, whole_var(r, var),
+                                                       expr_convert(r, var->type, start)));
+        }
+    }
+}
+
+/* The lanes FIRST to FIRST + COUNT - 1 of VAR, combined in pairs. */
+static struct expr *lanes_combined(struct region *r, const struct lane_sum *sum, struct var *var,
+                                   int first, int count)
+{
+    if (count > 1)
+        return combined(r, &sum->reduction, lanes_combined(r, sum, var, first, count / 2),
+                        lanes_combined(r, sum, var, first + count / 2, count / 2));
+    struct expr *lane = expr_var(r, var);
+    lane->args[lane->arity++] = expr_index(r, first);
+    return expr_convert(r, sum->partial->type, lane);
+}
+
+static void finish_sum(struct stripper *s, int k)
+{
+    struct region *r = s->r;
+    const struct lane_sum *sum = s->body.sums.items[k];
+    struct var *total = partial_of(s, 0, k);
+    struct expr *all = whole_var(r, total);
+    for (int i = 1; i < s->vectors; i++) {
+        all = expr_vector(r, sum->reduction.op, total->type, s->lanes, all,
+                          whole_var(r, partial_of(s, i, k)), NULL);
+        all->function = sum->reduction.function;
+    }
+    struct expr *whole =
+        combined(r, &sum->reduction, expr_convert(r, sum->partial->type, expr_var(r, sum->whole)),
+                 lanes_combined(r, sum, total, 0, s->lanes));
+    struct stmt *code = stmt_assign(r, nowhere, whole_var(r, total), all);
+    code->next = stmt_set(r, nowhere, sum->whole, expr_convert(r, sum->whole->type, whole));
+    s->block->body = stmts_join(s->block->body, code);
+}
+
+static bool is_slow_call(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->callee || (e->function && !e->function->is_exact);
+}
+
+static bool calls_slowly(const struct stmt *s, const void *data)
+{
+    return stmt_any_expr(s, is_slow_call, data);
+}
+
+static bool has_real_sum(const struct lane_body *body)
+{
+    FOR_EACH_ITEM (struct lane_sum, sum, body->sums)
+        if (type_is_float(sum->whole->type))
+            return true;
+    return false;
+}
+
+/* Enough to hide the latency of what is carried along, but few enough to stay in registers. */
+static int choose_vectors(const struct lane_body *body)
+{
+    const int size = stmts_size(body->code);
+    if (stmts_any(body->code, calls_slowly, NULL))
+        return 1;
+    const bool has_chains = stmts_have_loop(body->code) || has_real_sum(body);
+    int vectors = has_chains && body->varying.count <= 6 ? MOST_VECTORS : 2;
+    while (vectors > 1 && vectors * size > LARGEST_GROUP)
+        vectors /= 2;
+    return vectors;
+}
+
+/* Add single vectors, with a mask if enough of the last one is on to repay it.  Return how many
+   iterations they need, and add what the rest costs on average to COST. */
+static int add_remainder(struct stripper *s, double scalar, double *cost)
+{
+    struct strip strip = make_strip(s, 1, 1);
+    int least = (int)ceil(strip.cost / scalar);
+    least = least > s->lanes / 2 ? s->lanes : least;
+    if (least == s->lanes && s->vectors == 1) {
+        *cost += scalar * s->lanes / 2;
+        return least;
+    }
+    strip = least == 1 ? strip : make_strip(s, 1, least);
+    add_strip(s, strip, least);
+    *cost += strip.cost * s->vectors / 2 + scalar * (least - 1) / 2;
+    return least;
+}
+
+struct strips loop_in_lanes(struct region *r, const struct stmt *root, const struct stmt *loop)
+{
+    struct stripper s = {.r = r, .body.r = r, .widest = 4, .lanes = VECTOR_BYTES / 4};
+    if (!prepare_lanes(&s.body, root, loop))
+        return (struct strips){0};
+    s.block = stmt_block(r, NULL);
+    s.first = name_value(r, s.block, "from", loop->first);
+    s.last = name_value(r, s.block, "to", loop->last);
+    s.widest = make_strip(&s, 1, s.lanes).widest > 4 ? 8 : 4;
+    s.lanes = VECTOR_BYTES / s.widest;
+    s.vectors = choose_vectors(&s.body);
+    start_partials(&s);
+
+    const int width = s.vectors * s.lanes;
+    const struct strip groups = make_strip(&s, s.vectors, width);
+    add_strip(&s, groups, width);
+    double cost = STARTING_COST * (1 + s.body.sums.count) +
+                  groups.cost * fmax(expected_trips(loop) / width - 0.5, 0);
+    const int least = add_remainder(&s, cost_of(r, loop->body, NULL) + 1, &cost);
+    for (int k = 0; k < s.body.sums.count; k++)
+        finish_sum(&s, k);
+    if (least > 1) {
+        struct stmt *rest = stmt_copy(r, loop);
+        rest->first = s.first;
+        rest->last = s.last;
+        s.block->body = stmts_join(s.block->body, rest);
+    }
+    return (struct strips){s.block, cost, s.lanes, has_real_sum(&s.body)};
+}
