@@ -22,6 +22,7 @@ include passes/local.mk
 include plugin/local.mk
 include runtime/local.mk
 include testsuite/local.mk
+include testsuite/bench/local.mk
 include testsuite/gpusim/local.mk
 include testsuite/runtime/local.mk
 

@@ -10,7 +10,8 @@ source_folder=$(cd "$1" && pwd)
 results=$PWD/results
 
 # Results must not depend on the caller's settings.
-unset C2CUDA_TARGET C2CUDA_DEVICE C2CUDA_PROFILE C2CUDA_VERIFY C2CUDA_ISA MAKEFLAGS MAKELEVEL
+unset C2CUDA_TARGET C2CUDA_DEVICE C2CUDA_PROFILE C2CUDA_VERIFY C2CUDA_ISA C2CUDA_CACHE
+unset MAKEFLAGS MAKELEVEL
 export DEJAGNU=/dev/null
 
 run_job() {

@@ -172,16 +172,6 @@ static struct expr *credit_of(struct region *r, const struct kernel *kernel, str
                                    expr_real(r, TYPE_F64, without_threads)));
 }
 
-static bool has_loop(const struct stmt *first)
-{
-    return first && (stmt_has_loop(first) || has_loop(first->next));
-}
-
-static struct expr *once(struct region *r, struct expr *e, const char *name)
-{
-    return e->arity ? expr_var(r, var_derived(r, e, name)) : e;
-}
-
 void estimate_launches(struct region *r, struct plan *plan)
 {
     struct expr *sequential = NULL, *credit = NULL;
@@ -190,12 +180,12 @@ void estimate_launches(struct region *r, struct plan *plan)
         if (kernel->work)
             continue;
         struct expr *work =
-            once(r, count((struct estimate){.r = r, .kernel = kernel}, r->body), "total");
+            expr_once(r, count((struct estimate){.r = r, .kernel = kernel}, r->body), "total");
         struct expr *launches =
             count((struct estimate){.r = r, .kernel = kernel, .quantity = LAUNCHES}, plan->host);
         if (kernel->rank || is_tuned(kernel))
             credit = add(r, credit, credit_of(r, kernel, work, launches));
-        else if (has_loop(kernel->body))
+        else if (stmts_have_loop(kernel->body))
             sequential = add(r, sequential, work);
         if (kernel->outer.count)
             work = expr_binary(r, OP_DIVIDE, work,

@@ -1,0 +1,14 @@
+## Benchmarks.  "make bench OPTIONS=-help" lists the options.
+
+EXTRA_DIST += testsuite/bench/bench.exp testsuite/bench/bench.tcl testsuite/bench/chart.tcl \
+  testsuite/bench/limits.c testsuite/bench/measure.tcl testsuite/bench/observe.h \
+  testsuite/bench/product.c testsuite/bench/report.tcl testsuite/bench/workloads.tcl
+
+BENCH = expect -- $(srcdir)/testsuite/bench/bench.tcl
+
+.PHONY: bench bench-page
+bench: all testsuite/site.exp
+	@$(BENCH) $(OPTIONS)
+
+bench-page: all testsuite/site.exp
+	@$(BENCH) -parts 'workloads blas scaling' -page $(srcdir)/doc/performance.md $(OPTIONS)
