@@ -48,6 +48,14 @@ static bool take_partner(struct pairing *p, struct poly subscript, int64_t facto
     return true;
 }
 
+/* An operand of a test.  A counter that is reversed fits in any type of 32 bits. */
+static struct poly compared(const struct pairing *p, struct expr *e)
+{
+    const bool is_counter = e->op == OP_CONVERT && e->args[0]->var == p->loop->var &&
+                            type_size(e->type) >= 4 && p->form->op == OP_REVERSE;
+    return is_counter ? p->own : exactly(p->r, e);
+}
+
 static bool is_involution(const struct pairing *p)
 {
     return p->form && p->form->op != OP_BIT_OR;
@@ -79,8 +87,8 @@ static bool chooses(const struct pairing *p, const struct expr *test, enum choic
         type_is_float(test->args[0]->type))
         return false;
     const int side = (test->op <= OP_LESS_EQUAL) != (choice == CHOICE_LOWER);
-    return poly_equal(exactly(p->r, test->args[side]), p->own) &&
-           poly_equal(exactly(p->r, test->args[!side]), p->partner);
+    return poly_equal(compared(p, test->args[side]), p->own) &&
+           poly_equal(compared(p, test->args[!side]), p->partner);
 }
 
 static bool chooses_when(const struct pairing *p, struct expr *test, bool holds, enum choice choice)

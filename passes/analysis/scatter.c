@@ -109,10 +109,10 @@ static bool shifts_by(const struct expr *e, const void *counter)
     return (e->op == OP_SHIFT_LEFT || e->op == OP_SHIFT_RIGHT) && expr_uses(e->args[1], counter);
 }
 
-/* Is S a loop whose length doubles or halves with COUNTER, which then counts stages? */
-static bool is_in_stage(const struct stmt *s, const void *counter)
+/* Does LOOP count stages, whose inner loops double or halve in length? */
+static bool counts_stages(const struct stmt *loop)
 {
-    return s->kind == STMT_FOR && expr_any(s->last, shifts_by, counter);
+    return stmts_have_loop(loop->body) && stmt_any_expr(loop, shifts_by, loop->var);
 }
 
 static const char *clash_text(struct region *r, const struct array *array)
@@ -124,8 +124,7 @@ struct survey *plan_scatter_check(struct region *r, const struct stmt *loop,
                                   const struct array *array)
 {
     /* A failed check must not take other loops with it. */
-    if (loop->scope->depth || stmts_any(r->body, is_other_loop, loop) ||
-        stmts_any(loop->body, is_in_stage, loop->var))
+    if (loop->scope->depth || stmts_any(r->body, is_other_loop, loop) || counts_stages(loop))
         return NULL;
     struct list accesses = {0}, stores = {0};
     FOR_EACH_ITEM (struct access, access, array->accesses) {

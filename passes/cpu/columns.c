@@ -1,7 +1,7 @@
 /* columns.c: values that are the same in every row of a tile are computed once, into tables.
 
-   That pays for calls, divisions and loads that are far apart, such as the twiddle factors of a
-   Fourier transform. */
+   That pays for calls, divisions, loads that are far apart and recurrences, such as give the
+   twiddle factors of a Fourier transform. */
 #include "passes/cpu/cpu.h"
 
 enum {
@@ -13,9 +13,15 @@ enum {
 
 struct tabulation {
     struct region *r;
-    struct stmt *rows, *columns, *block; /* Each is the whole body of the one before. */
-    struct list known;                   /* The locals that are the same in every row. */
-    struct stmt *filling;                /* Assigns those. */
+    struct stmt *rows, *columns;
+    struct stmt *start;   /* What each row does before its columns. */
+    struct stmt *block;   /* The body of the columns. */
+    struct stmt *whole;   /* The new code, which declares the tables. */
+    struct list known;    /* The locals that are the same in every row. */
+    struct stmt *filling; /* Computes a column of the tables. */
+    struct list stored;   /* struct stmt: the stores to tables whose values are still current. */
+    struct expr *place;   /* Of the column in a table. */
+    int64_t bytes;
     bool pays;
 };
 
@@ -55,7 +61,12 @@ static bool is_costly(const struct expr *e, const void *data)
     return is_far(e, t) || (is_slow && !expr_is_invariant(t->r, e));
 }
 
-/* Of the rows in which S would set errno, the last must be the one that counts. */
+static bool is_known_assignment(const struct tabulation *t, const struct stmt *s)
+{
+    return stmt_assigned(s) && list_find(&t->known, stmt_assigned(s)) >= 0;
+}
+
+/* Could S set errno once for all rows, as the last row does? */
 static bool has_rising_times(const struct tabulation *t, const struct stmt *s)
 {
     FOR_EACH_ITEM (struct expr, time, s->times)
@@ -64,163 +75,247 @@ static bool has_rising_times(const struct tabulation *t, const struct stmt *s)
     return true;
 }
 
-static struct expr *in_last_row(struct region *r, struct expr *e, void *data)
+static bool has_effect(const struct expr *e, const void *r)
 {
-    (void)r;
-    const struct stmt *rows = data;
-    return e->var == rows->var ? rows->last : e;
+    return expr_has_effect(r, e);
 }
 
-static void add_known(struct tabulation *t, struct stmt *s)
+/* Calls that set errno move only if all do, so that they keep their order. */
+static bool rows_have_effects(const struct tabulation *t)
 {
-    stmt_map_reads(t->r, s, in_last_row, t->rows);
-    list_add(t->r->arena, &t->known, stmt_assigned(s));
+    FOR_EACH_STMT (s, t->block->body)
+        if (!is_known_assignment(t, s) && stmt_any_expr(s, has_effect, t->r))
+            return true;
+    return false;
+}
+
+static bool assigns(const struct stmt *s, const void *var)
+{
+    return stmt_assigned(s) == var;
+}
+
+/* Might the statements from FIRST on give VAR a value that depends on the row? */
+static bool assigns_by_row(const struct tabulation *t, struct stmt *first, const struct var *var)
+{
+    FOR_EACH_STMT (s, first) {
+        if (!stmt_any(s, assigns, var))
+            continue;
+        if (!assigns(s, var) || expr_any(s->value, differs_by_row, t) || !has_rising_times(t, s) ||
+            (expr_has_effect(t->r, s->value) && (first == t->start || rows_have_effects(t))))
+            return true;
+    }
+    return false;
+}
+
+/* Start from all of LOCALS, and drop those that depend on the row until none does. */
+static void find_known(struct tabulation *t, struct list locals)
+{
+    for (t->known = (struct list){0}; t->known.count != locals.count;) {
+        t->known = locals;
+        locals = (struct list){0};
+        FOR_EACH_ITEM (struct var, var, t->known)
+            if (var->kind == VAR_LOCAL && !assigns_by_row(t, t->start, var) &&
+                !assigns_by_row(t, t->block->body, var))
+                list_add(t->r->arena, &locals, var);
+    }
+}
+
+/* Return the entry of a table that holds VALUE, as it is at this point of the filling. */
+static struct expr *tabulated(struct tabulation *t, struct expr *value)
+{
+    struct region *r = t->r;
+    FOR_EACH_ITEM (struct stmt, store, t->stored)
+        if (expr_same_value(store->value, value))
+            return array_element(r, store->target->access->array, t->place, false);
+    struct var *table = var_new(r, VAR_STORAGE, TYPE_POINTER, NULL);
+    const char *name = value->var && value->var->name ? value->var->name : "column";
+    table->object_size = (int64_t)COLUMNS * type_size(value->type);
+    table->array = array_of_length(r, ARRAY_TABLE, arena_printf(r->arena, "%s table", name),
+                                   value->type, expr_index(r, COLUMNS));
+    table->array->private_from = table->array->private_to = t->whole;
+    list_add(r->arena, &t->whole->locals, table);
+    t->bytes += table->object_size;
+    struct stmt *store =
+        stmt_assign(r, t->block->location, array_element(r, table->array, t->place, true), value);
+    list_add(r->arena, &t->stored, store);
+    t->filling = stmts_join(t->filling, store);
+    return array_element(r, table->array, t->place, false);
+}
+
+/* Return E with tables for the costly parts that it always evaluates and all rows share. */
+static struct expr *with_parts_tabulated(struct tabulation *t, struct expr *e)
+{
+    if (!expr_any(e, differs_by_row, t) && !expr_has_effect(t->r, e) && is_costly(e, t)) {
+        t->pays = true;
+        return tabulated(t, e);
+    }
+    const bool is_lazy = e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT;
+    struct expr *args[COUNT(e->args)] = {NULL};
+    for (int i = 0; i < e->arity; i++)
+        args[i] = is_lazy && i > 0 ? e->args[i] : with_parts_tabulated(t, e->args[i]);
+    return expr_rebuild(t->r, e, args);
+}
+
+static struct expr *from_table(struct region *r, struct expr *e, void *data)
+{
+    (void)r;
+    struct tabulation *t = data;
+    return e->var && list_find(&t->known, e->var) >= 0 ? tabulated(t, e) : e;
+}
+
+static void move_to_filling(struct tabulation *t, struct stmt *s)
+{
+    const struct list stored = t->stored;
+    t->stored = (struct list){0};
+    FOR_EACH_ITEM (struct stmt, store, stored)
+        if (!expr_uses(store->value, stmt_assigned(s)))
+            list_add(t->r->arena, &t->stored, store);
+    stmts_replace(t->r, s, t->rows->var, t->rows->last);
     t->filling = stmts_join(t->filling, s);
     t->pays |= expr_any(s->value, is_costly, t);
 }
 
-static struct expr *known_as_local(struct tabulation *t, struct expr *e)
+/* Share the statements of a column between the filling and the rows. */
+static void separate(struct tabulation *t)
 {
-    struct region *r = t->r;
-    FOR_EACH_STMT (s, t->filling)
-        if (expr_same_value(s->value, e))
-            return s->target;
-    struct var *var = var_new(r, VAR_LOCAL, e->type, NULL);
-    list_add(r->arena, &t->block->locals, var);
-    add_known(t, stmt_set(r, t->block->location, var, e));
-    return expr_var(r, var);
-}
-
-/* Return E with locals for the costly parts that it always evaluates and all rows share. */
-static struct expr *with_parts_known(struct tabulation *t, struct expr *e)
-{
-    if (!expr_any(e, differs_by_row, t) && !expr_has_effect(t->r, e) && is_costly(e, t))
-        return known_as_local(t, e);
-    const bool is_lazy = e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT;
-    struct expr *args[COUNT(e->args)] = {NULL};
-    for (int i = 0; i < e->arity; i++)
-        args[i] = is_lazy && i > 0 ? e->args[i] : with_parts_known(t, e->args[i]);
-    return expr_rebuild(t->r, e, args);
-}
-
-static bool reassigns(const struct stmt *s, const void *data)
-{
-    return s != data && stmt_assigned(s) == stmt_assigned(data);
-}
-
-static bool is_same_in_all_rows(const struct tabulation *t, const struct stmt *s)
-{
-    return stmt_assigned(s) && list_find(&t->block->locals, stmt_assigned(s)) >= 0 &&
-           !expr_any(s->value, differs_by_row, t) && !stmts_any(t->block->body, reassigns, s) &&
-           has_rising_times(t, s);
-}
-
-/* A statement that sets errno overtakes none that does. */
-static void move_known(struct tabulation *t)
-{
-    bool has_effect = false;
-    for (struct stmt **at = &t->block->body; *at && (*at)->kind == STMT_ASSIGN;) {
-        struct stmt *s = *at;
-        if (is_same_in_all_rows(t, s) && !(has_effect && expr_has_effect(t->r, s->value))) {
-            *at = s->next;
-            s->next = NULL;
-            add_known(t, s);
-        } else {
-            has_effect |= expr_has_effect(t->r, s->value);
-            s->value = with_parts_known(t, s->value);
-            at = &s->next;
+    struct stmt *s = t->block->body;
+    t->block->body = NULL;
+    for (struct stmt *next; s; s = next) {
+        next = s->next;
+        s->next = NULL;
+        if (is_known_assignment(t, s)) {
+            move_to_filling(t, s);
+            continue;
         }
+        if (s->kind == STMT_ASSIGN)
+            s->value = with_parts_tabulated(t, s->value);
+        stmts_map_exprs(t->r, s, from_table, t);
+        t->block->body = stmts_join(t->block->body, s);
     }
 }
 
-/* Have VAR go through the entry PLACE of a table that WHOLE declares.  Return its size. */
-static int64_t add_table(struct tabulation *t, struct var *var, struct expr *place,
-                         struct stmt *whole)
+/* Build the whole: for a table's length of columns at a time, the filling and then the rows. */
+static void build(struct tabulation *t, bool has_recurrence)
 {
     struct region *r = t->r;
-    const struct location location = t->block->location;
-    struct var *table = var_new(r, VAR_STORAGE, TYPE_POINTER, NULL);
-    const char *name = arena_printf(r->arena, "%s table", var->name ? var->name : "column");
-    table->object_size = (int64_t)COLUMNS * type_size(var->type);
-    table->array = array_of_length(r, ARRAY_TABLE, name, var->type, expr_index(r, COLUMNS));
-    table->array->private_from = table->array->private_to = whole;
-    list_add(r->arena, &whole->locals, table);
-    t->filling =
-        stmts_join(t->filling, stmt_assign(r, location, array_element(r, table->array, place, true),
-                                           expr_var(r, var)));
-    t->block->body = stmts_join(
-        stmt_set(r, location, var, array_element(r, table->array, place, false)), t->block->body);
-    return table->object_size;
-}
-
-/* Return the nest of T, a table's length of columns at a time; null if that needs too much room. */
-static struct stmt *by_tables(struct tabulation *t)
-{
-    struct region *r = t->r;
-    struct stmt *columns = t->columns, *whole = stmt_block(r, NULL);
+    struct stmt *columns = t->columns;
     struct stmt *strips = stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, "strip"), columns->first,
                                    columns->last, NULL);
     strips->step = COLUMNS;
     columns->first = expr_var(r, strips->var);
     columns->last = expr_binary(r, OP_MIN, columns->last,
                                 expr_binary(r, OP_ADD, columns->first, expr_index(r, COLUMNS - 1)));
-    struct expr *place = expr_binary(r, OP_SUBTRACT, expr_var(r, columns->var), columns->first);
-    int64_t bytes = 0;
+    t->place = expr_binary(r, OP_SUBTRACT, expr_var(r, columns->var), columns->first);
+    t->whole = stmt_block(r, NULL);
     FOR_EACH_ITEM (struct var, var, t->known)
-        if (stmts_use(t->block->body, var))
-            bytes += add_table(t, var, place, whole);
+        list_add(r->arena, &t->whole->locals, var);
+    separate(t);
 
-    strips->body =
-        stmt_for(r, columns->var, columns->first, columns->last, stmt_block(r, t->filling));
-    strips->body->role = ROLE_VECTOR;
-    strips->body->body->locals = t->known;
+    strips->body = stmt_for(r, columns->var, columns->first, columns->last, t->filling);
+    strips->body->role = has_recurrence ? ROLE_PLAIN : ROLE_VECTOR;
     strips->body->next = t->rows;
-    whole->body =
+    t->rows->role = ROLE_PLAIN;
+    t->rows->body = columns;
+    t->pays |= has_recurrence && t->bytes > 0;
+    t->whole->body =
         stmt_if(r, t->rows->location, expr_binary(r, OP_LESS_EQUAL, t->rows->first, t->rows->last),
-                strips, NULL);
-    return bytes <= MOST_TABLE_BYTES ? whole : NULL;
+                stmts_join(t->start, strips), NULL);
 }
 
 static bool runs_along(const struct stmt *s, const struct axis *axis)
 {
-    return s && !s->next && s->kind == STMT_FOR && s->step == 1 && s->role <= ROLE_VECTOR &&
-           expr_uses(s->first, axis->low) && expr_uses(s->last, axis->high);
+    return s && !s->next && s->kind == STMT_FOR && s->step == 1 && expr_uses(s->first, axis->low) &&
+           expr_uses(s->last, axis->high);
 }
 
-/* The axis of the inner loop, if KERNEL is a rectangle of independent points; or null. */
-static struct axis *column_axis(struct kernel *kernel)
+/* Take the columns from the second axis of KERNEL, or from a loop that ends each of its points. */
+static bool find_columns(struct tabulation *t, const struct kernel *kernel, int row_axis,
+                         struct list *locals)
 {
-    const struct stmt *rows = kernel->body;
-    for (int d = 0; d < 2 && kernel->rank == 2 && kernel->independent == 2; d++)
-        if (runs_along(rows, &kernel->axes[!d]) && runs_along(rows->body, &kernel->axes[d]) &&
-            !expr_uses(rows->body->first, rows->var) && !expr_uses(rows->body->last, rows->var))
-            return &kernel->axes[d];
-    return NULL;
+    struct stmt *point = t->rows->body;
+    if (kernel->rank == 2) {
+        t->columns = point;
+        if (!runs_along(point, &kernel->axes[!row_axis]) || point->role > ROLE_VECTOR)
+            return false;
+        point = point->body;
+        t->columns->body =
+            point->kind == STMT_BLOCK && !point->next ? point : stmt_block(t->r, point);
+        *locals = t->columns->body->locals;
+        return true;
+    }
+    if (point->kind != STMT_BLOCK || point->next || !point->body)
+        return false;
+    struct stmt **last = &point->body;
+    while ((*last)->next)
+        last = &(*last)->next;
+    t->columns = *last;
+    *last = NULL;
+    t->start = point->body;
+    *locals = point->locals;
+    if (t->columns->kind != STMT_FOR || t->columns->step != 1 || loop_is_short(t->columns))
+        return false;
+    t->columns->body = stmt_block(t->r, t->columns->body);
+    return true;
 }
 
-static bool may_end_program(const struct stmt *s, const void *data)
+/* A jump, or an iteration that may end the program, could skip what the filling computes. */
+static bool may_skip(const struct stmt *s, const void *data)
 {
     (void)data;
-    return s->kind == STMT_BLOCK && s->value;
+    return stmt_is_jump(s) || (s->kind == STMT_BLOCK && s->value);
+}
+
+/* Return whether only the known LOCALS pass from one column to the next.  Give the others to the
+   block. */
+static bool confine_locals(struct tabulation *t, struct list locals, bool *has_recurrence)
+{
+    t->block->locals = (struct list){0};
+    FOR_EACH_STMT (s, t->start)
+        if (!is_known_assignment(t, s))
+            return false;
+    FOR_EACH_ITEM (struct var, var, locals) {
+        const bool is_carried = var->kind != VAR_LOCAL || is_exposed(t->block->body, NULL, var);
+        if (list_find(&t->known, var) >= 0)
+            *has_recurrence |= is_carried && stmts_any(t->block->body, assigns, var);
+        else if (is_carried)
+            return false;
+        else
+            list_add(t->r->arena, &t->block->locals, var);
+    }
+    return true;
+}
+
+static bool has_same_columns(const struct tabulation *t)
+{
+    const struct tabulation blank = {.r = t->r, .rows = t->rows};
+    return !expr_any(t->columns->first, differs_by_row, &blank) &&
+           !expr_any(t->columns->last, differs_by_row, &blank);
 }
 
 void tabulate_columns(struct region *r, struct kernel *kernel)
 {
-    struct axis *axis = column_axis(kernel);
-    if (!axis || stmt_any(kernel->body, may_end_program, NULL))
+    const int row_axis = kernel->rank == 2 && runs_along(kernel->body, &kernel->axes[1]);
+    if (kernel->rank > 2 || !kernel->rank || kernel->independent != kernel->rank ||
+        !runs_along(kernel->body, &kernel->axes[row_axis]) ||
+        stmt_any(kernel->body, may_skip, NULL))
         return;
     struct tabulation t = {.r = r, .rows = stmt_copy(r, kernel->body)};
-    t.columns = t.rows->body;
-    if (t.columns->body->kind != STMT_BLOCK || t.columns->body->next)
-        t.columns->body = stmt_block(r, t.columns->body);
-    t.block = t.columns->body;
-    move_known(&t);
-    struct stmt *whole = t.pays ? by_tables(&t) : NULL;
-    if (!whole)
+    struct list locals = {0};
+    bool has_recurrence = false;
+    if (!find_columns(&t, kernel, row_axis, &locals) || !has_same_columns(&t))
         return;
-    kernel->body = whole;
-    if (!stmt_any_expr(t.block, is_far, &t)) {
-        axis->size = COLUMNS;
-        kernel->axes[axis == kernel->axes].size = ROWS;
-    }
+    t.block = t.columns->body;
+    find_known(&t, locals);
+    if (!confine_locals(&t, locals, &has_recurrence) || (kernel->rank == 1 && !has_recurrence))
+        return;
+    build(&t, has_recurrence);
+    if (!t.pays || t.bytes > MOST_TABLE_BYTES)
+        return;
+    kernel->body = t.whole;
+    if (stmt_any_expr(t.block, is_far, &t))
+        return;
+    kernel->axes[row_axis].size = ROWS;
+    kernel->axes[row_axis].multiple = 1;
+    if (kernel->rank == 2)
+        kernel->axes[!row_axis].size = COLUMNS;
 }

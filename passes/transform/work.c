@@ -4,6 +4,7 @@ enum {
     UNKNOWN_ITERATIONS = 32,
     DIVISION_COST = 6,
     CALL_COST = 40,
+    REVERSAL_COST = 40, /* For the original, which has a loop and then misses the cache. */
     UNKNOWN_CALL_COST = 400,
     LAUNCH_COST = 400 /* Even on one thread. */
 };
@@ -40,6 +41,12 @@ static int cost_of(const struct expr *e)
     for (int i = 0; i < e->arity; i++)
         cost += cost_of(e->args[i]);
     return cost;
+}
+
+static bool is_reversal(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->op == OP_REVERSE;
 }
 
 static struct expr *add(struct region *r, struct expr *a, struct expr *b)
@@ -102,6 +109,8 @@ static struct expr *count_list(struct estimate estimate, const struct stmt *firs
             total = add(r, total, expr_real(r, TYPE_F64, 1));
         if (s->value && counts)
             total = add(r, total, expr_real(r, TYPE_F64, cost_of(s->value) + 1));
+        if (s->target && counts && stmt_any_expr(s, is_reversal, NULL))
+            total = add(r, total, expr_real(r, TYPE_F64, REVERSAL_COST));
         if (stmt_is_loop(s))
             total = add(r, total, count_loop(estimate, s, counts));
         else
