@@ -104,7 +104,7 @@ static void choose_size(const struct site *site, const struct traits *traits, in
     } else if (traits->is_crossing) {
         axis->size = 32;
     } else {
-        axis->size = !is_inner ? 32 : traits->has_reuse ? 4096 / traits->element : UNCUT;
+        axis->size = !is_inner ? 32 : traits->has_reuse ? 16384 / traits->element : UNCUT;
     }
 }
 
@@ -241,6 +241,7 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
         choose_size(site, &traits, d, &kernel->axes[d]);
     isl_multi_union_pw_aff_free(times);
 
+    hoist_loads(r, kernel->body);
     speculate_loads(r, kernel->body);
     tabulate_columns(r, kernel);
     order_reversal(r, kernel);

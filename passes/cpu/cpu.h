@@ -48,6 +48,9 @@ void tabulate_columns(struct region *r, struct kernel *kernel);
 /* If KERNEL reverses the bits of its counter, give its points an order that suits the caches. */
 void order_reversal(struct region *r, struct kernel *kernel);
 
+/* Have each innermost vector loop in BODY load what it keeps using before it starts. */
+void hoist_loads(struct region *r, struct stmt *body);
+
 /* Let the selections in BODY evaluate both operands where that is safe, to avoid branches. */
 void speculate_loads(struct region *r, struct stmt *body);
 

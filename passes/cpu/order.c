@@ -172,6 +172,23 @@ static void place_rows(const struct orderer *o, struct nest *nest, const struct 
     }
 }
 
+/* Is each of the busiest accesses of STATEMENT in an independent loop of its own, in which it stays
+   or moves to the next element?  Then that loop is the one for vectors. */
+static bool has_vector_loop(struct region *r, const struct statement *statement)
+{
+    const int depth = statement_depth(statement);
+    FOR_EACH_ITEM (struct access, access, statement->accesses) {
+        if (access->scope->depth < depth)
+            continue;
+        const struct stmt *loop = access->scope->loops[access->scope->depth - 1];
+        const struct poly step = poly_coefficient(r, access->offset, expr_var(r, loop->var));
+        if (loop->loop->why != WHY_NONE || loop_is_short(loop) || poly_degree(step) > 0 ||
+            poly_content(step) * access->array->unit > type_size(access->type))
+            return false;
+    }
+    return true;
+}
+
 /* Order NEST as rows, lanes, then the sequential work of each lane, if it has such work. */
 static bool order_for_registers(const struct orderer *o, struct nest *nest,
                                 const struct subject *subject, struct nest_shape *shape)
@@ -273,7 +290,9 @@ static isl_schedule *order_statement(const struct orderer *o, struct nest nest,
         find_movements(o, &all, &nest, &subject);
 
     const int last = nest.count - 1;
-    if (!order_for_registers(o, &nest, &subject, &shape) &&
+    const bool is_done = statement_depth(statement) > statement->stmt->scope->depth &&
+                         has_vector_loop(o->r, statement);
+    if (!is_done && !order_for_registers(o, &nest, &subject, &shape) &&
         place_best(o, &nest, &subject, last, false)) {
         shape.inner = nest.dimensions[last];
         shape.is_diagonal = wants_diagonals(o, &nest, &subject);

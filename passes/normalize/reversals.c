@@ -143,7 +143,7 @@ static struct bits with_number(const struct expr *e, struct bits a, int64_t k)
 
 static struct bits operated(struct region *r, const struct expr *e, struct bits a, struct bits b)
 {
-    int64_t left, right;
+    int64_t left = 0, right = 0;
     const bool has_right = to_integer(b, &right);
     if (has_right && to_integer(a, &left)) {
         const struct expr *folded = expr_binary(r, e->op, expr_integer(r, e->args[0]->type, left),
