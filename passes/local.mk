@@ -52,7 +52,8 @@ libc2cuda_passes_la_SOURCES = \
 	passes/transform/times.c passes/transform/times.h passes/transform/work.c \
 	passes/transform/work.h passes/verdicts.c passes/verdicts.h \
 	passes/cpu/contraction.c passes/cpu/contraction.h passes/cpu/folds.c passes/cpu/folds.h \
-	passes/cpu/hoist.c passes/emit/contractions.c passes/transform/homes.c passes/transform/homes.h
+	passes/cpu/accumulate.c passes/cpu/accumulate.h passes/cpu/hoist.c \
+	passes/emit/contractions.c passes/transform/homes.c passes/transform/homes.h
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \

@@ -29,12 +29,6 @@ bool array_is_shared(const struct array *array)
            array->kind != ARRAY_PANEL && !array->private_from;
 }
 
-bool accesses_may_meet(const struct access *a, const struct access *b)
-{
-    return a->scope->depth != b->scope->depth ||
-           !set_was_empty(isl_map_wrap(isl_map_intersect(access_reach(a), access_reach(b))));
-}
-
 isl_id *array_id(struct region *r, struct array *array)
 {
     return isl_id_alloc(r->analysis->ctx, array->name, array);

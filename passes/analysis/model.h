@@ -7,9 +7,6 @@
 /* From the counters of ACCESS to what it may reach, which is everything if that is unknown. */
 __isl_give isl_map *access_reach(const struct access *access);
 
-/* Might A and B, which are in one array and one loop, reach one element in one iteration? */
-bool accesses_may_meet(const struct access *a, const struct access *b);
-
 /* Is ARRAY seen by more than one execution of one statement of the model? */
 bool array_is_shared(const struct array *array);
 

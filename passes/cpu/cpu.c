@@ -6,6 +6,7 @@
 #include "passes/analysis/context.h"
 #include "passes/analysis/from_isl.h"
 #include "passes/analysis/model.h"
+#include "passes/cpu/accumulate.h"
 #include "passes/cpu/contraction.h"
 #include "passes/transform/generate.h"
 #include "passes/transform/times.h"
@@ -42,19 +43,24 @@ static struct traits find_traits(struct region *r, const struct site *site,
     return traits;
 }
 
+static bool has_terms(const struct nest_shape *shape, int member)
+{
+    return shape->terms >> member & 1;
+}
+
 /* Around a register tile: keep the operand that all rows share in the second-level cache. */
 static int64_t size_around_registers(const struct traits *traits, int member)
 {
     const struct nest_shape *shape = &traits->shape;
     if (shape->rows < 0) {
         /* Few enough rows at once for the prefetcher to follow them all. */
-        if (member == shape->reduction)
+        if (has_terms(shape, member))
             return traits->is_crossing ? UNCUT : 8;
         return member == shape->lanes ? 32768 / traits->element : 8;
     }
     if (member == shape->lanes)
-        return (shape->reduction < 0 ? 256 : 1024) / traits->element;
-    return member == shape->rows ? 96 : member == shape->reduction ? 128 : 1;
+        return (shape->terms ? 1024 : 256) / traits->element;
+    return member == shape->rows ? 96 : has_terms(shape, member) ? 128 : 1;
 }
 
 /* The runtime blocks a packed contraction for the caches.  Larger tiles only pack less often. */
@@ -68,7 +74,7 @@ static void size_around_panels(const struct site *site, const struct traits *tra
         axis->size = 2048 / traits->element;
     else if (member == shape->rows)
         axis->size = is_pipelined ? 192 : 504;
-    else if (member == shape->reduction)
+    else if (has_terms(shape, member))
         axis->size = UNCUT;
     else
         axis->size = axis->multiple = 1;

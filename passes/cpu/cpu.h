@@ -14,7 +14,8 @@ bool map_to_cpu(struct region *r);
 /* What the loops inside a tile look like for its heaviest statement. */
 struct nest_shape {
     int inner; /* The dimensions with these parts to play, or -1. */
-    int lanes, rows, reduction;
+    int lanes, rows;
+    uint64_t terms; /* The set of those inside the lanes, along which one sum goes on. */
     bool is_diagonal;
     bool is_packed; /* They became a STMT_CONTRACT. */
 };
@@ -31,9 +32,6 @@ bool fits_in_lanes(struct region *r, const struct statement *statement);
 
 /* Can S be done to whole vectors at once? */
 bool is_vector_assignment(const struct region *r, const struct stmt *s);
-
-/* Is STATEMENT "x = f(x)" for an element x that it reaches in no other way? */
-bool is_accumulation(const struct statement *statement);
 
 /* Return a copy of BODY for ISA, with register tiles, other loops in lanes, and interiors apart
    from their borders; or null if it has none of these. */

@@ -1,7 +1,7 @@
 /* folds.c: contractions, found by what their operands depend on. */
 #include "passes/cpu/folds.h"
 
-#include "passes/analysis/model.h"
+#include "passes/cpu/accumulate.h"
 #include "passes/cpu/cpu.h"
 
 enum {
@@ -64,7 +64,7 @@ static bool split_body(struct region *r, struct fold *fold, struct stmt *body)
     struct stmt **at = &fold->before;
     while (*at && !is_long_loop(*at))
         at = &(*at)->next;
-    if (!*at)
+    if (!*at || !(*at)->body)
         return false;
     fold->loop = *at;
     fold->after = fold->loop->next;
@@ -96,51 +96,21 @@ static bool is_orderly(const struct region *r, const struct fold *fold, const st
            expr_trend(bound, fold->lane) != TREND_UNKNOWN;
 }
 
-struct accumulator {
-    const struct access *store;
-    struct expr *value;
-    bool may_be_seen; /* Through another access. */
-};
-
-static struct expr *use_accumulator(struct region *r, struct expr *e, void *data)
-{
-    (void)r;
-    struct accumulator *accumulator = data;
-    if (e->op != OP_LOAD || e->access->array != accumulator->store->array)
-        return e;
-    if (e->type == accumulator->value->type &&
-        poly_equal(e->access->offset, accumulator->store->offset))
-        return accumulator->value;
-    accumulator->may_be_seen |= accesses_may_meet(e->access, accumulator->store);
-    return e;
-}
-
 /* Keep the element that the statement S of the loop stores to in a local, if it stays the same. */
 static bool hoist_element(struct region *r, struct fold *fold, const struct stmt *s)
 {
-    struct expr *element = s->target;
-    if (element->op != OP_LOAD || !element->access->is_exact)
+    struct held_element held;
+    if (!hold_element(r, fold->loop, s, &held))
         return false;
-    element = expr_rebuild(
-        r, element,
-        (struct expr *[]){poly_to_expr(r, poly_modular(r, element->args[0], NULL, NULL))});
-    if (expr_uses(element, fold->loop->var))
-        return false;
-
-    struct var *var = var_new(r, VAR_LOCAL, element->type, "sum");
-    struct accumulator accumulator = {element->access, expr_var(r, var), false};
-    list_add(r->arena, &fold->locals, var);
-    stmts_map_exprs(r, fold->loop->body, use_accumulator, &accumulator);
-
-    struct expr *has_steps =
-        expr_binary(r, OP_OR, expr_convert(r, TYPE_BOOL, expr_var(r, fold->has_steps)),
-                    expr_binary(r, OP_LESS_EQUAL, fold->loop->first, fold->loop->last));
-    struct expr *zero = expr_convert(r, var->type, expr_index(r, 0));
-    struct stmt *store = stmt_assign(r, s->location, element, accumulator.value);
-    fold->before = stmts_join(
-        fold->before, stmt_set(r, s->location, var, expr_select(r, has_steps, element, zero)));
+    list_add(r->arena, &fold->locals, held.sum->var);
+    struct expr *has_steps = expr_binary(
+        r, OP_OR, expr_convert(r, TYPE_BOOL, expr_var(r, fold->has_steps)), held.has_work);
+    struct expr *start =
+        expr_select(r, has_steps, held.element, expr_convert(r, held.sum->type, expr_index(r, 0)));
+    struct stmt *store = stmt_assign(r, s->location, held.element, held.sum);
+    fold->before = stmts_join(fold->before, stmt_assign(r, s->location, held.sum, start));
     fold->after = stmts_join(stmt_if(r, s->location, has_steps, store, NULL), fold->after);
-    return !accumulator.may_be_seen;
+    return true;
 }
 
 static struct expr *bound_value(struct region *r, struct expr *e, void *bindings)

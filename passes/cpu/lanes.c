@@ -132,22 +132,3 @@ bool fits_in_lanes(struct region *r, const struct statement *statement)
             return false;
     return !stmt_any_expr(whole, is_unlike_lanes, NULL);
 }
-
-bool is_accumulation(const struct statement *statement)
-{
-    const struct stmt *s = statement->stmt;
-    if (s->kind != STMT_ASSIGN || s->target->op != OP_LOAD || !s->target->access->is_exact)
-        return false;
-    const struct access *store = s->target->access;
-    bool is_reloaded = false;
-    FOR_EACH_ITEM (struct access, access, statement->accesses) {
-        if (access == store || access->array != store->array)
-            continue;
-        if (poly_equal(access->offset, store->offset))
-            is_reloaded = true;
-        else if (!set_was_empty(
-                     isl_map_wrap(isl_map_intersect(access_reach(access), access_reach(store)))))
-            return false;
-    }
-    return is_reloaded;
-}

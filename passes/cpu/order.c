@@ -6,6 +6,7 @@
 
 #include "passes/analysis/context.h"
 #include "passes/analysis/model.h"
+#include "passes/cpu/accumulate.h"
 #include "passes/cpu/cpu.h"
 #include "passes/transform/generate.h"
 #include "passes/transform/times.h"
@@ -130,18 +131,62 @@ static bool place_best(const struct orderer *o, struct nest *nest, const struct 
     return best != INT32_MIN;
 }
 
-/* The innermost dimension along which the statement keeps storing to one element, or -1. */
+/* Does the statement, which is an accumulation, keep storing to one element along DIMENSION? */
+static bool adds_terms(const struct orderer *o, const struct subject *subject, int dimension)
+{
+    const struct statement *statement = subject->statement;
+    const struct movement *movement = &subject->movements[dimension];
+    return movement->moves &&
+           stride_of(o->r, statement, statement->stmt->target->access, movement) == STRIDE_NONE;
+}
+
+/* The innermost such dimension, or -1. */
 static int reduction_of(const struct orderer *o, const struct nest *nest,
                         const struct subject *subject)
 {
-    const struct statement *statement = subject->statement;
-    for (int i = nest->count - 1; i >= 0 && is_accumulation(statement); i--) {
-        const struct movement *movement = &subject->movements[nest->dimensions[i]];
-        if (movement->moves &&
-            stride_of(o->r, statement, statement->stmt->target->access, movement) == STRIDE_NONE)
+    const bool accumulates = is_accumulation(subject->statement);
+    for (int i = nest->count - 1; i >= 0 && accumulates; i--)
+        if (adds_terms(o, subject, nest->dimensions[i]))
             return nest->dimensions[i];
-    }
     return -1;
+}
+
+/* Does a load move along DIMENSION as it does from one result to the next, as in a convolution?
+   Such a window is seldom wide. */
+static bool is_window(const struct orderer *o, const struct nest *nest,
+                      const struct subject *subject, int dimension)
+{
+    const struct statement *statement = subject->statement;
+    FOR_EACH_ITEM (struct access, access, statement->accesses) {
+        const enum stride stride =
+            stride_of(o->r, statement, access, &subject->movements[dimension]);
+        for (int i = 0; i < nest->count && stride != STRIDE_NONE && stride != STRIDE_FAR; i++)
+            if (!adds_terms(o, subject, nest->dimensions[i]) &&
+                stride_of(o->r, statement, access, &subject->movements[nest->dimensions[i]]) ==
+                    STRIDE_UNIT)
+                return true;
+    }
+    return false;
+}
+
+/* Move the REDUCTION dimension innermost.  If it has few terms, bring all the others with terms
+   too, so that a sum stays in its register for longer.  Return the set of those that moved. */
+static uint64_t sink_terms(const struct orderer *o, struct nest *nest,
+                           const struct subject *subject, int reduction)
+{
+    const struct scope *scope = subject->statement->stmt->scope;
+    const bool has_few =
+        loop_is_short(scope->loops[scope->depth - 1]) || is_window(o, nest, subject, reduction);
+    const struct nest before = *nest;
+    uint64_t sunk = 0;
+    for (int i = 0; i < before.count; i++) {
+        const int dimension = before.dimensions[i];
+        if (dimension == reduction || (has_few && adds_terms(o, subject, dimension))) {
+            *nest = moved(*nest, dimension, nest->count - 1);
+            sunk |= (uint64_t)1 << dimension;
+        }
+    }
+    return sunk;
 }
 
 /* Do the rows along ROWS share a load that differs from lane to lane? */
@@ -199,14 +244,15 @@ static bool order_for_registers(const struct orderer *o, struct nest *nest,
     if ((reduction < 0 && !has_loops) || !fits_in_lanes(o->r, statement))
         return false;
 
-    struct nest candidate = reduction < 0 ? *nest : moved(*nest, reduction, nest->count - 1);
-    const int position = nest->count - 1 - (reduction >= 0);
+    struct nest candidate = *nest;
+    const uint64_t terms = reduction < 0 ? 0 : sink_terms(o, &candidate, subject, reduction);
+    const int position = nest->count - 1 - __builtin_popcountll(terms);
     if (!is_legal(o, &candidate) || !place_best(o, &candidate, subject, position, true))
         return false;
     *nest = candidate;
     nest->roles[position] = ROLE_LANES;
     shape->inner = shape->lanes = nest->dimensions[position];
-    shape->reduction = reduction;
+    shape->terms = terms;
     place_rows(o, nest, subject, position - 1, shape);
     return true;
 }
@@ -282,7 +328,7 @@ static isl_schedule *order_statement(const struct orderer *o, struct nest nest,
                                      const struct statement *statement)
 {
     struct subject subject = {.statement = statement, .own_dependences = nest.dependences};
-    struct nest_shape shape = {-1, -1, -1, -1, false, false};
+    struct nest_shape shape = {.inner = -1, .lanes = -1, .rows = -1};
     const struct nest all = nest;
     if (nest.count)
         drop_fixed(o, &nest, statement);
@@ -422,7 +468,7 @@ isl_schedule *order_tile(struct region *r, isl_union_set *instances, isl_union_m
     struct nest nest = {.instances = instances,
                         .dependences = dependences,
                         .count = times ? isl_multi_union_pw_aff_size(times) : 0};
-    *shape = (struct nest_shape){-1, -1, -1, -1, false, false};
+    *shape = (struct nest_shape){.inner = -1, .lanes = -1, .rows = -1};
     if (!statements.count || nest.count > MAX_TIMES) {
         isl_ctx_set_error(r->analysis->ctx, isl_error_unsupported);
         return NULL;

@@ -3,6 +3,7 @@
    Independent iterations go through their inner loops side by side, in the lanes of a few vectors
    and for a few rows at once.  Each keeps its own order of operations, and so its bits. */
 #include "passes/analysis/model.h"
+#include "passes/cpu/accumulate.h"
 #include "passes/cpu/cpu.h"
 #include "passes/cpu/widen.h"
 
@@ -187,39 +188,19 @@ static bool can_spread(const struct tiler *t, const struct var *var)
            !stmt_any(t->original, is_triangular, var);
 }
 
-struct accumulator {
-    const struct access *store;
-    struct expr *value;
-};
-
-static struct expr *use_accumulator(struct region *r, struct expr *e, void *data)
-{
-    (void)r;
-    const struct accumulator *accumulator = data;
-    const bool is_same = e->op == OP_LOAD && e->access->array == accumulator->store->array &&
-                         poly_equal(e->access->offset, accumulator->store->offset);
-    return is_same ? accumulator->value : e;
-}
-
-/* The original is a generated loop around an accumulation: load before it, and store after. */
+/* The original is generated loops around an accumulation: load before them, and store after. */
 static bool hoist_accumulator(struct tiler *t)
 {
     struct region *r = t->r;
-    struct stmt *loop = stmt_copy(r, t->original), *s = loop->body;
-    if (!s || s->kind != STMT_ASSIGN || s->next || s->target->op != OP_LOAD)
+    struct stmt *loop = stmt_copy(r, t->original), *s = loop;
+    while (s && s->kind == STMT_FOR && !s->next)
+        s = s->body;
+    struct held_element held;
+    if (!s || s->next || !hold_element(r, loop, s, &held))
         return false;
-    struct expr *element = s->target;
-    element = expr_rebuild(
-        r, element,
-        (struct expr *[]){poly_to_expr(r, poly_modular(r, element->args[0], NULL, NULL))});
-    if (expr_uses(element, loop->var))
-        return false;
-
-    struct expr *value = expr_var(r, var_new(r, VAR_LOCAL, element->type, "sum"));
-    stmts_map_exprs(r, s, use_accumulator, &(struct accumulator){element->access, value});
-    loop->next = stmt_assign(r, s->location, element, value);
-    t->body.code = stmts_join(stmt_assign(r, s->location, value, element), loop);
-    t->has_work = expr_binary(r, OP_LESS_EQUAL, loop->first, loop->last);
+    loop->next = stmt_assign(r, s->location, held.element, held.sum);
+    t->body.code = stmts_join(stmt_assign(r, s->location, held.sum, held.element), loop);
+    t->has_work = held.has_work;
     return true;
 }
 
