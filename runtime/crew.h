@@ -35,14 +35,14 @@ struct crew {
     alignas(CACHE_PADDING) struct bell order; /* A job's number and its members. */
     crew_job *job;
     void *data;
-    alignas(CACHE_PADDING) struct bell finished; /* The last order that was carried out. */
-    /* Workers report in groups, so that few contend for one counter. */
-    struct counter workers_done[CREW_GROUPS], groups_done;
+    void (*settle)(const void *data);
+    const void *settle_data;
     int size; /* With the leader. */
     bool is_crowded;
     fenv_t mode;
-    void (*settle)(const void *data);
-    const void *settle_data;
+    alignas(CACHE_PADDING) struct bell finished; /* The last order that was carried out. */
+    /* Workers report in groups, so that few contend for one counter. */
+    struct counter workers_done[CREW_GROUPS], groups_done;
 };
 
 /* Start CREW with at most SIZE threads, the caller among them, which libgomp must be able to have.

@@ -25,6 +25,7 @@ runtime_libparts_la_SOURCES = \
   runtime/mirror.c \
   runtime/offload.c runtime/offload.h \
   runtime/overlap.c runtime/overlap.h \
+  runtime/pace.c runtime/pace.h \
   runtime/pipeline.c \
   runtime/policy.c runtime/policy.h \
   runtime/probe.c runtime/probe.h \

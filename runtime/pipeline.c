@@ -194,17 +194,17 @@ static void run_member(void *data, int member, int members)
     }
 }
 
-void pipeline_run(struct c2cuda_call *call, const struct grid *grid, int threads)
+void pipeline_run(struct c2cuda_call *call, const struct grid *grid, int members)
 {
-    struct counter ring[threads + 1];
+    struct counter ring[members + 1];
     struct pipeline pipeline = {.grid = grid, .ring = ring, .crew = team_crew(call)};
     long stride = 1;
 
-    for (int i = 0; i <= threads; i++)
+    for (int i = 0; i <= members; i++)
         atomic_init(&ring[i].value, 0);
     for (int d = grid->tiling->rank - 1; d >= 0; d--) {
         pipeline.stride[d] = stride;
         stride *= grid_tiles(grid, d);
     }
-    team_run(call, team_gather(call, threads), run_member, &pipeline);
+    team_run(call, members, run_member, &pipeline);
 }

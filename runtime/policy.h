@@ -42,7 +42,7 @@ bool policy_visits_pay(long visits, long transfers, double bytes);
 int policy_threads(double work, int limit, bool named);
 
 /* How many threads, of at most LIMIT, are worth starting for a caller whose calls have held WORK
-   operations in all.  The number of threads never changes a result. */
+   operations in all. */
 int policy_threads_started(double work, int limit);
 
 #endif

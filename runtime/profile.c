@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "runtime/process.h"
 #include "runtime/settings.h"
+#include "runtime/util.h"
 
 /* In the order of their first calls. */
 static struct record *records;
@@ -58,12 +58,7 @@ static struct record *record_of(struct c2cuda_region *region)
 
 long profile_clock(void)
 {
-    struct timespec now;
-
-    if (!settings.profiling)
-        return 0;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000L + now.tv_nsec;
+    return settings.profiling ? nanoseconds() : 0;
 }
 
 void profile_call(struct c2cuda_region *region, enum c2cuda_target target,

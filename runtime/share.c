@@ -19,12 +19,26 @@ enum {
     RUNS_PER_THREAD = 64,
     RUN_BITS = 31,
     SAMPLES = 4,
+    TILE_WORK = 30000, /* Enough to hide the start of a tile, with its data still in cache. */
     /* With this much for each thread, a search for something to steal costs next to nothing. */
     DRIFTING_WORK = 1000000
 };
 
 /* The share of the threads' time that must be busy for fewer tiles to do. */
 static const double good_balance = 0.93;
+
+void share_coarsen(struct grid *grid, int threads, double work)
+{
+    const long most = grid_tiles(grid, 0) / ((long)RUNS_PER_THREAD * threads);
+    double wanted_work = TILE_WORK;
+
+    if (most < 2)
+        return;
+    for (int d = 0; d < grid->tiling->rank; d++)
+        wanted_work *= (double)grid_tiles(grid, d);
+    grid->size[0] *=
+        wanted_work >= work * (double)most ? most : max_long((long)(wanted_work / work), 1);
+}
 
 static bool is_balanced(const struct grid *grid, int depth, struct census census, int threads)
 {
@@ -286,9 +300,8 @@ static void deal_runs(struct c2cuda_call *call, struct deal deal, int members)
 }
 
 void share_run(struct c2cuda_call *call, const struct grid *grid, const struct share_plan *plan,
-               double work)
+               int members, double work)
 {
-    const int members = team_gather(call, plan->threads);
     struct deal deal = {.grid = grid, .plan = *plan};
 
     if (plan->tiles > members && (grid->tiling->uneven || work >= (double)DRIFTING_WORK * members))

@@ -79,10 +79,7 @@ int team_size(struct c2cuda_call *call, double work)
         return 1;
     if (!team->limit)
         team->limit = find_thread_limit(call);
-    const int threads = policy_threads(work, team->limit, state->named);
-    if (state->named || threads <= pool.workers + 1)
-        return threads;
-    return (int)max_long(policy_threads_started(pool.work, threads), pool.workers + 1);
+    return policy_threads(work, team->limit, state->named);
 }
 
 static void dismiss(struct team *team)
@@ -266,6 +263,8 @@ int team_gather(struct c2cuda_call *call, int wanted)
     const struct call_state *state = call->state;
     struct team *team = state->team;
 
+    if (!state->named && wanted > pool.workers + 1)
+        wanted = (int)max_long(policy_threads_started(pool.work, wanted), pool.workers + 1);
     if ((wanted > team->reserved && reserve_threads(team, wanted, state->named)) ||
         team->leader_processor != sched_getcpu()) {
         dismiss(team);

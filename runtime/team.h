@@ -13,7 +13,8 @@ int team_limit(void);
    threads that it gathers stay together until it returns. */
 void team_host(struct c2cuda_call *call, void (*driver)(struct c2cuda_call *call));
 
-/* Return how many threads CALL should ask for to do WORK. */
+/* Return how many threads CALL should plan for to do WORK.  Earlier calls and timings have no say,
+   since a compiler that may fuse can round the edges of a tile differently from its middle. */
 int team_size(struct c2cuda_call *call, double work);
 
 /* Return how many of WANTED threads stand ready for CALL, this one among them. */

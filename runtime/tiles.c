@@ -2,26 +2,52 @@
 #include "runtime/tiles.h"
 
 #include "runtime/call.h"
+#include "runtime/pace.h"
 #include "runtime/settings.h"
 #include "runtime/team.h"
+
+static _Thread_local struct pace pace;
+
+/* Return how many of PLAN's threads were gathered, which is one if the launch is to run ALONE. */
+static int run_plan(struct c2cuda_call *call, const struct grid *grid,
+                    const struct share_plan *plan, double work, bool alone)
+{
+    const int members = alone ? 1 : team_gather(call, plan->threads);
+
+    if (grid->tiling->independent > 0)
+        share_run(call, grid, plan, members, work);
+    else
+        pipeline_run(call, grid, members);
+    return members;
+}
+
+static void run_paced(struct c2cuda_call *call, const struct grid *grid,
+                      const struct share_plan *plan, double work)
+{
+    const bool is_timed = pace_is_on_trial(&pace);
+    const long start = is_timed ? nanoseconds() : 0;
+
+    if (run_plan(call, grid, plan, work, pace.is_alone) > 1 || pace.is_alone)
+        pace_count(&pace, work, plan->threads, is_timed ? (double)(nanoseconds() - start) : 0);
+}
 
 /* Return false, with nothing run, if one thread is best.  GRID is a copy, since one thread is
    better off with the preferred sizes. */
 static bool run_on_threads(struct c2cuda_call *call, struct grid grid, int threads, double work)
 {
     const struct call_state *state = call->state;
+    const struct share_plan plan =
+        grid.tiling->independent > 0
+            ? share_plan(&grid, threads, state->named)
+            : (struct share_plan){.threads = pipeline_plan(&grid, threads, work, state->named)};
 
-    if (grid.tiling->independent > 0) {
-        const struct share_plan plan = share_plan(&grid, threads, state->named);
-
-        if (plan.threads > 1)
-            share_run(call, &grid, &plan, work);
-        return plan.threads > 1;
-    }
-    threads = pipeline_plan(&grid, threads, work, state->named);
-    if (threads > 1)
-        pipeline_run(call, &grid, threads);
-    return threads > 1;
+    if (plan.threads < 2)
+        return false;
+    if (state->named || work > PACE_MOST_WORK)
+        run_plan(call, &grid, &plan, work, false);
+    else
+        run_paced(call, &grid, &plan, work);
+    return true;
 }
 
 __attribute__((noinline)) static void run_grid(struct c2cuda_call *call,
@@ -35,6 +61,8 @@ __attribute__((noinline)) static void run_grid(struct c2cuda_call *call,
         return;
     grid_fit_cache(&grid, settings.cache_size);
     int threads = tiling->independent > 0 || tiling->rank > 1 ? team_size(call, work) : 1;
+    if (tiling->independent > 0)
+        share_coarsen(&grid, threads, work);
     if (threads == 1 || !run_on_threads(call, grid, threads, work))
         grid_walk(&grid, 0, box);
 }

@@ -4,6 +4,7 @@
 #define C2CUDA_RUNTIME_UTIL_H
 
 #include <stdlib.h>
+#include <time.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -31,6 +32,14 @@ static inline long divide_up(long a, long b)
 static inline long round_up(long a, long b)
 {
     return divide_up(a, b) * b;
+}
+
+static inline long nanoseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000L + now.tv_nsec;
 }
 
 /* Return ITEMS, which has *ROOM for items of SIZE bytes, or its replacement with room for at least

@@ -27,9 +27,10 @@ static bool has_reals(const struct region *r)
     return found;
 }
 
-static bool is_real_product(const struct expr *e, const void *data)
+/* GCC may make a product of a call, such as pow(x, 2). */
+static bool may_be_product(const struct expr *e, const void *data)
 {
-    return e->op == OP_MULTIPLY && is_real(e, data);
+    return (e->op == OP_MULTIPLY || e->op == OP_CALL) && is_real(e, data);
 }
 
 /* Has S itself a product that could be fused with a sum?  One that goes to memory cannot. */
@@ -37,21 +38,23 @@ static bool may_be_fused(const struct stmt *s, const void *data)
 {
     if (!s->value)
         return false;
-    if (!s->target || s->target->op != OP_LOAD || !is_real_product(s->value, data))
-        return expr_any(s->value, is_real_product, data);
-    return expr_any(s->value->args[0], is_real_product, data) ||
-           expr_any(s->value->args[1], is_real_product, data);
+    if (!s->target || s->target->op != OP_LOAD || s->value->op != OP_MULTIPLY)
+        return expr_any(s->value, may_be_product, data);
+    return expr_any(s->value->args[0], may_be_product, data) ||
+           expr_any(s->value->args[1], may_be_product, data);
 }
 
 /* Must the CPU code give the bits of the original?  Only then may earlier calls have a say in
    which of the two runs. */
 static bool is_exact(const struct region *r)
 {
+    /* A survey may have withdrawn the option from the generated code alone. */
+    const bool original_may_fuse = r->options.may_fuse || r->analysis->surveys.count;
     if (!has_reals(r))
         return true;
     return !r->options.may_reassociate && !r->options.fast_math && !r->regrouped.count &&
            !r->regrouped_members.count &&
-           !(r->options.may_fuse && stmts_any(r->body, may_be_fused, NULL));
+           !(original_may_fuse && stmts_any(r->body, may_be_fused, NULL));
 }
 
 static unsigned region_flags(struct region *r)

@@ -7,6 +7,7 @@
 #include "runtime/cache.h"
 #include "runtime/memory.h"
 #include "runtime/overlap.h"
+#include "runtime/pace.h"
 #include "runtime/policy.h"
 #include "runtime/tiles.h"
 #include "testsuite/runtime/support.h"
@@ -160,6 +161,24 @@ static void plans_for_many_threads(void)
     }
 }
 
+static void light_tiles_grow(void)
+{
+    static const struct {
+        double work;
+        int threads;
+        long size;
+    } table[] = {{1e12, 2, 32},  {3e9, 2, 32}, {3e8, 2, 320},
+                 {3e8, 64, 320}, {0, 64, 768}, {0, 1000, 32}};
+
+    for (size_t i = 0; i < COUNT(table); i++) {
+        struct shape shape = {{3200000, 2}, 0, {2, 1, 0, .size = {32, 512}, {1, 8}}};
+        struct grid grid = grid_of(&shape);
+
+        share_coarsen(&grid, table[i].threads, table[i].work);
+        CHECK(grid.size[0] == table[i].size && grid.size[1] == 2);
+    }
+}
+
 static void threads_start_as_work_grows(void)
 {
     CHECK(policy_threads_started(2 * POLICY_START_WORK - 1, 64) == 1);
@@ -173,6 +192,34 @@ static void threads_start_as_work_grows(void)
             CHECK(work / chosen + (long)chosen * POLICY_START_WORK <=
                   work / other + other * POLICY_START_WORK);
     }
+}
+
+/* Return the time of that many LAUNCHES over the least, if each takes 1 alone and SHARED on
+   THREADS.  Every so often one is interrupted, which is not counted. */
+static double paced_slowdown(struct pace *pace, long launches, int threads, double shared)
+{
+    double total = 0;
+
+    for (long i = 0; i < launches; i++) {
+        const double time = pace->is_alone ? 1 : shared;
+
+        pace_count(pace, 1e5, threads, 1e4 * (i % 23 ? time : 1000));
+        total += time;
+    }
+    return total / (double)launches / (shared < 1 ? shared : 1);
+}
+
+static void pace_finds_the_faster_way(void)
+{
+    struct pace pace = {0};
+
+    CHECK(paced_slowdown(&pace, 200, 2, 0.5) == 1);
+    CHECK(paced_slowdown(&pace, 100000, 2, 0.5) < 1.03);
+    CHECK(paced_slowdown(&pace, 100000, 2, 7) < 1.15);
+    CHECK(paced_slowdown(&pace, 100000, 2, 0.5) < 1.1);
+    CHECK(paced_slowdown(&pace, 100000, 2, 1.1) < 1.11);
+    for (long launches = 10; launches <= 1000000; launches += launches / 4)
+        CHECK(paced_slowdown(&(struct pace){0}, launches, 64, 1.0 / 64) < 1.1);
 }
 
 static void multiples_yield_to_named_target(void)
@@ -413,7 +460,9 @@ const struct test_case test_cases[] = {
     {"policy", policy_table},
     {"shares-balance", shares_balance},
     {"many-threads", plans_for_many_threads},
+    {"light-tiles", light_tiles_grow},
     {"thread-starts", threads_start_as_work_grows},
+    {"pace", pace_finds_the_faster_way},
     {"multiples", multiples_yield_to_named_target},
     {"pipelines-fill", pipelines_fill},
     {"cache-shares", cache_shares},

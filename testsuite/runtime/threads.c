@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "runtime/libgomp.h"
+#include "runtime/pace.h"
 #include "runtime/policy.h"
 #include "testsuite/runtime/support.h"
 
@@ -248,7 +249,9 @@ static void workers_avoid_the_caller(void)
     cpu_set_t before, after, worker;
 
     CHECK(sched_getaffinity(0, sizeof before, &before) == 0);
-    CHECK(take(&sample, 2 * POLICY_START_WORK, C2CUDA_TARGET_AUTO) == 2);
+    for (int i = 1; i < POLICY_START_WORK / C2CUDA_WORK_PER_THREAD; i++)
+        threads_for(2 * C2CUDA_WORK_PER_THREAD, C2CUDA_TARGET_AUTO);
+    CHECK(take(&sample, 2 * C2CUDA_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 2);
     CHECK(sched_getaffinity(0, sizeof after, &after) == 0 && CPU_EQUAL(&before, &after));
     CHECK(pthread_getaffinity_np(sample.points[POINTS - 1].thread, sizeof worker, &worker) == 0);
     CPU_AND(&worker, &worker, &before);
@@ -283,7 +286,8 @@ static void drive_steps(struct c2cuda_call *call)
             random_between(1, min_long(steps.step / 8 + 1, call->runtime->threads));
 
         tiling.uneven = (int)random_between(0, 1);
-        call->runtime->run_tiles(call, &tiling, &steps, (double)threads * C2CUDA_WORK_PER_THREAD);
+        tiling.size[0] = tiling.multiple[0] = divide_up(POINTS, threads);
+        call->runtime->run_tiles(call, &tiling, &steps, PACE_MOST_WORK + 1.0);
         launches += threads > 1;
         CHECK(omp_get_level() == (launches > 0));
         if (steps.step % 200 == 0)
@@ -297,8 +301,30 @@ static void one_team_for_all_steps(void)
     struct c2cuda_region region = {.on_cpu = drive_steps};
     struct c2cuda_call call = {.runtime = c2cuda_runtime_open(), .region = &region, .work = 1e12};
 
-    for (int round = 0; round < 2; round++)
-        CHECK(call.runtime->run(&call) && omp_get_level() == 0);
+    CHECK(call.runtime->run(&call) && omp_get_level() == 0);
+}
+
+static atomic_long tile_signature;
+
+static void sign_tile(const void *environment, const struct c2cuda_range *tile)
+{
+    (void)environment;
+    tile_signature += (tile->first + 1) * (tile->last + 1) * (tile->last + 1);
+}
+
+/* These calls run before threads are started, on them, and alone in a trial. */
+static void equal_calls_have_equal_tiles(void)
+{
+    const struct c2cuda_tiling tiling = line_tiling(narrow, sign_tile);
+    long first = 0, launches = 0, calls = 0;
+
+    for (; calls < 1000; calls++) {
+        tile_signature = 0;
+        launches += run_tiling(&tiling, NULL, 1e5, C2CUDA_TARGET_AUTO, NULL);
+        first = calls ? first : tile_signature;
+        CHECK(tile_signature == first);
+    }
+    CHECK(launches > 0 && launches < calls - 2 * POLICY_START_WORK / 100000);
 }
 
 static atomic_int points_done;
@@ -425,6 +451,7 @@ const struct test_case test_cases[] = {
     {"signals", blocked_signals_stay_pending},
     {"placement", workers_avoid_the_caller},
     {"steps", one_team_for_all_steps},
+    {"equal-tiles", equal_calls_have_equal_tiles},
     {"stealing", idle_threads_steal},
     {"traps", traps_are_noticed},
     {"share", entries_share_work},
