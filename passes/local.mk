@@ -41,6 +41,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/normalize/branches.c passes/normalize/counted.c passes/normalize/dead.c \
 	passes/normalize/expressions.c passes/normalize/forward.c passes/normalize/jumps.c \
 	passes/normalize/normalize.h passes/normalize/promote.c passes/normalize/propagate.c \
+	passes/normalize/inductions.c passes/normalize/inductions.h \
 	passes/normalize/reversals.c passes/analysis/partners.c passes/analysis/partners.h \
 	passes/analysis/streams.c passes/analysis/streams.h passes/cpu/columns.c passes/cpu/reversal.c \
 	passes/normalize/rebase.c passes/normalize/structure.c passes/pipeline.c \

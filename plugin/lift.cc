@@ -1,6 +1,7 @@
 /* lift.cc: blocks, edges and the statements that steer them. */
 #include "plugin/lifter.h"
 
+#include "plugin/piece.h"
 #include "plugin/verdict.h"
 
 namespace c2cuda
@@ -9,20 +10,6 @@ namespace
 {
 
 constexpr int most_inlined_statements = 20000;
-
-/* The blocks from which END can be reached without passing START. */
-std::set<basic_block> blocks_between(basic_block start, basic_block end)
-{
-    std::set<basic_block> found = {start};
-    for (std::vector<basic_block> pending = {end}; !pending.empty();) {
-        basic_block bb = pending.back();
-        pending.pop_back();
-        if (found.insert(bb).second)
-            for (edge e : bb->preds)
-                pending.push_back(e->src);
-    }
-    return found;
-}
 
 /* START and the blocks that it leads to. */
 std::vector<basic_block> blocks_from(basic_block start)
@@ -122,7 +109,7 @@ ir::expr *lifter::held(ir::expr *value)
    END unless they fail. */
 void lifter::lift_graph(edge entry, const std::vector<basic_block> &blocks, basic_block end)
 {
-    here->returning = blocks_between(entry->src, end);
+    here->returning = blocks_leading_to({end}, {entry->src});
     find_allocations(blocks, end);
     for (basic_block bb : blocks)
         if (here->returning.count(bb))

@@ -2,6 +2,7 @@
 
 #include "plugin/c-library.h"
 #include "plugin/call-graph.h"
+#include "plugin/piece.h"
 
 #include <tree-dfa.h>
 
@@ -173,19 +174,6 @@ class escape_search
         return name && lets_out(name);
     }
 };
-
-std::set<basic_block> blocks_leading_to(std::vector<basic_block> pending)
-{
-    std::set<basic_block> found;
-    while (!pending.empty()) {
-        basic_block bb = pending.back();
-        pending.pop_back();
-        if (found.insert(bb).second)
-            for (edge e : bb->preds)
-                pending.push_back(e->src);
-    }
-    return found;
-}
 
 /* Is the static variable DECL named by no function but the current one, and by no other file? */
 bool is_own_static(tree decl)

@@ -132,6 +132,19 @@ edge merge_edges(const std::vector<edge> &edges)
 
 } // namespace
 
+std::set<basic_block> blocks_leading_to(std::vector<basic_block> ends, std::set<basic_block> stops)
+{
+    std::set<basic_block> found = std::move(stops);
+    while (!ends.empty()) {
+        basic_block bb = ends.back();
+        ends.pop_back();
+        if (found.insert(bb).second)
+            for (edge e : bb->preds)
+                ends.push_back(e->src);
+    }
+    return found;
+}
+
 piece::piece(basic_block before, basic_block after) : before(before), after(after)
 {
     std::vector<basic_block> pending = {before};

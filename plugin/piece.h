@@ -27,6 +27,10 @@ class piece
     std::set<basic_block> members;
 };
 
+/* Return STOPS, and the blocks from which one of ENDS can be reached without passing those. */
+std::set<basic_block> blocks_leading_to(std::vector<basic_block> ends,
+                                        std::set<basic_block> stops = {});
+
 /* Return the piece that is LOOP and what runs between its exits and the place where they meet.
    There is none unless they meet before any other loop, and no later than LIMIT, or at once if that
    is null. */

@@ -295,13 +295,17 @@ static bool add_update(struct region *r, const struct access *first, bool may_re
     return true;
 }
 
+static bool moves_along(struct region *r, const struct stmt *loop, const struct access *access)
+{
+    return poly_coefficient(r, access->offset, expr_var(r, loop->var)).count > 0;
+}
+
 /* Could a loop around ACCESS, by moving it to another element, give the threads their work? */
 static bool sweeps_array(struct region *r, const struct access *access)
 {
     for (int k = 0; k < access->scope->depth && access->is_exact; k++) {
         const struct stmt *loop = access->scope->loops[k];
-        if (!loop_is_short(loop) &&
-            poly_coefficient(r, access->offset, expr_var(r, loop->var)).count)
+        if (!loop_is_short(loop) && moves_along(r, loop, access))
             return true;
     }
     return false;
@@ -327,7 +331,7 @@ static bool is_irregular_within(const struct expr *atom, const void *loop)
 /* Does LOOP take ACCESS along a row that only the loops around it pick, as in a[order[i]][j]? */
 static bool walks_row(struct region *r, const struct stmt *loop, const struct access *access)
 {
-    return poly_coefficient(r, access->offset, expr_var(r, loop->var)).count &&
+    return moves_along(r, loop, access) &&
            !poly_any_atom(access->offset, is_irregular_within, loop);
 }
 

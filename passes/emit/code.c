@@ -160,7 +160,7 @@ static void emit_call(struct emitter *e, const struct expr *call)
         emit_application(e, name, call);
     } else if (!sets_errno) {
         emit_application(e, arena_printf(e->r->arena, "__builtin_%s", name), call);
-    } else if (e->dialect == DIALECT_C && errno_use(e->r) == ERRNO_BY_SQRT) {
+    } else if (e->dialect == DIALECT_C && e->errno_use == ERRNO_BY_SQRT) {
         text(e, "flagged_root(__builtin_%s, %E)", name, call->args[0]);
     } else {
         emit_application(e, arena_printf(e->r->arena, "C2CUDA_LOCAL(%s)", name), call);
@@ -343,7 +343,7 @@ static void emit_assignment(struct emitter *e, const struct stmt *s)
         emit_mask(e, s->target);
     line(e, "%E = %E;", s->target, s->value);
 
-    if (e->dialect == DIALECT_C && s->times.count && errno_use(e->r) == ERRNO_BY_ANY) {
+    if (e->dialect == DIALECT_C && s->times.count && e->errno_use == ERRNO_BY_ANY) {
         indent(e);
         text(e, "pass_on_errno(%d", s->times.count);
         FOR_EACH_ITEM (struct expr, time, s->times)
@@ -417,7 +417,7 @@ static void emit_for(struct emitter *e, const struct stmt *s)
     }
     /* The iterations would share their private storage in the compiler's eyes. */
     if (s->role == ROLE_VECTOR && e->dialect == DIALECT_C && !stmt_any_expr(s, is_storage, NULL) &&
-        !(errno_use(e->r) == ERRNO_BY_ANY))
+        e->errno_use != ERRNO_BY_ANY)
         line(e, "#pragma GCC ivdep");
     const char *test = s->step > 0 ? "<=" : ">=";
     const char *step = s->step == 1    ? "++"

@@ -18,6 +18,15 @@ struct output {
 
 struct output find_output(struct region *r);
 
+/* The library calls of the region's kernels that may set errno. */
+enum errno_use {
+    ERRNO_UNUSED,
+    ERRNO_BY_SQRT, /* Only sqrt, so a flag is enough. */
+    ERRNO_BY_ANY
+};
+
+enum errno_use errno_use(struct region *r);
+
 struct emitter {
     struct region *r;
     FILE *out;
@@ -28,6 +37,7 @@ struct emitter {
     struct list named, names; /* The variables and arrays of this function, and their spellings. */
     struct list labels, contractions;
     struct output output;
+    enum errno_use errno_use;
     const struct stmt *iteration; /* On the CPU, the block with a value that this code is in. */
     bool is_in_vector_loop;
     void (*emit_launch)(struct emitter *e, const struct stmt *launch);
@@ -79,14 +89,5 @@ void needs_add_stmts(struct region *r, struct needs *needs, struct stmt *first);
 struct list constants_in(struct region *r, struct list vars);
 /* The needs of KERNEL's body but for its own axes. */
 struct needs kernel_needs(struct region *r, const struct kernel *kernel);
-
-/* The library calls of the region's kernels that may set errno. */
-enum errno_use {
-    ERRNO_UNUSED,
-    ERRNO_BY_SQRT, /* Only sqrt, so a flag is enough. */
-    ERRNO_BY_ANY
-};
-
-enum errno_use errno_use(struct region *r);
 
 #endif

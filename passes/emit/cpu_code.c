@@ -13,7 +13,7 @@ static void emit_corners(struct emitter *e, const struct kernel *kernel, int cou
 
 void emit_function_body(struct emitter *e, int isa, const struct needs *needs, struct stmt *body)
 {
-    const enum errno_use use = needs->sets_errno ? errno_use(e->r) : ERRNO_UNUSED;
+    const enum errno_use use = needs->sets_errno ? e->errno_use : ERRNO_UNUSED;
     if (use != ERRNO_UNUSED)
         line(e,
              use == ERRNO_BY_SQRT ? "int is_negative = 0;" : "int *const error = cleared_errno();");

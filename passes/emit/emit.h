@@ -25,8 +25,8 @@ void emit_device_driver(struct emitter *e);
 void emit_performer(struct emitter *e);
 /* The structure and the functions of each survey. */
 void emit_sweeps(struct emitter *e);
-/* In the entry: run SURVEY, whose needs are defined, and define its findings. */
-void emit_survey(struct emitter *e, const struct survey *survey);
+/* In the entry: run SURVEY, whose NEEDS are defined, and define its findings. */
+void emit_survey(struct emitter *e, const struct survey *survey, struct needs needs);
 /* Once the footprints are defined: start again if SURVEY read what a device had changed. */
 void emit_freshness_check(struct emitter *e, const struct survey *survey);
 struct needs survey_needs(struct region *r, const struct survey *survey);

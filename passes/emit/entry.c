@@ -140,7 +140,7 @@ static void run_survey(struct entry *entry, const struct survey *survey)
         }
     }
     define_operands(entry, survey->work);
-    emit_survey(entry->e, survey);
+    emit_survey(entry->e, survey, needs);
     FOR_EACH_ITEM (struct finding, finding, survey->findings)
         entry->is_defined[finding->value->id] = true;
 }

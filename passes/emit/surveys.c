@@ -84,9 +84,8 @@ void emit_sweeps(struct emitter *e)
     }
 }
 
-static void emit_setup(struct emitter *e, const struct survey *survey)
+static void emit_setup(struct emitter *e, const struct survey *survey, struct needs needs)
 {
-    const struct needs needs = survey_needs(e->r, survey);
     line(e, "struct %P_survey%d survey%d = {", survey->number, survey->number);
     line(e, ".runtime = runtime,");
     FOR_EACH_ITEM (struct var, var, needs.vars)
@@ -109,9 +108,8 @@ static void emit_with_range(struct emitter *e, const char *format, const struct 
 }
 
 /* Have a device give back what SURVEY reads and no more, as far as that can be told yet. */
-static void emit_fetches(struct emitter *e, const struct survey *survey)
+static void emit_fetches(struct emitter *e, const struct survey *survey, struct list arrays)
 {
-    const struct list arrays = survey_needs(e->r, survey).arrays;
     FOR_EACH_ITEM (struct array, array, arrays) {
         if (!array->footprint)
             continue;
@@ -146,11 +144,11 @@ static const char *sweep_to_run(const struct emitter *e, const struct survey *su
     return arena_printf(r->arena, has_sweeps(r, survey, false) ? "widest(%s)" : "%s_avx2", name);
 }
 
-void emit_survey(struct emitter *e, const struct survey *survey)
+void emit_survey(struct emitter *e, const struct survey *survey, struct needs needs)
 {
     const int number = survey->number;
-    emit_fetches(e, survey);
-    emit_setup(e, survey);
+    emit_fetches(e, survey, needs.arrays);
+    emit_setup(e, survey, needs);
     if (survey->table) {
         line(e, "if (!survey%d.%A)", number, survey->table);
         line(e, "    return give_up(&%P_region, \"there is no memory to check its subscripts\");");

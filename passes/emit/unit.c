@@ -17,7 +17,11 @@ static void write_lines(FILE *out, const char *const *lines)
 
 static struct emitter emitter_for(struct region *r, FILE *out)
 {
-    return (struct emitter){.r = r, .out = out, .prefix = r->symbol, .output = find_output(r)};
+    return (struct emitter){.r = r,
+                            .out = out,
+                            .prefix = r->symbol,
+                            .output = find_output(r),
+                            .errno_use = errno_use(r)};
 }
 
 bool write_cuda(const struct unit *unit, FILE *out)
