@@ -30,7 +30,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/cpu/lanes.c passes/cpu/order.c passes/cpu/registers.c passes/cpu/speculate.c \
 	passes/cpu/carried.c passes/cpu/cost.c passes/cpu/flow.c passes/cpu/interior.c \
 	passes/cpu/memory.c passes/cpu/outer.c passes/cpu/strips.c passes/cpu/unroll.c \
-	passes/cpu/values.c passes/cpu/widen.c passes/cpu/widen.h \
+	passes/cpu/distances.c passes/cpu/values.c passes/cpu/widen.c passes/cpu/widen.h \
 	passes/dump.c passes/dump.h passes/emit/arrays.c passes/emit/calls.c passes/emit/code.c \
 	passes/emit/code.h passes/emit/cpu_code.c passes/emit/cuda_code.c passes/emit/emit.h \
 	passes/emit/entry.c passes/emit/environment.c passes/emit/needs.c passes/emit/surveys.c \

@@ -255,31 +255,6 @@ static bool keeps_errno(const struct lane_body *body)
     return errors.is_timed || errors.is_only_domain || errors.calls <= 1;
 }
 
-bool prepare_lanes(struct lane_body *body, const struct stmt *root, const struct stmt *loop)
-{
-    struct region *r = body->r;
-    *body = (struct lane_body){.r = r, .lane = loop->var, .code = stmts_copy(r, loop->body)};
-    if (!can_widen(body->code) || !dissolve_storage(r, &body->code, root, loop) ||
-        !keeps_errno(body))
-        return false;
-    struct list carried = {0};
-    const struct list assigned = assigned_in(r, body->code);
-    FOR_EACH_ITEM (struct var, var, assigned) {
-        const bool is_private =
-            !is_shared(var) &&
-            (stmts_declare(body->code, var) ||
-             (!is_exposed(body->code, NULL, var) && !is_live_after(root, loop, var)));
-        if (is_private)
-            list_add(r->arena, &body->privates, var);
-        else if (is_shared(var) || !add_sum(body, var))
-            list_add(r->arena, &carried, var);
-    }
-    if (!find_screens(body, &carried, &body->code))
-        return false;
-    find_divergence(body);
-    return true;
-}
-
 /* The stores of a loop, and how they move. */
 struct stores {
     struct region *r;
@@ -321,10 +296,39 @@ static bool may_conflict(const struct stmt *s, const void *data)
            stmt_any_expr(stores.loop, may_meet, &stores);
 }
 
+static bool stores_apart(struct region *r, const struct stmt *loop)
+{
+    return !stmts_any(loop->body, may_conflict, &(struct stores){.r = r, .loop = loop});
+}
+
 bool is_free_in_memory(struct region *r, const struct stmt *loop)
 {
-    if (loop->role != ROLE_PLAIN ||
-        (loop->loop && loop->loop->why == WHY_NONE && !loop->loop->tallies.count))
-        return true;
-    return !stmts_any(loop->body, may_conflict, &(struct stores){.r = r, .loop = loop});
+    return loop->role != ROLE_PLAIN ||
+           (loop->loop && loop->loop->why == WHY_NONE && !loop->loop->tallies.count) ||
+           stores_apart(r, loop);
+}
+
+bool prepare_lanes(struct lane_body *body, const struct stmt *root, const struct stmt *loop)
+{
+    struct region *r = body->r;
+    *body = (struct lane_body){.r = r, .lane = loop->var, .code = stmts_copy(r, loop->body)};
+    if (!can_widen(body->code) ||
+        !dissolve_storage(r, &body->code, root, loop, stores_apart(r, loop)) || !keeps_errno(body))
+        return false;
+    struct list carried = {0};
+    const struct list assigned = assigned_in(r, body->code);
+    FOR_EACH_ITEM (struct var, var, assigned) {
+        const bool is_private =
+            !is_shared(var) &&
+            (stmts_declare(body->code, var) ||
+             (!is_exposed(body->code, NULL, var) && !is_live_after(root, loop, var)));
+        if (is_private)
+            list_add(r->arena, &body->privates, var);
+        else if (is_shared(var) || !add_sum(body, var))
+            list_add(r->arena, &carried, var);
+    }
+    if (!find_screens(body, &carried, &body->code))
+        return false;
+    find_divergence(body);
+    return true;
 }

@@ -12,16 +12,15 @@ enum {
     DIVISION = 16,
     ROOT = 28,
     INTEGER_DIVISION = 26,
-    CALL = 80,
+    CALL = 60,
     GATHERED_LANE = 4,
     MISPREDICTION = 16, /* On average, for a branch that data decide. */
-    REAL_LATENCY = 14,
+    REAL_LATENCY = 13,
     STARTING_VECTORS = 40 /* What a loop that the compiler has vectorised spends on its ends. */
 };
 
 struct coster {
     struct region *r;
-    const struct list *rare;
     const struct stmt *loop; /* The innermost one around the code, or null. */
 };
 
@@ -80,7 +79,7 @@ static double cost_of_load(const struct expr *e)
     if (step->lanes)
         return GATHERED_LANE * e->lanes;
     if (bytes == type_size(e->type))
-        return e->arity - 1;
+        return e->arity == 2 ? 1 : type_size(e->type) < 4 ? 6 : 2;
     return bytes >= 3 && bytes <= 5 && e->lanes == 8 && type_size(e->type) < 4 ? 4 : 2 * e->lanes;
 }
 
@@ -105,13 +104,17 @@ static double cost_of_operation(const struct expr *e)
             return e->lanes ? 1 : type_is_float(e->type);
         return e->lanes && !type_is_float(e->type) && is_wide ? 4 * e->lanes : 2;
     case OP_MULTIPLY:
-        return is_wide ? 6 : 1;
+        return is_wide ? (e->args[1]->op == OP_INTEGER ? 2 : 6) : 1;
     case OP_DIVIDE:
     case OP_REMAINDER:
     case OP_FLOOR_DIVIDE:
         if (type_is_float(e->type))
             return e->lanes * type_size(e->type) > 32 ? 2 * DIVISION : DIVISION;
-        return e->args[1]->op != OP_INTEGER ? INTEGER_DIVISION : is_wide ? 6 * e->lanes : 4;
+        if (e->args[1]->op != OP_INTEGER)
+            return INTEGER_DIVISION;
+        if (__builtin_popcountll((uint64_t)e->args[1]->integer) == 1)
+            return type_is_signed(e->type) ? 3 : 1;
+        return is_wide ? 6 * e->lanes : 4;
     case OP_CALL:
         if (strcmp(e->function->name, "sqrt") == 0)
             return ROOT;
@@ -145,37 +148,64 @@ static double cost_of_branch(const struct coster *c, const struct stmt *s)
 {
     const double test = cost_of_expr(c, s->value, false) + 1;
     const double yes = cost_of_list(c, s->body), no = cost_of_list(c, s->otherwise);
-    if (c->rare && list_find(c->rare, s) >= 0)
-        return test + yes / 64;
+    if (s->is_rare)
+        return test + yes / 64 + no;
     if (expr_has_op(s->value, OP_ANY))
-        return test + (s->otherwise ? (yes + no) / 2 : yes);
+        return test + fmax(yes, no);
     const bool is_exit = s->body && stmt_is_jump(s->body);
     const bool is_erratic = !is_exit && expr_any(s->value, is_data, NULL);
-    return test + (is_erratic ? MISPREDICTION : 0) + (s->otherwise ? (yes + no) / 2 : yes * 0.75);
+    if (!is_erratic)
+        return test + fmax(yes, no);
+    return test + MISPREDICTION + 0.75 * fmax(yes, no) + 0.25 * fmin(yes, no);
 }
 
-static bool carries_real(const struct stmt *s, const void *body)
+static bool stores_to(const struct stmt *s, const void *array)
 {
-    const struct var *var = stmt_assigned(s);
-    return var && type_is_float(var->type) && is_exposed(body, NULL, var);
+    return s->kind == STMT_ASSIGN && s->target->op == OP_LOAD && s->target->access->array == array;
 }
 
-static bool tests_lanes(const struct stmt *s, const void *data)
+static bool assigns(const struct stmt *s, const void *var)
 {
-    (void)data;
-    return s->kind == STMT_IF && s->body && s->body->kind == STMT_LEAVE &&
-           expr_has_op(s->value, OP_ANY);
+    return stmt_assigned(s) == var;
+}
+
+/* The longest chain of real operations in E that starts from what an earlier iteration of LOOP has
+   left; negative if there is none. */
+static double latency_of(const struct stmt *loop, const struct expr *e)
+{
+    if (!type_is_float(e->type))
+        return -1;
+    if (e->var)
+        return stmts_any(loop->body, assigns, e->var) && is_exposed(loop->body, NULL, e->var) ? 0
+                                                                                              : -1;
+    if (e->op == OP_LOAD)
+        return !loop->role && loop->loop && loop->loop->why &&
+                       stmts_any(loop->body, stores_to, e->access->array)
+                   ? 0
+                   : -1;
+    double longest = -1;
+    for (int i = 0; i < e->arity; i++)
+        longest = fmax(longest, latency_of(loop, e->args[i]));
+    return longest < 0 ? -1 : longest + REAL_LATENCY * (e->op == OP_DIVIDE || e->function ? 4 : 1);
+}
+
+static double longest_chain(const struct stmt *loop, const struct stmt *first)
+{
+    double longest = 0;
+    for (const struct stmt *s = first; s; s = s->next)
+        longest = fmax(fmax(longest, s->kind == STMT_ASSIGN ? latency_of(loop, s->value) : 0),
+                       fmax(longest_chain(loop, s->body), longest_chain(loop, s->otherwise)));
+    return longest;
 }
 
 static double cost_of_loop(const struct coster *c, const struct stmt *s)
 {
-    const double waiting = 1.5; /* For the slowest lane. */
-    double each = cost_of_list(&(struct coster){c->r, c->rare, s}, s->body) + 1;
+    double each = cost_of_list(&(struct coster){c->r, s}, s->body) + 1;
     if (s->kind == STMT_FOR && s->role != ROLE_LANES && suits_compiler(c->r, s))
         return STARTING_VECTORS + each * expected_trips(s) / 6;
-    if (!stmts_have_loop(s->body) && stmts_any(s->body, carries_real, s->body))
-        each = fmax(each, REAL_LATENCY);
-    return each * expected_trips(s) * (s->body && tests_lanes(s->body, NULL) ? waiting : 1);
+    if (!stmts_have_loop(s->body))
+        each = fmax(each, longest_chain(s, s->body));
+    return each * expected_trips(s);
 }
 
 static double cost_of_stmt(const struct coster *c, const struct stmt *s)
@@ -198,14 +228,14 @@ static double cost_of_list(const struct coster *c, const struct stmt *first)
     return cost;
 }
 
-double cost_of(struct region *r, const struct stmt *first, const struct list *rare)
+double cost_of(struct region *r, const struct stmt *first)
 {
-    return cost_of_list(&(struct coster){r, rare, NULL}, first);
+    return cost_of_list(&(struct coster){r, NULL}, first);
 }
 
 double cost_of_one(struct region *r, const struct stmt *s)
 {
-    return cost_of_stmt(&(struct coster){r, NULL, NULL}, s);
+    return cost_of_stmt(&(struct coster){r, NULL}, s);
 }
 
 static bool defeats_compiler(const struct expr *e, const void *data)
@@ -224,18 +254,20 @@ static bool is_beyond_compiler(const struct stmt *s, const void *data)
     struct var *var = stmt_assigned(s);
     if (stmt_is_jump(s) || (stmt_is_loop(s) && (s->kind != STMT_FOR || !loop_is_short(s))))
         return true;
-    if (!var || c->loop->role != ROLE_PLAIN ||
+    if (s->kind != STMT_ASSIGN || c->loop->role != ROLE_PLAIN ||
         (c->loop->loop && c->loop->loop->why == WHY_NONE && !loop_reduces(c->loop->loop)))
         return false;
-    /* It is kept from loops that may hold a floating sum, and makes little of choices. */
+    if (!var)
+        return type_is_float(s->target->type);
+    /* It is kept from floating sums, and makes little of choices. */
     struct reduction reduction = {.op = OP_VAR, .vars = {(void *[]){var}, 1, 1}};
-    return type_is_float(var->type) ||
-           (is_exposed(c->loop->body, NULL, var) && !is_accumulated(&reduction, s->value));
+    return is_exposed(c->loop->body, NULL, var) &&
+           (type_is_float(var->type) || !is_accumulated(&reduction, s->value));
 }
 
 bool suits_compiler(struct region *r, const struct stmt *loop)
 {
-    const struct coster c = {r, NULL, loop};
+    const struct coster c = {r, loop};
     if (expected_trips(loop) < 8 || stmts_any(loop->body, is_beyond_compiler, &c))
         return false;
     for (const struct stmt *s = loop->body; s; s = s->next)

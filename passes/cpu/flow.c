@@ -46,7 +46,7 @@ static bool live_at_jump(const struct liveness *l, const struct stmt *jump)
     return false;
 }
 
-static bool is_repeat_of(const struct stmt *s, const void *loop)
+bool is_repeat_of(const struct stmt *s, const void *loop)
 {
     return s->kind == STMT_REPEAT && s->label == loop;
 }

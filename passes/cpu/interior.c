@@ -189,11 +189,10 @@ static struct expr *settle_conversion(struct splitter *s, struct expr *e)
     struct region *r = s->r;
     struct splitter trial = *s;
     struct poly value;
-    bool is_exact;
-    poly_modular(r, e->fits ? e->args[0] : e, NULL, &is_exact);
-    if (is_exact || type_is_float(e->args[0]->type) || e->args[0]->type == TYPE_BOOL ||
-        e->args[0]->type == TYPE_POINTER || !expr_is_stable(r, e) || expr_is_invariant(r, e) ||
-        !require_exact(&trial, e->args[0], &value) || !require_fit(&trial, value, e->type))
+    const enum type from = e->args[0]->type;
+    if (type_is_float(from) || from == TYPE_BOOL || from == TYPE_POINTER || !expr_is_stable(r, e) ||
+        expr_is_invariant(r, e) || !require_exact(&trial, e->args[0], &value) ||
+        (!e->fits && !require_fit(&trial, value, e->type)))
         return e;
     *s = trial;
     return expr_convert_fitting(r, e->type, poly_to_expr(r, value));
@@ -295,6 +294,29 @@ static void forget_bindings(struct splitter *s, struct stmt *stmt)
             binding->var = NULL;
 }
 
+/* If INNER is a window that slides with the loop, count from the window's place. */
+static void settle_window(struct splitter *s, struct stmt *inner)
+{
+    struct region *r = s->r;
+    struct expr *counter = expr_var(r, s->loop->var);
+    bool first_is_exact, last_is_exact;
+    const struct poly first = poly_modular(r, inner->first, NULL, &first_is_exact);
+    const struct poly last = poly_modular(r, inner->last, NULL, &last_is_exact);
+    const struct poly speed = poly_coefficient(r, first, counter);
+    if (!first_is_exact || !last_is_exact || !speed.count || poly_degree(speed) ||
+        !poly_equal(speed, poly_coefficient(r, last, counter)))
+        return;
+    const struct poly place = poly_multiply(r, speed, poly_atom(r, counter));
+    struct var *offset = var_new(r, VAR_COUNTER, TYPE_I64, inner->var->name);
+    stmts_replace(r, inner->body, inner->var,
+                  expr_binary(r, OP_ADD, poly_to_expr(r, place), expr_var(r, offset)));
+    inner->trips = expected_trips(inner);
+    inner->var = offset;
+    inner->first = poly_to_expr(r, poly_subtract(r, first, place));
+    inner->last = poly_to_expr(r, poly_subtract(r, last, place));
+    s->has_border = true;
+}
+
 static void settle_list(struct splitter *s, struct stmt **list);
 
 /* What the statements in LIST find does not hold after them. */
@@ -317,8 +339,10 @@ static void settle_stmt(struct splitter *s, struct stmt *stmt)
         *binding = (struct binding){var, stmt->value};
         list_add(r->arena, &s->bindings, binding);
     }
-    if (stmt->kind == STMT_FOR)
+    if (stmt->kind == STMT_FOR) {
+        settle_window(s, stmt);
         list_add(r->arena, &s->inner, stmt);
+    }
     settle_inside(s, &stmt->body);
     settle_inside(s, &stmt->otherwise);
     s->inner.count -= stmt->kind == STMT_FOR;

@@ -75,17 +75,23 @@ static struct expr *vector_access(struct widener *w, const struct expr *like, st
     return e;
 }
 
-/* Is there an instruction that reaches just the lanes that are on? */
-static bool has_masked_form(const struct expr *access, const struct address *address)
+/* Are the lanes of ACCESS side by side, at an address that is safe to compute under MASK? */
+static bool is_contiguous(const struct widener *w, const struct expr *access,
+                          const struct address *address, const struct expr *mask)
 {
     const struct array *array = access->access->array;
-    return type_size(access->type) >= 4 && !array->table_depth && !address->rest.count &&
+    return !(array->table_depth && may_be_idle(w, mask)) && !address->rest.count &&
            expr_is_integer(address->step, type_size(access->type) / array->unit);
 }
 
-static struct expr *some_lane_is_off(struct widener *w, struct expr *mask)
+/* Add the code that does WHOLE if all lanes of MASK are on, and otherwise PARTLY. */
+static void add_by_mask(struct widener *w, struct expr *mask, struct stmt *whole,
+                        struct stmt *partly)
 {
-    return any_lane(w, in_lanes(w, OP_NOT, TYPE_BOOL, mask, NULL));
+    struct expr *is_partial = any_lane(w, in_lanes(w, OP_NOT, TYPE_BOOL, mask, NULL));
+    struct stmt *branch = stmt_if(w->r, w->at->location, is_partial, partly, whole);
+    branch->is_rare = w->presence == MOST_ON;
+    add_stmt(w, branch);
 }
 
 /* The indices of a gather, from the first of ADDRESS.  Those of int take half the room. */
@@ -116,8 +122,9 @@ static struct expr *make_load(struct widener *w, struct lane_copy *copy, struct 
     const struct array *array = load->access->array;
     const enum type type = load->type == TYPE_BOOL ? TYPE_I32 : held_type(load->type);
     const struct address address = address_of(w, copy, load, may_be_idle(w, mask));
-    if (has_masked_form(load, &address))
-        return vector_access(w, load, address.first, address.step, mask);
+    if (is_contiguous(w, load, &address, mask))
+        return in_lanes(w, OP_CONVERT, type,
+                        vector_access(w, load, address.first, address.step, mask), NULL);
     if (address.rest.count && type_size(load->type) >= 4 && !array->table_depth && array->unit <= 8)
         return vector_access(w, load, address.first, indices_of(w, copy, &address, mask), mask);
 
@@ -127,10 +134,10 @@ static struct expr *make_load(struct widener *w, struct lane_copy *copy, struct 
         return whole;
     struct expr *result = whole_var(r, new_vector(w, type, NULL));
     struct stmt *code = compute_each_lane(w, copy, result->var, load, mask);
-    if (!address.rest.count)
-        code = stmt_if(r, w->at->location, some_lane_is_off(w, mask), code,
-                       stmt_assign(r, w->at->location, result, whole));
-    add_stmt(w, code);
+    if (address.rest.count)
+        add_stmt(w, code);
+    else
+        add_by_mask(w, mask, stmt_assign(r, w->at->location, result, whole), code);
     return result;
 }
 
@@ -192,12 +199,14 @@ void widen_store(struct widener *w, struct lane_copy *copy, struct expr *target,
         return;
     }
     struct stmt *partly =
-        has_masked_form(target, &address)
+        is_contiguous(w, target, &address, mask) && type_size(target->type) >= 4
             ? stmt_assign(r, location, vector_access(w, target, address.first, address.step, mask),
                           value)
             : lane_by_lane(w, copy,
                            stmt_assign(r, location, target, as_scalar(w, value, target->type)),
                            mask);
-    add_stmt(w, address.rest.count ? partly
-                                   : stmt_if(r, location, some_lane_is_off(w, mask), partly, code));
+    if (address.rest.count)
+        add_stmt(w, partly);
+    else
+        add_by_mask(w, mask, code, partly);
 }

@@ -35,7 +35,7 @@ static double tune_inside(struct tuner *t, struct stmt *s)
 {
     struct region *r = t->r;
     const double own = cost_of_one(r, s);
-    const double before = cost_of(r, s->body, NULL) + cost_of(r, s->otherwise, NULL);
+    const double before = cost_of(r, s->body) + cost_of(r, s->otherwise);
     const double after = tune_list(t, s->body) + tune_list(t, s->otherwise);
     return before > 0 ? own * after / before : own;
 }
@@ -67,14 +67,14 @@ static double tune_candidate(struct tuner *t, struct stmt *s)
     const struct stmt *split = split_interior(r, s, &interior);
     if (!split)
         return tune_loop(t, s);
-    const struct stmt original = *s;
     struct tuner trial = *t;
-    const double before = cost_of_one(r, s);
+    const double whole = tune_loop(t, s);
+    const struct stmt unsplit = *s;
     replace(s, split);
     const double cost = tune_loop(&trial, interior);
-    if (cost * LEAST_GAIN > before) {
-        *s = original;
-        return tune_loop(t, s);
+    if (cost * LEAST_GAIN > whole) {
+        *s = unsplit;
+        return whole;
     }
     *t = trial;
     t->has_changed = true;
@@ -85,6 +85,7 @@ static double tune_stmt(struct tuner *t, struct stmt *s)
 {
     const double cost = cost_of_one(t->r, s);
     const struct stmt *tiles = register_tile(t->r, s, t->isa);
+    tiles = tiles ? tiles : sum_distances(t->r, s);
     if (tiles) {
         replace(s, tiles);
         t->has_changed = true;

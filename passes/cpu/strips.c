@@ -2,6 +2,7 @@
 
    Vectors have 32 bytes for every instruction set, so that a regrouped sum is the same on all. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "passes/cpu/widen.h"
 
@@ -9,9 +10,12 @@ enum {
     VECTOR_BYTES = 32,
     MOST_VECTORS = 4,
     LARGEST_GROUP = 900, /* Nodes of expressions, for the sake of the time to compile. */
-    STARTING_COST = 12
+    STARTING_COST = 12,
+    PRICE_OF_STEP = 8, /* For each lane, in the account of a strip. */
+    FIRST_CREDIT = 128 * PRICE_OF_STEP
 };
 
+static const double WAITING = 1.25; /* For the slowest lane, at a guess. */
 static const struct location nowhere;
 
 struct expr *offset_by(struct region *r, struct expr *e, int64_t amount)
@@ -49,7 +53,8 @@ struct stripper {
     struct lane_body body;
     int widest, lanes, vectors;
     struct stmt *block;
-    struct expr *first, *last; /* The iterations that are left. */
+    struct stmt *strips;       /* The block, inside that one, of the loops over vectors. */
+    struct expr *first, *last; /* The iterations that are left, as variables. */
     struct list partials;      /* struct var: for each vector, one for each sum. */
 };
 
@@ -58,6 +63,7 @@ struct strip {
     struct stmt *loop;
     double cost;
     int widest;
+    struct var *steps, *busy; /* As in struct widener, if it has loops for them to count. */
 };
 
 static struct var *partial_of(const struct stripper *s, int vector, int sum)
@@ -66,7 +72,7 @@ static struct var *partial_of(const struct stripper *s, int vector, int sum)
 }
 
 /* A group runs if at least LEAST of its iterations are left. */
-static struct strip make_strip(const struct stripper *s, int vectors, int least)
+static struct strip make_strip(const struct stripper *s, int vectors, int least, bool is_main)
 {
     struct region *r = s->r;
     const int width = vectors * s->lanes;
@@ -81,17 +87,67 @@ static struct strip make_strip(const struct stripper *s, int vectors, int least)
             list_add(r->arena, &w.copies[i].renamed, partial_of(s, i, k));
         }
     }
+    if (is_main) {
+        w.steps = var_new(r, VAR_LOCAL, TYPE_I64, "steps");
+        w.busy = new_vector(&w, w.mask_type, "busy");
+    }
     loop->body = widen_body(&w, least < width ? s->last : NULL);
-    return (struct strip){loop, cost_of(r, loop->body, &w.rare) + 2, w.widest};
+    const bool counts = w.steps && stmts_use(loop->body, w.steps);
+    return (struct strip){loop, cost_of(r, loop->body) + 2, w.widest, counts ? w.steps : NULL,
+                          w.busy};
+}
+
+static void append(struct stmt *block, struct stmt *s)
+{
+    block->body = stmts_join(block->body, s);
+}
+
+struct expr *lane_of(struct region *r, struct var *vector, int lane)
+{
+    struct expr *e = expr_var(r, vector);
+    e->args[e->arity++] = expr_index(r, lane);
+    return e;
+}
+
+/* Lanes that wait for a few long iterations may lose more than the others gain.  Have STRIP keep an
+   account, and leave the rest to the original loop when that runs out.  GAIN is that with no
+   waiting.
+ */
+static void add_account(struct stripper *s, struct strip strip, double gain)
+{
+    struct region *r = s->r;
+    struct stmt *group = strip.loop->body;
+    struct expr *credit =
+        name_value(r, s->strips, "credit", expr_index(r, FIRST_CREDIT * s->lanes));
+    struct expr *used = expr_index(r, 0), *zero = expr_integer(r, strip.busy->type, 0);
+    for (int lane = 0; lane < s->lanes; lane++)
+        used = expr_binary(r, OP_SUBTRACT, used,
+                           expr_convert(r, TYPE_I64, lane_of(r, strip.busy, lane)));
+    struct expr *profit =
+        expr_binary(r, OP_SUBTRACT,
+                    expr_binary(r, OP_MULTIPLY, used, expr_index(r, lround(gain * PRICE_OF_STEP))),
+                    expr_binary(r, OP_MULTIPLY, expr_var(r, strip.steps),
+                                expr_index(r, PRICE_OF_STEP * s->lanes)));
+
+    list_add(r->arena, &group->locals, strip.steps);
+    group->body = stmts_join(stmt_assign(r, nowhere, whole_var(r, strip.busy), zero), group->body);
+    group->body = stmts_join(stmt_set(r, nowhere, strip.steps, expr_index(r, 0)), group->body);
+    append(group, stmt_assign(r, nowhere, credit, expr_binary(r, OP_ADD, credit, profit)));
+
+    struct expr *next = offset_by(r, expr_var(r, strip.loop->var), strip.loop->step);
+    struct stmt *end = stmt_assign(r, nowhere, s->first, next);
+    end->next = stmt_jump(r, STMT_LEAVE, s->strips);
+    append(group,
+           stmt_if(r, nowhere, expr_binary(r, OP_LESS, credit, expr_index(r, 0)), end, NULL));
 }
 
 static void add_strip(struct stripper *s, struct strip strip, int least)
 {
     struct region *r = s->r;
     const int width = (int)strip.loop->step;
-    s->block->body = stmts_join(s->block->body, strip.loop);
-    s->first = name_value(r, s->block, "rest",
-                          after_groups(r, s->first, offset_by(r, s->last, width - least), width));
+    struct expr *rest = after_groups(r, s->first, offset_by(r, s->last, width - least), width);
+    append(s->strips, strip.loop);
+    append(s->strips, stmt_assign(r, nowhere, s->first, rest));
 }
 
 static bool is_idempotent(const struct reduction *reduction)
@@ -112,9 +168,8 @@ static void start_partials(struct stripper *s)
             var->lanes = s->lanes;
             list_add(r->arena, &s->partials, var);
             list_add(r->arena, &s->block->locals, var);
-            s->block->body =
-                stmts_join(s->block->body, stmt_assign(r, nowhere, whole_var(r, var),
-                                                       expr_convert(r, var->type, start)));
+            append(s->block,
+                   stmt_assign(r, nowhere, whole_var(r, var), expr_convert(r, var->type, start)));
         }
     }
 }
@@ -126,9 +181,7 @@ static struct expr *lanes_combined(struct region *r, const struct lane_sum *sum,
     if (count > 1)
         return combined(r, &sum->reduction, lanes_combined(r, sum, var, first, count / 2),
                         lanes_combined(r, sum, var, first + count / 2, count / 2));
-    struct expr *lane = expr_var(r, var);
-    lane->args[lane->arity++] = expr_index(r, first);
-    return expr_convert(r, sum->partial->type, lane);
+    return expr_convert(r, sum->partial->type, lane_of(r, var, first));
 }
 
 static void finish_sum(struct stripper *s, int k)
@@ -147,7 +200,7 @@ static void finish_sum(struct stripper *s, int k)
                  lanes_combined(r, sum, total, 0, s->lanes));
     struct stmt *code = stmt_assign(r, nowhere, whole_var(r, total), all);
     code->next = stmt_set(r, nowhere, sum->whole, expr_convert(r, sum->whole->type, whole));
-    s->block->body = stmts_join(s->block->body, code);
+    append(s->block, code);
 }
 
 static bool is_slow_call(const struct expr *e, const void *data)
@@ -161,6 +214,19 @@ static bool calls_slowly(const struct stmt *s, const void *data)
     return stmt_any_expr(s, is_slow_call, data);
 }
 
+static bool is_far_apart(const struct expr *e, const void *data)
+{
+    const struct lane_body *body = data;
+    const struct expr *step = e->op == OP_LOAD ? step_along(body->r, e, body->lane) : NULL;
+    return step && (step->op != OP_INTEGER || llabs(step->integer) * e->access->array->unit > 256);
+}
+
+/* Each lane is then a stream of its own, of which a core follows only so many. */
+static bool crosses_rows(const struct stmt *s, const void *body)
+{
+    return stmt_is_loop(s) && stmt_any_expr(s, is_far_apart, body);
+}
+
 static bool has_real_sum(const struct lane_body *body)
 {
     FOR_EACH_ITEM (struct lane_sum, sum, body->sums)
@@ -169,13 +235,23 @@ static bool has_real_sum(const struct lane_body *body)
     return false;
 }
 
+static bool varies_in_reals(const struct lane_body *body)
+{
+    FOR_EACH_ITEM (struct var, var, body->varying)
+        if (type_is_float(var->type))
+            return true;
+    return false;
+}
+
 /* Enough to hide the latency of what is carried along, but few enough to stay in registers. */
 static int choose_vectors(const struct lane_body *body)
 {
     const int size = stmts_size(body->code);
-    if (stmts_any(body->code, calls_slowly, NULL))
+    if (stmts_any(body->code, calls_slowly, NULL) || stmts_any(body->code, crosses_rows, body))
         return 1;
-    const bool has_chains = stmts_have_loop(body->code) || has_real_sum(body);
+    const bool has_chains =
+        has_real_sum(body) ||
+        (stmts_have_loop(body->code) && (body->divergent.count || varies_in_reals(body)));
     int vectors = has_chains && body->varying.count <= 6 ? MOST_VECTORS : 2;
     while (vectors > 1 && vectors * size > LARGEST_GROUP)
         vectors /= 2;
@@ -186,17 +262,39 @@ static int choose_vectors(const struct lane_body *body)
    iterations they need, and add what the rest costs on average to COST. */
 static int add_remainder(struct stripper *s, double scalar, double *cost)
 {
-    struct strip strip = make_strip(s, 1, 1);
+    struct strip strip = make_strip(s, 1, 1, false);
     int least = (int)ceil(strip.cost / scalar);
     least = least > s->lanes / 2 ? s->lanes : least;
     if (least == s->lanes && s->vectors == 1) {
         *cost += scalar * s->lanes / 2;
         return least;
     }
-    strip = least == 1 ? strip : make_strip(s, 1, least);
+    strip = least == 1 ? strip : make_strip(s, 1, least, false);
     add_strip(s, strip, least);
     *cost += strip.cost * s->vectors / 2 + scalar * (least - 1) / 2;
     return least;
+}
+
+/* Add the loops over vectors and the rest of LOOP, and return what they cost. */
+static double add_loops(struct stripper *s, const struct stmt *loop)
+{
+    struct region *r = s->r;
+    const int width = s->vectors * s->lanes;
+    const double scalar = cost_of(r, loop->body) + 1;
+    const struct strip groups = make_strip(s, s->vectors, width, true);
+    append(s->block, s->strips = stmt_block(r, NULL));
+    if (groups.steps)
+        add_account(s, groups, fmin(scalar * width / groups.cost, s->lanes));
+    add_strip(s, groups, width);
+
+    double cost = groups.cost * fmax(expected_trips(loop) / width - 0.5, 0);
+    if (add_remainder(s, scalar, &cost) > 1 || groups.steps) {
+        struct stmt *rest = stmt_copy(r, loop);
+        rest->first = s->first;
+        rest->last = s->last;
+        append(s->block, rest);
+    }
+    return groups.steps ? cost * WAITING : cost;
 }
 
 struct strips loop_in_lanes(struct region *r, const struct stmt *root, const struct stmt *loop)
@@ -207,24 +305,12 @@ struct strips loop_in_lanes(struct region *r, const struct stmt *root, const str
     s.block = stmt_block(r, NULL);
     s.first = name_value(r, s.block, "from", loop->first);
     s.last = name_value(r, s.block, "to", loop->last);
-    s.widest = make_strip(&s, 1, s.lanes).widest > 4 ? 8 : 4;
+    s.widest = make_strip(&s, 1, s.lanes, false).widest > 4 ? 8 : 4;
     s.lanes = VECTOR_BYTES / s.widest;
     s.vectors = choose_vectors(&s.body);
     start_partials(&s);
-
-    const int width = s.vectors * s.lanes;
-    const struct strip groups = make_strip(&s, s.vectors, width);
-    add_strip(&s, groups, width);
-    double cost = STARTING_COST * (1 + s.body.sums.count) +
-                  groups.cost * fmax(expected_trips(loop) / width - 0.5, 0);
-    const int least = add_remainder(&s, cost_of(r, loop->body, NULL) + 1, &cost);
+    const double cost = add_loops(&s, loop) + STARTING_COST * (1 + s.body.sums.count);
     for (int k = 0; k < s.body.sums.count; k++)
         finish_sum(&s, k);
-    if (least > 1) {
-        struct stmt *rest = stmt_copy(r, loop);
-        rest->first = s.first;
-        rest->last = s.last;
-        s.block->body = stmts_join(s.block->body, rest);
-    }
     return (struct strips){s.block, cost, s.lanes, has_real_sum(&s.body)};
 }

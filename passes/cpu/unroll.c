@@ -15,7 +15,7 @@ struct element {
 struct dissolver {
     struct region *r;
     struct list arrays, elements;
-    bool has_failed;
+    bool stores_apart, has_failed;
 };
 
 static bool is_dissolved(const struct expr *e, const void *data)
@@ -27,7 +27,7 @@ static bool is_dissolved(const struct expr *e, const void *data)
 static void note_storage(struct stmt *s, void *data)
 {
     struct dissolver *d = data;
-    if (s->kind == STMT_ASSIGN && s->target->op == OP_LOAD &&
+    if (!d->stores_apart && s->kind == STMT_ASSIGN && s->target->op == OP_LOAD &&
         s->target->access->array->kind == ARRAY_STORAGE)
         list_add_once(d->r->arena, &d->arrays, s->target->access->array);
     FOR_EACH_ITEM (struct var, var, s->locals)
@@ -102,9 +102,9 @@ static bool is_used_elsewhere(const struct dissolver *d, const struct stmt *firs
 }
 
 bool dissolve_storage(struct region *r, struct stmt **code, const struct stmt *root,
-                      const struct stmt *loop)
+                      const struct stmt *loop, bool stores_apart)
 {
-    struct dissolver d = {.r = r};
+    struct dissolver d = {.r = r, .stores_apart = stores_apart};
     stmts_visit(*code, note_storage, &d);
     if (!d.arrays.count)
         return true;

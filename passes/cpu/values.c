@@ -15,6 +15,14 @@ void add_stmt(struct widener *w, struct stmt *s)
         w->end = &(*w->end)->next;
 }
 
+void add_rare_branch(struct widener *w, struct expr *test, struct stmt *body,
+                     struct stmt *otherwise)
+{
+    struct stmt *branch = stmt_if(w->r, w->at->location, test, body, otherwise);
+    branch->is_rare = true;
+    add_stmt(w, branch);
+}
+
 struct expr *whole_var(struct region *r, struct var *var)
 {
     struct expr *e = expr_var(r, var);
@@ -84,7 +92,10 @@ struct expr *lane_numbers(struct widener *w, enum type type)
 {
     struct expr *rest = NULL;
     for (int lane = w->lanes - 1; lane >= 0; lane--)
-        rest = expr_vector(w->r, OP_ARGUMENTS, type, 0, expr_integer(w->r, type, lane), rest, NULL);
+        rest = expr_vector(w->r, OP_ARGUMENTS, type, 0,
+                           type_is_float(type) ? expr_real(w->r, type, lane)
+                                               : expr_integer(w->r, type, lane),
+                           rest, NULL);
     return expr_vector(w->r, OP_LANES, type, w->lanes, rest, NULL, NULL);
 }
 
@@ -278,11 +289,28 @@ static struct expr *low_bits(struct widener *w, struct lane_copy *copy, struct e
     return converted(w, type, widen_value(w, copy, e, mask));
 }
 
+/* The lane counter as a double.  No instruction converts longs, but small ones add up exactly. */
+static struct expr *real_counters(struct widener *w, struct lane_copy *copy)
+{
+    struct region *r = w->r;
+    struct expr *result = whole_var(r, new_vector(w, TYPE_F64, w->body->lane->name));
+    struct expr *sums = in_lanes(w, OP_ADD, TYPE_F64, lane_numbers(w, TYPE_F64),
+                                 converted(w, TYPE_F64, copy->lane));
+    struct expr *is_far = expr_binary(r, OP_GREATER, expr_convert(r, TYPE_U64, copy->lane),
+                                      expr_integer(r, TYPE_U64, (int64_t)1 << 52));
+    struct expr *far = converted(w, TYPE_F64, lane_counters(w, copy, TYPE_I64));
+    add_rare_branch(w, is_far, stmt_assign(r, nowhere, result, far),
+                    stmt_assign(r, nowhere, result, sums));
+    return result;
+}
+
 static struct expr *widen_conversion(struct widener *w, struct lane_copy *copy, struct expr *e,
                                      struct expr *mask)
 {
     struct expr *from = e->args[0];
     const enum type type = held_type(e->type);
+    if (from->var == w->body->lane && type == TYPE_F64)
+        return real_counters(w, copy);
     const bool cuts = !type_is_float(from->type) && type_size(from->type) == 8 &&
                       !type_is_float(type) && type_size(type) == 4;
     struct expr *value = cuts ? low_bits(w, copy, from, type, mask)
@@ -303,10 +331,13 @@ static struct expr *widen_lazily(struct widener *w, struct lane_copy *copy, stru
         return widen_value(w, copy, e, mask);
     const int known = copy->loads.count;
     const bool is_alive = w->is_alive;
+    const enum presence presence = w->presence;
     w->is_alive = false;
+    w->presence = FEW_ON;
     mask = both(w, mask, truth ? test : in_lanes(w, OP_NOT, TYPE_BOOL, test, NULL));
     struct expr *value = widen_value(w, copy, e, mask);
     w->is_alive = is_alive;
+    w->presence = presence;
     copy->loads.count = known;
     return value;
 }
@@ -409,9 +440,7 @@ static struct expr *widen_root(struct widener *w, struct lane_copy *copy, struct
             both(w, mask, in_lanes(w, OP_LESS, TYPE_BOOL, x, expr_real(r, e->type, 0)));
         struct expr *call = expr_call(r, e->function, (struct expr *[]){as_scalar(w, x, e->type)});
         struct stmt *calls = compute_each_lane(w, copy, new_vector(w, e->type, NULL), call, fails);
-        struct stmt *branch = stmt_if(r, w->at->location, any_lane(w, fails), calls, NULL);
-        list_add(r->arena, &w->rare, branch);
-        add_stmt(w, branch);
+        add_rare_branch(w, any_lane(w, fails), calls, NULL);
     }
     return call_in_lanes(w, e, (struct expr *[]){x, NULL, NULL});
 }

@@ -30,7 +30,7 @@ static struct expr *as_truth(struct widener *w, struct var *mask)
 
 static struct expr *mask_of(struct widener *w, const struct lane_copy *copy)
 {
-    return w->is_full ? NULL : as_truth(w, copy->on);
+    return w->presence == ALL_ON ? NULL : as_truth(w, copy->on);
 }
 
 /* MASK is what as_truth gave. */
@@ -55,6 +55,14 @@ static struct expr **new_masks(struct widener *w, const char *name, bool is_copy
                  is_copy ? as_truth(w, w->copies[i].on) : expr_integer(w->r, TYPE_BOOL, 0));
     }
     return masks;
+}
+
+static struct expr **copies_of(struct widener *w, const char *name, struct expr **masks)
+{
+    struct expr **copies = new_masks(w, name, false);
+    for (int i = 0; i < w->count; i++)
+        set_mask(w, copies[i], masks[i]);
+    return copies;
 }
 
 static void turn_on(struct widener *w, struct expr **masks, bool is_added)
@@ -98,35 +106,45 @@ static void widen_here(struct widener *w, const struct stmt *first, const struct
 static void widen_divergent_branch(struct widener *w, const struct stmt *s,
                                    const struct label *labels)
 {
-    struct expr **entered = new_masks(w, "entered", true), **others = new_masks(w, "others", true);
+    const bool loses = loses_lanes(w->body, s), splits = loses || s->otherwise;
+    struct expr **others = new_masks(w, splits ? "others" : "entered", true);
     for (int i = 0; i < w->count; i++) {
         struct lane_copy *copy = &w->copies[i];
-        struct expr *test = named(w, widen_value(w, copy, s->value, mask_of(w, copy)));
-        set_mask(w, others[i], both(w, entered[i], in_lanes(w, OP_NOT, TYPE_BOOL, test, NULL)));
-        set_mask(w, as_truth(w, copy->on), both(w, entered[i], test));
+        struct expr *on = as_truth(w, copy->on);
+        set_mask(w, on, both(w, on, widen_value(w, copy, s->value, mask_of(w, copy))));
     }
-    w->is_full = w->is_alive = false;
+    struct expr **entered = splits && !loses ? copies_of(w, "entered", others) : others;
+    for (int i = 0; i < w->count && splits; i++)
+        set_mask(
+            w, others[i],
+            both(w, others[i], in_lanes(w, OP_NOT, TYPE_BOOL, as_truth(w, w->copies[i].on), NULL)));
+
+    const enum presence inside =
+        w->presence >= MOST_ON && expr_is_stable(w->r, s->value) ? MOST_ON : FEW_ON;
+    w->presence = inside;
+    w->is_alive = false;
     widen_here(w, s->body, labels);
     if (s->otherwise) {
-        struct expr **through = new_masks(w, "through", true);
+        struct expr **through = loses ? new_masks(w, "through", true) : NULL;
         turn_on(w, others, false);
+        w->presence = inside;
         w->is_alive = false;
         widen_here(w, s->otherwise, labels);
         others = through;
     }
-    const bool loses = loses_lanes(w->body, s);
     turn_on(w, loses ? others : entered, loses);
 }
 
 static void widen_uniform_branch(struct widener *w, const struct stmt *s,
                                  const struct label *labels)
 {
-    const bool is_full = w->is_full, is_alive = w->is_alive;
+    const enum presence presence = w->presence;
+    const bool is_alive = w->is_alive;
     struct stmt *branch =
         stmt_if(w->r, s->location, in_first_lane(w, w->copies, s->value), NULL, NULL);
     add_stmt(w, branch);
     widen_into(w, &branch->body, s->body, labels);
-    w->is_full = is_full;
+    w->presence = presence;
     w->is_alive = is_alive;
     widen_into(w, &branch->otherwise, s->otherwise, labels);
 }
@@ -141,9 +159,20 @@ static void widen_jump(struct widener *w, const struct stmt *s, const struct lab
     }
     for (int i = 0; i < w->count; i++) {
         struct expr *on = as_truth(w, w->copies[i].on);
-        add_to_mask(w, (s->kind == STMT_LEAVE ? label->left : label->repeating)[i], on);
+        struct expr **waiting = s->kind == STMT_LEAVE ? label->left : label->repeating;
+        if (waiting)
+            add_to_mask(w, waiting[i], on);
         set_mask(w, on, expr_integer(w->r, TYPE_BOOL, 0));
     }
+}
+
+static void count_step(struct widener *w)
+{
+    struct region *r = w->r;
+    struct expr *busy = whole_var(r, w->busy), *on = whole_var(r, w->copies[0].on);
+    add_stmt(w, stmt_set(r, w->at->location, w->steps, offset_by(r, expr_var(r, w->steps), 1)));
+    add_stmt(w, stmt_assign(r, w->at->location, busy,
+                            expr_vector(r, OP_ADD, busy->type, w->lanes, busy, on, NULL)));
 }
 
 /* Fill in the loop of LABEL.  Some lane is on at the start of each iteration. */
@@ -153,16 +182,18 @@ static void widen_iterations(struct widener *w, struct label *label)
     struct stmt *loop = label->widened, **const end = w->end;
     w->end = &loop->body;
     if (diverges(w, s) || loses_lanes(w->body, s)) {
-        w->is_full = false;
+        w->presence = FEW_ON;
         add_stmt(w, stmt_if(w->r, s->location, expr_unary(w->r, OP_NOT, some_lane_is_on(w)),
                             stmt_jump(w->r, STMT_LEAVE, loop), NULL));
         w->is_alive = true;
     }
-    if (diverges(w, s))
+    if (w->steps && w->presence == FEW_ON && !(s->kind == STMT_FOR && loop_is_short(s)))
+        count_step(w);
+    if (stmts_any(s->body, is_repeat_of, s) && diverges(w, s))
         label->repeating = new_masks(w, "repeating", false);
     forget_loads(w, s);
     widen_here(w, s->body, label);
-    if (diverges(w, s))
+    if (label->repeating)
         turn_on(w, label->repeating, true);
     w->end = end;
 }
@@ -171,11 +202,10 @@ static void widen_compound(struct widener *w, const struct stmt *s, const struct
 {
     struct region *r = w->r;
     struct label label = {.original = s, .outer = outer};
-    struct expr **entered = NULL;
-    if (diverges(w, s)) {
-        entered = new_masks(w, "entered", true);
-        label.left = new_masks(w, "left", false);
-    }
+    /* If all lanes that enter come to the end, there is no need to follow them there. */
+    const bool loses = loses_lanes(w->body, s);
+    struct expr **after = diverges(w, s) ? new_masks(w, loses ? "left" : "entered", !loses) : NULL;
+    label.left = loses ? after : NULL;
     label.widened = s->kind == STMT_FOR ? stmt_for(r, s->var, in_first_lane(w, w->copies, s->first),
                                                    in_first_lane(w, w->copies, s->last), NULL)
                                         : stmt_new(r, s->kind, s->location);
@@ -186,10 +216,8 @@ static void widen_compound(struct widener *w, const struct stmt *s, const struct
         widen_iterations(w, &label);
     else
         widen_into(w, &label.widened->body, s->body, &label);
-    if (diverges(w, s)) {
-        const bool loses = loses_lanes(w->body, s);
-        turn_on(w, loses ? label.left : entered, loses);
-    }
+    if (after)
+        turn_on(w, after, loses);
 }
 
 static void widen_screen(struct widener *w, const struct screen *screen)
@@ -197,10 +225,7 @@ static void widen_screen(struct widener *w, const struct screen *screen)
     for (struct lane_copy *copy = w->copies; copy < w->copies + w->count; copy++) {
         struct expr *mask = mask_of(w, copy);
         struct expr *test = both(w, mask, widen_value(w, copy, screen->test, mask));
-        struct stmt *lanes = lane_by_lane(w, copy, screen->block, mask);
-        struct stmt *branch = stmt_if(w->r, lanes->location, any_lane(w, test), lanes, NULL);
-        list_add(w->r->arena, &w->rare, branch);
-        add_stmt(w, branch);
+        add_rare_branch(w, any_lane(w, test), lane_by_lane(w, copy, screen->block, mask), NULL);
         forget_loads(w, screen->block);
     }
 }
@@ -281,8 +306,7 @@ static bool needs_lanes(struct widener *w, const struct stmt *s)
         return stmt_is_loop(s) || expr_may_fault(s->value);
     if (s->kind != STMT_ASSIGN)
         return false;
-    return expr_any(s->target, is_worth_skipping, NULL) ||
-           cost_of(w->r, s, NULL) > FEW_OPERATIONS * 2;
+    return expr_any(s->target, is_worth_skipping, NULL) || cost_of(w->r, s) > FEW_OPERATIONS * 2;
 }
 
 static void widen_list(struct widener *w, const struct stmt *first, const struct label *labels)
@@ -295,10 +319,11 @@ static void widen_list(struct widener *w, const struct stmt *first, const struct
             widen_into(w, &guard->body, s, labels);
             return;
         }
-        const bool is_full = w->is_full, is_alive = w->is_alive;
+        const enum presence presence = w->presence;
+        const bool is_alive = w->is_alive;
         widen_stmt(w, s, labels);
         const bool loses = w->lanes > 1 && loses_lanes(w->body, s);
-        w->is_full = is_full && !loses;
+        w->presence = loses ? FEW_ON : presence;
         w->is_alive = is_alive && !loses;
     }
 }
@@ -345,7 +370,7 @@ struct stmt *widen_body(struct widener *w, struct expr *last)
     const struct lane_body *body = w->body;
     struct stmt *block = stmt_block(w->r, NULL);
     w->end = &block->body;
-    w->is_full = !last;
+    w->presence = last ? FEW_ON : ALL_ON;
     w->is_alive = true;
     if (w->lanes > 1 && (last || body->divergent.count))
         start_masks(w, last);

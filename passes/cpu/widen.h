@@ -42,6 +42,13 @@ struct lane_copy {
     struct list loads; /* struct known_load */
 };
 
+/* How many lanes are on at a place.  Only the last is more than a guess. */
+enum presence {
+    FEW_ON,
+    MOST_ON,
+    ALL_ON
+};
+
 /* Several vectors that go through a body together. */
 struct widener {
     struct region *r;
@@ -50,13 +57,16 @@ struct widener {
     enum type mask_type;
     struct lane_copy *copies;
     int count;
-    struct list locals;     /* struct var: what the result declares. */
-    struct list cleared;    /* Those of them that stand for privates. */
-    struct list rare;       /* struct stmt: the branches of the result that are seldom taken. */
-    int widest;             /* The size of the largest type that has been given lanes. */
-    struct stmt **end;      /* Where the next statement goes. */
-    const struct stmt *at;  /* The one that is being widened. */
-    bool is_full, is_alive; /* All lanes are known to be on; some lane of some copy is. */
+    struct list locals;    /* struct var: what the result declares. */
+    struct list cleared;   /* Those of them that stand for privates. */
+    int widest;            /* The size of the largest type that has been given lanes. */
+    struct stmt **end;     /* Where the next statement goes. */
+    const struct stmt *at; /* The one that is being widened. */
+    /* If not null, these count the iterations of inner loops under a mask, and in each lane of the
+       first copy how many of them it was on for, negated. */
+    struct var *steps, *busy;
+    enum presence presence;
+    bool is_alive; /* Some lane of some copy is known to be on. */
 };
 
 /* flow.c */
@@ -65,6 +75,8 @@ struct widener {
 bool stmt_reads(const struct stmt *s, const struct var *var);
 /* Has E the same value all through LOOP, whatever is in memory? */
 bool is_fixed_in(const struct stmt *loop, const struct expr *e);
+/* A stmt_test: does S jump to the start of LOOP? */
+bool is_repeat_of(const struct stmt *s, const void *loop);
 /* May something read the value that VAR has when S, which is in the list ROOT, ends? */
 bool is_live_after(const struct stmt *root, const struct stmt *s, const struct var *var);
 /* Find what varies, diverges and is blended in BODY.  Counted loops whose bounds vary become
@@ -88,10 +100,11 @@ bool prepare_private_lanes(struct lane_body *body);
 
 /* unroll.c */
 
-/* Turn the arrays that only CODE uses, in the list ROOT, into variables by unrolling the short
-   loops that subscript them.  Return false if it still stores to a local array. */
+/* Turn the local arrays that each iteration of LOOP has to itself into variables of CODE, a copy of
+   its body, by unrolling short loops.  Return false if one is left.  LOOP is in the list ROOT, and
+   STORES_APART says that no two iterations store to the same subscripts. */
 bool dissolve_storage(struct region *r, struct stmt **code, const struct stmt *root,
-                      const struct stmt *loop);
+                      const struct stmt *loop, bool stores_apart);
 
 /* widen.c */
 
@@ -103,6 +116,8 @@ struct stmt *widen_body(struct widener *w, struct expr *last);
 /* values.c.  A MASK is a truth value with lanes, or null if all lanes are on. */
 
 void add_stmt(struct widener *w, struct stmt *s);
+void add_rare_branch(struct widener *w, struct expr *test, struct stmt *body,
+                     struct stmt *otherwise);
 /* The type of the lanes that hold values of TYPE. */
 enum type held_type(enum type type);
 struct var *new_vector(struct widener *w, enum type type, const char *name);
@@ -157,6 +172,11 @@ struct stmt *split_interior(struct region *r, const struct stmt *loop, struct st
 /* Return the register tiles that replace the loop S, or null. */
 struct stmt *register_tile(struct region *r, const struct stmt *s, enum c2cuda_isa isa);
 
+/* distances.c */
+
+/* Return what replaces S if it is a nest that sums the distances between bytes, or null. */
+struct stmt *sum_distances(struct region *r, const struct stmt *s);
+
 /* strips.c */
 
 /* A loop in lanes. */
@@ -170,6 +190,7 @@ struct strips {
 /* LOOP is in the list ROOT, counts up by one and has no conflicts in memory. */
 struct strips loop_in_lanes(struct region *r, const struct stmt *root, const struct stmt *loop);
 
+struct expr *lane_of(struct region *r, struct var *vector, int lane);
 struct expr *offset_by(struct region *r, struct expr *e, int64_t amount);
 struct stmt *loop_over(struct region *r, const struct var *like, struct expr *first,
                        struct expr *last, int64_t step);
@@ -184,8 +205,8 @@ struct expr *name_value(struct region *r, struct stmt *block, const char *name, 
 bool suits_compiler(struct region *r, const struct stmt *loop);
 /* About how many times the body of LOOP runs. */
 double expected_trips(const struct stmt *loop);
-/* About how many operations' time the statements from FIRST take.  RARE may be null. */
-double cost_of(struct region *r, const struct stmt *first, const struct list *rare);
+/* About how many operations' time the statements from FIRST take. */
+double cost_of(struct region *r, const struct stmt *first);
 double cost_of_one(struct region *r, const struct stmt *s);
 
 #endif

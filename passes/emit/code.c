@@ -362,7 +362,7 @@ static void emit_atomic(struct emitter *e, const struct stmt *s)
 
 static void emit_branch(struct emitter *e, const struct stmt *s)
 {
-    line(e, "if (%E) {", s->value);
+    line(e, s->is_rare ? "if (__builtin_expect(%E, 0)) {" : "if (%E) {", s->value);
     emit_stmts(e, s->body);
     for (; s->otherwise && s->otherwise->kind == STMT_IF && !s->otherwise->next; s = s->otherwise) {
         line(e, "} else if (%E) {", s->otherwise->value);
@@ -455,10 +455,12 @@ static bool is_long_loop(const struct stmt *s, const void *data)
     return s->kind == STMT_LOOP || (s->kind == STMT_FOR && !loop_is_short(s));
 }
 
-static bool assigns_real(const struct stmt *s, const void *data)
+/* Might S leave a real for the next iteration of LOOP? */
+static bool carries_real(const struct stmt *s, const void *loop)
 {
-    (void)data;
-    return s->kind == STMT_ASSIGN && type_is_float(s->target->type) && !s->target->lanes;
+    const struct var *var = stmt_assigned(s);
+    return s->kind == STMT_ASSIGN && type_is_float(s->target->type) && !s->target->lanes &&
+           (!var || is_exposed(((const struct stmt *)loop)->body, NULL, var));
 }
 
 static bool is_independent(const struct stmt *s)
@@ -472,7 +474,7 @@ static bool must_stay_scalar(const struct emitter *e, const struct stmt *s)
 {
     return e->dialect == DIALECT_C && stmt_is_loop(s) && !is_independent(s) &&
            !e->is_in_vector_loop && !stmts_any(s->body, is_long_loop, NULL) &&
-           stmts_any(s->body, assigns_real, NULL);
+           stmts_any(s->body, carries_real, s);
 }
 
 static void emit_compound(struct emitter *e, const struct stmt *s)

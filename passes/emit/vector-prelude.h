@@ -38,6 +38,10 @@
                        (vector(double, lanes))(x & 0xffffffff | 0x4330000000000000); \
        (vector(double, lanes))((__typeof__(x))y & (x | 0x7fffffffffffffff)); })
 
+#define unsigned_to_double(lanes, a) \
+    without_signs(long, lanes, \
+                  (vector(double, lanes))(wider(unsigned long, lanes, a) | 0x4330000000000000) - 0x1p52)
+
 #define blend(bits, type, lanes, mask, a, b) \
     ({ __auto_type x = (struct { vector(bits, lanes) on; vector(type, lanes) yes, no; }){mask, a, b}; \
        (vector(type, lanes))(x.on & (vector(bits, lanes))x.yes | ~x.on & (vector(bits, lanes))x.no); })
@@ -49,12 +53,19 @@
 #define without_signs(bits, lanes, a) \
     ({ __auto_type x = (a); (__typeof__(x))((vector(unsigned bits, lanes))x & (unsigned bits)-1 >> 1); })
 
-/* For targets that have no instruction for them.  A lane that is off touches no memory. */
+/* For targets that have no instruction for them.  A lane that is off is loaded only if it shares
+   a page with one that is on. */
 #define any_lane(mask) \
     ({ __auto_type x = (mask); __typeof__(x[0] + 0) y = 0; each_lane(x) y |= x[l]; y != 0; })
-#define load_lanes(type, lanes, address, mask) \
-    ({ __auto_type x = (mask); const type *at = (const void *)(address); vector(type, lanes) y = {0}; \
-       each_lane(x) if (x[l]) y[l] = at[l]; \
+#define load_lanes(type, lanes, address, mask, is_some_on) \
+    ({ static const vector(type, lanes) none; \
+       const type *at = (is_some_on) ? (const void *)(address) : &none; vector(type, lanes) y = {0}; \
+       if (__builtin_expect(((unsigned long)at & 4095) <= 4096 - sizeof y, 1)) { \
+           y = vector_at(type, lanes, at); \
+       } else { \
+           __auto_type x = (mask); \
+           _Pragma("GCC unroll 1") each_lane(x) if (x[l]) y[l] = at[l]; \
+       } \
        y; })
 #define store_lanes(type, address, mask, value) \
     ({ __auto_type x = (mask); __auto_type y = (value); type *at = (void *)(address); \
@@ -65,11 +76,18 @@
        each_lane(x) if (x[l]) y[l] = *(const type *)(at + (long)index[l] * scale); \
        y; })
 
-/* Eight narrow elements that are a few apart, each at the bottom of an int.  The two loads start at
-   the first and end at the last, and the INDICES count from them. */
-#define spaced_elements(type, first, last, ...) \
-    ({ __auto_type x = vector_at(long, 2, first); \
-       __auto_type y = vector_at(long, 2, (const char *)(last) + sizeof(type) - 16); \
-       __auto_type both = (vector(type, 32 / sizeof(type)))__builtin_shufflevector(x, y, 0, 1, 2, 3); \
-       (vector(int, 8))__builtin_shufflevector(both, both, __VA_ARGS__); })
+/* On x86: the sums of the distances between 16 pairs of bytes, or 8, in two longs. */
+#define distances16(a, b) \
+    ((vector(long, 2))__builtin_ia32_psadbw128((vector(char, 16))(a), (vector(char, 16))(b)))
+#define distances8(a, b) distances16(((vector(long, 2)){(long)(a)}), ((vector(long, 2)){(long)(b)}))
+
+/* With AVX2: eight narrow elements that are a few apart, as ints.  The two loads start at the first
+   and end at the last, and the other operands pick their bytes.  GCC is not shown the address, or
+   it would keep the overlapping loads of later iterations on the stack. */
+#define spaced_elements(first, span, ...) \
+    ({ const char *at = (const char *)(first); \
+       __asm__("" : "+r"(at)); \
+       __auto_type x = __builtin_ia32_vinsertf128_si256(__builtin_ia32_si256_si(vector_at(int, 4, at)), \
+                                                        vector_at(int, 4, at + span - 16), 1); \
+       (vector(int, 8))__builtin_ia32_pshufb256((vector(char, 32))x, (vector(char, 32)){__VA_ARGS__}); })
 // clang-format on

@@ -170,8 +170,9 @@ static void emit_masked_load(struct emitter *e, const struct expr *load)
         emit_masked_place(e, "maskload", load);
         text(e, "))");
     } else {
-        text(e, "load_lanes(%s, %d, &%E, %E)", type_name(load->type), load->lanes,
-             element_of(e, load, 0), mask_for(e, load->args[2], TYPE_I32, load->lanes));
+        text(e, "load_lanes(%s, %d, &%E, %E, %E)", type_name(load->type), load->lanes,
+             element_of(e, load, 0), mask_for(e, load->args[2], TYPE_I32, load->lanes),
+             expr_vector(e->r, OP_ANY, TYPE_BOOL, 0, load->args[2], NULL, NULL));
     }
 }
 
@@ -209,13 +210,13 @@ static bool is_closely_spaced(const struct emitter *e, const struct expr *load)
 
 static void emit_spaced_elements(struct emitter *e, const struct expr *load)
 {
-    const int size = type_size(load->type), step = (int)spacing(load);
-    text(e, "(spaced_elements(%s, &%E, &%E", type_name(load->type), element_of(e, load, 0),
-         element_of(e, load, 7));
+    const int size = type_size(load->type), step = (int)spacing(load) * size;
+    const int span = 7 * step + size;
+    text(e, "spaced_elements(&%E, %d", element_of(e, load, 0), span);
     for (int lane = 0; lane < 8; lane++)
-        for (int i = 0; i < 4 / size; i++)
-            text(e, ", %d", lane < 4 ? lane * step : 32 / size - 1 - (7 - lane) * step);
-    text(e, ") & %ld)", (long)type_max(load->type));
+        for (int i = 0; i < 4; i++)
+            text(e, ", %d", i >= size ? -1 : lane * step + i - (lane < 4 ? 0 : span - 16));
+    text(e, ")");
 }
 
 /* The type that a conversion is best done through, or TO if it needs no such step. */
@@ -250,7 +251,9 @@ static void emit_conversion(struct emitter *e, const struct expr *expr)
         emit_elements(e, value, to);
     } else if (from == TYPE_I64 && to == TYPE_F64) {
         text(e, "long_to_double(%d, %E)", lanes, value);
-    } else if (type_size(to) > type_size(from) && is_native && (is_integral || from != TYPE_U32)) {
+    } else if (from == TYPE_U32 && to == TYPE_F64) {
+        text(e, "unsigned_to_double(%d, %E)", lanes, value);
+    } else if (type_size(to) > type_size(from) && is_native) {
         text(e, "wider(%s, %d, %E)", type_name(to), lanes, value);
     } else if (is_integral && type_size(from) == 8 && type_size(to) == 4 && r->options.is_x86) {
         text(e, "low_halves(%s, %d, %E)", type_name(to), lanes, value);
@@ -368,6 +371,8 @@ void emit_vector(struct emitter *e, const struct expr *expr)
         emit_magnitude(e, expr);
     else if (expr->op == OP_CALL)
         emit_call(e, expr);
+    else if (expr->op == OP_DISTANCES)
+        text(e, "distances%d(%E, %E)", expr->args[0]->lanes, expr->args[0], expr->args[1]);
     else if (expr->op == OP_SELECT)
         text(e, "blend(%s, %s, %d, %E, %E, %E)",
              type_name(type_integer(type_size(expr->type), true)), type_name(expr->type), lanes,

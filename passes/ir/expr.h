@@ -85,6 +85,7 @@ enum op {
     /* The low bits of ARGS[0] in reverse order, as many as leave it below ARGS[1].  That is a power
        of two, up to 2 to the 30.  Both are of TYPE_I64, and ARGS[0] is from 0 to INT32_MAX. */
     OP_REVERSE,
+    OP_DISTANCES, /* For each eight lanes of two vectors of bytes, the sum of their distances. */
     OP_CALL,
     OP_INVOKE, /* The CALLEE at the address ARGS[0], with the OP_ARGUMENTS ARGS[1] if it has any. */
     OP_ARGUMENTS /* ARGS[0], and then those of ARGS[1] if there are more. */

@@ -26,7 +26,7 @@ static const struct {
     [OP_REVERSE] = {NULL, 0, "reverse"}, [OP_MIN] = {NULL, 0, "min"},
     [OP_MAX] = {NULL, 0, "max"},         [OP_SELECT] = {NULL, 0, "select"},
     [OP_LANES] = {NULL, 0, "lanes"},     [OP_ANY] = {NULL, 0, "any"},
-    [OP_ARGUMENTS] = {NULL, 0, ""},
+    [OP_ARGUMENTS] = {NULL, 0, ""},      [OP_DISTANCES] = {NULL, 0, "distances"},
 };
 
 const char *op_symbol(enum op op)

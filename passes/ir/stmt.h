@@ -57,6 +57,7 @@ struct stmt {
 
     struct scope *scope; /* When it runs. */
     bool is_affine;      /* The scopes inside a STMT_IF or STMT_FOR say exactly when those run. */
+    bool is_rare;        /* The body of a STMT_IF seldom runs. */
     bool is_blind;       /* In a survey: a loop that may run where the original does not. */
     struct stmt *parent;
     int number, last_number; /* Its position in preorder, and that of the last statement inside. */
