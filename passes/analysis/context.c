@@ -101,6 +101,13 @@ void budget_renew(struct region *r)
     isl_ctx_reset_error(r->analysis->ctx);
 }
 
+void budget_scale(struct region *r, double share)
+{
+    isl_ctx *ctx = r->analysis->ctx;
+    isl_ctx_set_max_operations(
+        ctx, 1 + (unsigned long)(share * (double)isl_ctx_get_max_operations(ctx)));
+}
+
 bool budget_held(const struct region *r)
 {
     return isl_ctx_last_error(r->analysis->ctx) == isl_error_none;

@@ -19,6 +19,8 @@ isl_schedule *keep_schedule(struct region *r, __isl_take isl_schedule *schedule)
 /* Allow isl a fresh budget of operations.  Once it is spent every isl call fails, and nothing
    that was computed since may be trusted. */
 void budget_renew(struct region *r);
+/* Allow only this SHARE of the budget, until it is renewed. */
+void budget_scale(struct region *r, double share);
 /* Has every isl call succeeded since the budget was renewed? */
 bool budget_held(const struct region *r);
 

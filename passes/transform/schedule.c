@@ -1,4 +1,6 @@
 /* schedule.c: interchange, distribution, fusion and skewing, all by isl's scheduler. */
+#include <isl/constraint.h>
+
 #include "passes/analysis/context.h"
 #include "passes/analysis/model.h"
 #include "passes/transform/plan.h"
@@ -9,6 +11,13 @@ enum {
     STATEMENTS_AT_ONCE = 24,
     LARGEST_COEFFICIENT = 20,
     LARGEST_SHIFT = 20
+};
+
+/* The size of a table, as limit_pivots measures it, that gets the whole budget.  The largest that a
+   PolyBench kernel has is twice that, and needs a third of the budget. */
+enum {
+    USUAL_TABLE = 6000,
+    COST_OF_CUTS = 3
 };
 
 static void set_options(isl_ctx *ctx, const struct mapping *mapping)
@@ -26,12 +35,71 @@ static isl_schedule *as_written(const struct region *r, isl_union_set *instances
     return isl_schedule_intersect_domain(isl_schedule_copy(r->analysis->original), instances);
 }
 
+struct census {
+    double constraints;
+    bool has_factors; /* Of a counter, other than 1 and -1. */
+};
+
+static bool has_factor(isl_constraint *constraint, enum isl_dim_type type)
+{
+    bool is_found = false;
+    for (int i = 0; i < isl_constraint_dim(constraint, type); i++) {
+        isl_val *factor = isl_val_abs(isl_constraint_get_coefficient_val(constraint, type, i));
+        is_found |= isl_val_gt_si(factor, 1) == isl_bool_true;
+        isl_val_free(factor);
+    }
+    return is_found;
+}
+
+static isl_stat look_for_factors(isl_constraint *constraint, void *data)
+{
+    struct census *census = data;
+    census->has_factors |=
+        has_factor(constraint, isl_dim_in) || has_factor(constraint, isl_dim_out);
+    isl_constraint_free(constraint);
+    return isl_stat_ok;
+}
+
+static isl_stat count_in_piece(isl_basic_map *piece, void *data)
+{
+    struct census *census = data;
+    isl_stat outcome = isl_stat_ok;
+    census->constraints += isl_basic_map_n_constraint(piece);
+    census->has_factors |= isl_basic_map_dim(piece, isl_dim_div) > 0;
+    if (!census->has_factors)
+        outcome = isl_basic_map_foreach_constraint(piece, look_for_factors, census);
+    isl_basic_map_free(piece);
+    return outcome;
+}
+
+static isl_stat count_in_map(isl_map *map, void *census)
+{
+    const isl_stat outcome = isl_map_foreach_basic_map(map, count_in_piece, census);
+    isl_map_free(map);
+    return outcome;
+}
+
+/* isl counts a pivot as one operation, whatever the size of its table, so a large table gets fewer.
+   The scheduler's has rows for each constraint of DEPENDENCES and columns for each statement.  With
+   factors its solutions are fractions, and each cut that removes one adds a row of longer numbers.
+ */
+static void limit_pivots(struct region *r, isl_union_set *instances, isl_union_map *dependences)
+{
+    struct census census = {0};
+    isl_union_map_foreach_map(dependences, count_in_map, &census);
+    const double size = census.constraints * isl_union_set_n_set(instances) *
+                        (census.has_factors ? COST_OF_CUTS : 1);
+    if (size > USUAL_TABLE)
+        budget_scale(r, USUAL_TABLE / size);
+}
+
 static isl_schedule *reordered(struct region *r, isl_union_set *instances)
 {
     budget_renew(r);
     isl_union_map *dependences = isl_union_map_copy(r->analysis->dependences);
     dependences = isl_union_map_intersect_domain(dependences, isl_union_set_copy(instances));
     dependences = isl_union_map_intersect_range(dependences, isl_union_set_copy(instances));
+    limit_pivots(r, instances, dependences);
 
     isl_schedule_constraints *wanted =
         isl_schedule_constraints_on_domain(isl_union_set_copy(instances));
