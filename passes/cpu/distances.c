@@ -5,6 +5,10 @@
 #include "passes/analysis/model.h"
 #include "passes/cpu/widen.h"
 
+enum {
+    ROWS_UNROLLED = 4 /* If GCC unrolls them all, it multiplies for the address of each. */
+};
+
 struct nest {
     struct region *r;
     struct stmt *rows, *row; /* The two innermost loops. */
@@ -87,7 +91,7 @@ static bool find_nest(struct nest *nest, struct stmt *s)
 }
 
 /* Have the index of the load *BYTE follow the rows in a variable, which is declared by BLOCK and
-   moved on at the end of ROW.  GCC would unroll the rows and multiply for each. */
+   moved on at the end of ROW. */
 static void follow_rows(const struct nest *nest, struct expr **byte, struct stmt *block,
                         struct stmt *row)
 {
@@ -137,8 +141,11 @@ static void add_to_lanes(struct nest *nest, struct var *total)
         row = stmts_join(row, add_groups(nest, total, rest->first, width));
         rest->first = after_groups(r, rest->first, rest->last, width);
     }
-    struct stmt *loop = stmt_copy(r, nest->rows);
+    const struct stmt *like = nest->rows;
+    struct stmt *loop = loop_over(r, like->var, like->first, like->last, like->step);
     loop->body = stmts_join(stmts_join(row, rest), steps->body);
+    loop->var->unroll = ROWS_UNROLLED;
+    stmts_replace(r, loop->body, like->var, expr_var(r, loop->var));
     rows->body = stmts_join(rows->body, loop);
     *nest->rows = *rows;
 }

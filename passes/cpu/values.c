@@ -354,38 +354,40 @@ static struct expr *widen_choice(struct widener *w, struct lane_copy *copy, stru
     return selection(w, test, second, widen_lazily(w, copy, e->args[2], mask, test, false));
 }
 
-/* A quotient of ints is exact in double, and does not trap.  A dividend that is moved half a unit
-   from zero gives the same quotient, and is far enough from any multiple of the divisor for a
-   reciprocal to do. */
-static struct expr *quotient(struct widener *w, struct expr *a, struct expr *b)
+/* Half a unit with the sign of the integer A, as a double. */
+static struct expr *half_towards(struct widener *w, struct expr *a)
 {
     struct region *r = w->r;
-    const int widest = w->widest;
-    struct expr *q;
-    if (b->lanes) {
-        q = in_lanes(w, OP_DIVIDE, TYPE_F64, converted(w, TYPE_F64, a), converted(w, TYPE_F64, b));
-    } else {
-        struct expr *sign =
-            in_lanes(w, OP_BIT_OR, TYPE_I32,
-                     in_lanes(w, OP_SHIFT_RIGHT, TYPE_I32, a, expr_integer(r, TYPE_I32, 31)),
-                     expr_integer(r, TYPE_I32, 1));
-        struct expr *half = in_lanes(w, OP_MULTIPLY, TYPE_F64, converted(w, TYPE_F64, sign),
-                                     expr_real(r, TYPE_F64, 0.5));
-        struct expr *reciprocal =
-            expr_binary(r, OP_DIVIDE, expr_real(r, TYPE_F64, 1), converted(w, TYPE_F64, b));
-        q = in_lanes(w, OP_MULTIPLY, TYPE_F64,
-                     in_lanes(w, OP_ADD, TYPE_F64, converted(w, TYPE_F64, a), half), reciprocal);
-    }
-    w->widest = widest;
-    return converted(w, TYPE_I32, q);
+    struct expr *half = expr_real(r, TYPE_F64, 0.5);
+    if (!type_is_signed(a->type))
+        return half;
+    struct expr *sign = in_lanes(w, OP_SHIFT_RIGHT, a->type, a, expr_integer(r, a->type, 31));
+    sign = in_lanes(w, OP_BIT_OR, a->type, sign, expr_integer(r, a->type, 1));
+    return in_lanes(w, OP_MULTIPLY, TYPE_F64, converted(w, TYPE_F64, sign), half);
 }
 
-/* The int E as a vector, with OTHERWISE in the lanes that are off. */
+/* A quotient of 32 bits is exact in double.  A dividend that is moved half a unit from zero gives
+   the same quotient, and is far enough from any multiple of the divisor for a reciprocal to do. */
+static struct expr *quotient(struct widener *w, struct expr *a, struct expr *b)
+{
+    const int widest = w->widest;
+    struct expr *q = converted(w, TYPE_F64, a), *divisor = converted(w, TYPE_F64, b);
+    if (b->lanes)
+        q = in_lanes(w, OP_DIVIDE, TYPE_F64, q, divisor);
+    else
+        q = in_lanes(w, OP_MULTIPLY, TYPE_F64, in_lanes(w, OP_ADD, TYPE_F64, q, half_towards(w, a)),
+                     expr_binary(w->r, OP_DIVIDE, expr_real(w->r, TYPE_F64, 1), divisor));
+    /* GCC converts ints well in two halves, so they can keep all their lanes. */
+    w->widest = a->type == TYPE_I32 ? widest : w->widest;
+    return converted(w, a->type, q);
+}
+
+/* The integer E as a vector, with OTHERWISE in the lanes that are off. */
 static struct expr *where_on(struct widener *w, struct expr *mask, struct expr *e, int otherwise)
 {
     if (mask)
-        return named(w, selection(w, mask, e, expr_integer(w->r, TYPE_I32, otherwise)));
-    return e->lanes ? e : named(w, in_lanes(w, OP_LANES, TYPE_I32, e, NULL));
+        return named(w, selection(w, mask, e, expr_integer(w->r, e->type, otherwise)));
+    return e->lanes ? e : named(w, in_lanes(w, OP_LANES, e->type, e, NULL));
 }
 
 /* A region of integers may run with floating traps enabled, so idle lanes must not divide by 0. */
@@ -394,8 +396,8 @@ static struct expr *divisor_where_on(struct widener *w, struct expr *mask, struc
     struct region *r = w->r;
     if (e->lanes)
         return where_on(w, mask, e, 1);
-    struct expr *is_zero = expr_binary(r, OP_EQUAL, e, expr_integer(r, TYPE_I32, 0));
-    return mask ? expr_select(r, is_zero, expr_integer(r, TYPE_I32, 1), e) : e;
+    struct expr *is_zero = expr_binary(r, OP_EQUAL, e, expr_integer(r, e->type, 0));
+    return mask ? expr_select(r, is_zero, expr_integer(r, e->type, 1), e) : e;
 }
 
 static struct expr *widen_division(struct widener *w, struct lane_copy *copy, struct expr *e,
@@ -403,7 +405,7 @@ static struct expr *widen_division(struct widener *w, struct lane_copy *copy, st
 {
     const enum type type = held_type(e->type);
     const bool is_constant = e->args[1]->op == OP_INTEGER && e->args[1]->integer > 0;
-    if (type != TYPE_I32 && !is_constant)
+    if (type_size(type) > 4 && !is_constant)
         return each_lane(w, copy, with_operands(w, copy, e, mask), mask);
     struct expr *a = named(w, widen_value(w, copy, e->args[0], mask));
     struct expr *b = named(w, widen_value(w, copy, e->args[1], mask));

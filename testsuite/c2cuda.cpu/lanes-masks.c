@@ -63,6 +63,15 @@ static void divide(int n, const int *divisors, int by, int *sums)
 }
 // { dg-scan *.c {1\.0 / \(double\).*by_} }
 
+static void hash(int n, unsigned by, unsigned *buckets)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) // { dg-optimized "parallel" }
+        buckets[i] = ~(i * i * 40503u) / by + i * by % by + (i * by - 1) % by;
+#pragma kernel_end
+}
+// { dg-scan *.c {unsigned_to_double\(4} }
+
 /* Only the calls that the original makes may set errno. */
 static void roots(int n, const double *x, double least, double *y)
 {
@@ -132,6 +141,8 @@ static void run(int n)
         keys[i] = rand() % 9 - 4;
     divide(n, keys, n & 1 ? 49 : -7, ints);
     print_hash("divide", ints, n * sizeof *ints);
+    hash(n, n % 3 ? n : -n * 1000003u, (unsigned *)ints);
+    print_hash("hash", ints, n * sizeof *ints);
     for (int least = 0; least >= -10; least -= 5) {
         errno = 0;
         roots(n, x, least, y);
