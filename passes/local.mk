@@ -43,7 +43,8 @@ libc2cuda_passes_la_SOURCES = \
 	passes/normalize/normalize.h passes/normalize/promote.c passes/normalize/propagate.c \
 	passes/normalize/inductions.c passes/normalize/inductions.h \
 	passes/normalize/reversals.c passes/analysis/partners.c passes/analysis/partners.h \
-	passes/analysis/streams.c passes/analysis/streams.h passes/cpu/columns.c passes/cpu/reversal.c \
+	passes/analysis/streams.c passes/analysis/streams.h \
+	passes/cpu/butterflies.c passes/cpu/columns.c passes/cpu/reversal.c \
 	passes/normalize/rebase.c passes/normalize/structure.c passes/pipeline.c \
 	passes/transform/extremes.c passes/transform/extremes.h passes/transform/generate.c \
 	passes/transform/generate.h passes/transform/partial.c passes/transform/partial.h \

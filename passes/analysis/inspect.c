@@ -178,6 +178,43 @@ static bool gains_by_inspection(struct region *r, const struct access *access)
     return poly_any_atom(access->offset, is_narrow_index, array);
 }
 
+static bool is_local(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->var && e->var->kind == VAR_LOCAL;
+}
+
+/* Is ACCESS in a row that the outermost loop picks, at a place whose bounds are only a guess?  They
+   may be too wide for the row, as for each transform of a batch. */
+static bool may_seem_to_leave_row(struct region *r, const struct access *access)
+{
+    const struct array *array = access->array;
+    return array->kind == ARRAY_MEMORY && array->is_stored && array->rank > 1 && access->relation &&
+           access->scope->depth && !needs_limits(r, access, 0) &&
+           expr_uses(poly_to_expr(r, access->subscripts[0]), access->scope->loops[0]->var) &&
+           poly_any_atom(access->subscripts[array->rank - 1], is_local, NULL);
+}
+
+/* Plan for WANTED and those accesses too, if one row then stands for all. */
+static bool plan_with_rows(struct region *r, struct inspection *inspection, struct list wanted)
+{
+    struct list all = {0}, in_rows = {0};
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
+        FOR_EACH_ITEM (struct access, access, array->accesses) {
+            if (may_seem_to_leave_row(r, access))
+                list_add(r->arena, &in_rows, access);
+            if (list_find(&wanted, access) >= 0 || list_find(&in_rows, access) >= 0)
+                list_add(r->arena, &all, access);
+        }
+    }
+    if (!in_rows.count || !plan(r, inspection, all))
+        return false;
+    FOR_EACH_ITEM (struct access, access, in_rows)
+        if (stmts_use(inspection->survey->sweeps.items[0], access->scope->loops[0]->var))
+            return false;
+    return true;
+}
+
 static bool refuse_unbounded(struct region *r, struct list needed)
 {
     struct inspection alone;
@@ -214,7 +251,8 @@ bool inspect_ranges(struct region *r)
     }
 
     struct inspection inspection;
-    if (!wanted.count || !plan(r, &inspection, wanted)) {
+    if (!plan_with_rows(r, &inspection, wanted) &&
+        (!wanted.count || !plan(r, &inspection, wanted))) {
         if (!needed.count)
             return true;
         if (!plan(r, &inspection, needed))

@@ -228,15 +228,33 @@ static bool runs_along(const struct stmt *s, const struct axis *axis)
            expr_uses(s->last, axis->high);
 }
 
+/* A jump, or an iteration that may end the program, could skip what the filling computes. */
+static bool may_skip(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return stmt_is_jump(s) || (s->kind == STMT_BLOCK && s->value);
+}
+
+int row_axis(const struct kernel *kernel)
+{
+    const struct stmt *rows = kernel->body;
+    const int axis = kernel->rank == 2 && runs_along(rows, &kernel->axes[1]);
+    if (kernel->rank > 2 || !kernel->rank || kernel->independent != kernel->rank ||
+        !runs_along(rows, &kernel->axes[axis]) || stmt_any(rows, may_skip, NULL))
+        return -1;
+    const struct stmt *columns = rows->body;
+    const bool is_rectangle =
+        runs_along(columns, &kernel->axes[!axis]) && columns->role <= ROLE_VECTOR &&
+        !expr_uses(columns->first, rows->var) && !expr_uses(columns->last, rows->var);
+    return kernel->rank == 1 || is_rectangle ? axis : -1;
+}
+
 /* Take the columns from the second axis of KERNEL, or from a loop that ends each of its points. */
-static bool find_columns(struct tabulation *t, const struct kernel *kernel, int row_axis,
-                         struct list *locals)
+static bool find_columns(struct tabulation *t, const struct kernel *kernel, struct list *locals)
 {
     struct stmt *point = t->rows->body;
     if (kernel->rank == 2) {
         t->columns = point;
-        if (!runs_along(point, &kernel->axes[!row_axis]) || point->role > ROLE_VECTOR)
-            return false;
         point = point->body;
         t->columns->body =
             point->kind == STMT_BLOCK && !point->next ? point : stmt_block(t->r, point);
@@ -256,13 +274,6 @@ static bool find_columns(struct tabulation *t, const struct kernel *kernel, int 
         return false;
     t->columns->body = stmt_block(t->r, t->columns->body);
     return true;
-}
-
-/* A jump, or an iteration that may end the program, could skip what the filling computes. */
-static bool may_skip(const struct stmt *s, const void *data)
-{
-    (void)data;
-    return stmt_is_jump(s) || (s->kind == STMT_BLOCK && s->value);
 }
 
 /* Return whether only the known LOCALS pass from one column to the next.  Give the others to the
@@ -294,15 +305,13 @@ static bool has_same_columns(const struct tabulation *t)
 
 void tabulate_columns(struct region *r, struct kernel *kernel)
 {
-    const int row_axis = kernel->rank == 2 && runs_along(kernel->body, &kernel->axes[1]);
-    if (kernel->rank > 2 || !kernel->rank || kernel->independent != kernel->rank ||
-        !runs_along(kernel->body, &kernel->axes[row_axis]) ||
-        stmt_any(kernel->body, may_skip, NULL))
+    const int axis = row_axis(kernel);
+    if (axis < 0)
         return;
     struct tabulation t = {.r = r, .rows = stmt_copy(r, kernel->body)};
     struct list locals = {0};
     bool has_recurrence = false;
-    if (!find_columns(&t, kernel, row_axis, &locals) || !has_same_columns(&t))
+    if (!find_columns(&t, kernel, &locals) || !has_same_columns(&t))
         return;
     t.block = t.columns->body;
     find_known(&t, locals);
@@ -314,8 +323,8 @@ void tabulate_columns(struct region *r, struct kernel *kernel)
     kernel->body = t.whole;
     if (stmt_any_expr(t.block, is_far, &t))
         return;
-    kernel->axes[row_axis].size = ROWS;
-    kernel->axes[row_axis].multiple = 1;
+    kernel->axes[axis].size = ROWS;
+    kernel->axes[axis].multiple = 1;
     if (kernel->rank == 2)
-        kernel->axes[!row_axis].size = COLUMNS;
+        kernel->axes[!axis].size = COLUMNS;
 }

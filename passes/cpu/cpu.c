@@ -249,7 +249,12 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
 
     hoist_loads(r, kernel->body);
     speculate_loads(r, kernel->body);
+    struct stmt *short_rows = when_rows_are_short(r, kernel);
     tabulate_columns(r, kernel);
+    if (short_rows) {
+        short_rows->otherwise = kernel->body;
+        kernel->body = short_rows;
+    }
     order_reversal(r, kernel);
     add_variants(r, kernel);
 }

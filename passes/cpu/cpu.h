@@ -40,6 +40,14 @@ struct stmt *tile_registers(struct region *r, const struct stmt *body, enum c2cu
 /* Give KERNEL such a body for each instruction set. */
 void add_variants(struct region *r, struct kernel *kernel);
 
+/* If the body of KERNEL is one loop over independent rows, without jumps, and in that one loop over
+   any second axis: return the axis of the rows.  Otherwise -1. */
+int row_axis(const struct kernel *kernel);
+
+/* If KERNEL is a stage of butterflies, return a branch that runs a tile whose rows are short, and
+   has no other arm yet.  Otherwise null. */
+struct stmt *when_rows_are_short(struct region *r, const struct kernel *kernel);
+
 /* If the rows of the tiles of KERNEL share costly values, compute those once for each tile. */
 void tabulate_columns(struct region *r, struct kernel *kernel);
 
