@@ -247,12 +247,12 @@ static void note_errors(struct stmt *s, void *data)
 }
 
 /* Would errno end as it does in the original order? */
-static bool keeps_errno(const struct lane_body *body)
+static bool keeps_errno(const struct lane_body *body, bool is_reversed)
 {
     struct errors errors = {body, 0, true, true};
     if (body->r->options.sets_errno)
         stmts_visit(body->code, note_errors, &errors);
-    return errors.is_timed || errors.is_only_domain || errors.calls <= 1;
+    return errors.is_timed || errors.is_only_domain || (errors.calls <= 1 && !is_reversed);
 }
 
 /* The stores of a loop, and how they move. */
@@ -313,7 +313,8 @@ bool prepare_lanes(struct lane_body *body, const struct stmt *root, const struct
     struct region *r = body->r;
     *body = (struct lane_body){.r = r, .lane = loop->var, .code = stmts_copy(r, loop->body)};
     if (!can_widen(body->code) ||
-        !dissolve_storage(r, &body->code, root, loop, stores_apart(r, loop)) || !keeps_errno(body))
+        !dissolve_storage(r, &body->code, root, loop, stores_apart(r, loop)) ||
+        !keeps_errno(body, loop->step < 0))
         return false;
     struct list carried = {0};
     const struct list assigned = assigned_in(r, body->code);
@@ -327,7 +328,8 @@ bool prepare_lanes(struct lane_body *body, const struct stmt *root, const struct
         else if (is_shared(var) || !add_sum(body, var))
             list_add(r->arena, &carried, var);
     }
-    if (!find_screens(body, &carried, &body->code))
+    /* Lanes always count up. */
+    if ((carried.count && loop->step < 0) || !find_screens(body, &carried, &body->code))
         return false;
     find_divergence(body);
     return true;

@@ -15,7 +15,7 @@ enum {
     CALL = 60,
     GATHERED_LANE = 4,
     MISPREDICTION = 16, /* On average, for a branch that data decide. */
-    REAL_LATENCY = 13,
+    REAL_LATENCY = 16,
     STARTING_VECTORS = 40 /* What a loop that the compiler has vectorised spends on its ends. */
 };
 
@@ -58,10 +58,9 @@ double expected_trips(const struct stmt *loop)
         return loop->trips;
     if (loop->kind != STMT_FOR)
         return 2 * ROW_OF_DATA;
+    const double span = (double)loop->last->integer - (double)loop->first->integer;
     if (loop->first->op == OP_INTEGER && loop->last->op == OP_INTEGER)
-        return fmax(
-            ((double)loop->last->integer - (double)loop->first->integer) / (double)loop->step + 1,
-            0);
+        return fmax(span / (double)loop->step + 1, 0);
     if (expr_any(loop->first, is_data, NULL) || expr_any(loop->last, is_data, NULL))
         return ROW_OF_DATA;
     const bool is_window = expr_any(loop->first, is_negation, NULL) ||
@@ -80,7 +79,19 @@ static double cost_of_load(const struct expr *e)
         return GATHERED_LANE * e->lanes;
     if (bytes == type_size(e->type))
         return e->arity == 2 ? 1 : type_size(e->type) < 4 ? 6 : 2;
-    return bytes >= 3 && bytes <= 5 && e->lanes == 8 && type_size(e->type) < 4 ? 4 : 2 * e->lanes;
+    const bool is_shuffled = bytes >= 3 && bytes <= 5 && e->lanes == 8 && type_size(e->type) < 4;
+    return is_shuffled ? 4 : 2 * e->lanes + 4;
+}
+
+static double cost_of_division(const struct expr *e)
+{
+    if (type_is_float(e->type))
+        return e->lanes * type_size(e->type) > 32 ? 2 * DIVISION : DIVISION;
+    if (e->args[1]->op != OP_INTEGER)
+        return INTEGER_DIVISION;
+    if (__builtin_popcountll((uint64_t)e->args[1]->integer) == 1)
+        return type_is_signed(e->type) ? 3 : 1;
+    return e->lanes && type_size(e->type) == 8 ? 6 * e->lanes : 4;
 }
 
 static double cost_of_operation(const struct expr *e)
@@ -102,19 +113,13 @@ static double cost_of_operation(const struct expr *e)
     case OP_CONVERT:
         if (type_is_float(e->type) == type_is_float(e->args[0]->type))
             return e->lanes ? 1 : type_is_float(e->type);
-        return e->lanes && !type_is_float(e->type) && is_wide ? 4 * e->lanes : 2;
+        return is_wide ? 4 * e->lanes : 2;
     case OP_MULTIPLY:
         return is_wide ? (e->args[1]->op == OP_INTEGER ? 2 : 6) : 1;
     case OP_DIVIDE:
     case OP_REMAINDER:
     case OP_FLOOR_DIVIDE:
-        if (type_is_float(e->type))
-            return e->lanes * type_size(e->type) > 32 ? 2 * DIVISION : DIVISION;
-        if (e->args[1]->op != OP_INTEGER)
-            return INTEGER_DIVISION;
-        if (__builtin_popcountll((uint64_t)e->args[1]->integer) == 1)
-            return type_is_signed(e->type) ? 3 : 1;
-        return is_wide ? 6 * e->lanes : 4;
+        return cost_of_division(e);
     case OP_CALL:
         if (strcmp(e->function->name, "sqrt") == 0)
             return ROOT;
@@ -169,20 +174,23 @@ static bool assigns(const struct stmt *s, const void *var)
     return stmt_assigned(s) == var;
 }
 
-/* The longest chain of real operations in E that starts from what an earlier iteration of LOOP has
-   left; negative if there is none. */
+/* Might E be a variable or an element that an earlier iteration of LOOP has set? */
+static bool is_handed_on(const struct stmt *loop, const struct expr *e)
+{
+    if (e->var)
+        return stmts_any(loop->body, assigns, e->var) && is_exposed(loop->body, NULL, e->var);
+    return loop->loop && loop->loop->why != WHY_NONE &&
+           stmts_any(loop->body, stores_to, e->access->array);
+}
+
+/* The longest chain of real operations in E that starts from such a value; negative if none does.
+ */
 static double latency_of(const struct stmt *loop, const struct expr *e)
 {
     if (!type_is_float(e->type))
         return -1;
-    if (e->var)
-        return stmts_any(loop->body, assigns, e->var) && is_exposed(loop->body, NULL, e->var) ? 0
-                                                                                              : -1;
-    if (e->op == OP_LOAD)
-        return !loop->role && loop->loop && loop->loop->why &&
-                       stmts_any(loop->body, stores_to, e->access->array)
-                   ? 0
-                   : -1;
+    if (e->var || e->op == OP_LOAD)
+        return is_handed_on(loop, e) ? 0 : -1;
     double longest = -1;
     for (int i = 0; i < e->arity; i++)
         longest = fmax(longest, latency_of(loop, e->args[i]));

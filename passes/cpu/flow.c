@@ -31,7 +31,7 @@ bool stmt_reads(const struct stmt *s, const struct var *var)
     return false;
 }
 
-static bool diverges(const struct lane_body *body, const struct stmt *s)
+bool diverges(const struct lane_body *body, const struct stmt *s)
 {
     return body && list_find(&body->divergent, s) >= 0;
 }
@@ -193,19 +193,19 @@ static void uncount(struct lane_body *body, struct stmt *s)
     *s = *block;
 }
 
-static bool is_screened(const struct lane_body *body, const struct stmt *s)
+const struct screen *screen_of(const struct lane_body *body, const struct stmt *s)
 {
     FOR_EACH_ITEM (struct screen, screen, body->screens)
         if (screen->block == s)
-            return true;
-    return false;
+            return screen;
+    return NULL;
 }
 
 static void spread_divergence(struct lane_body *body, struct stmt *first)
 {
     struct arena *arena = body->r->arena;
     FOR_EACH_STMT (s, first) {
-        if (is_screened(body, s))
+        if (screen_of(body, s))
             continue;
         if (s->kind == STMT_FOR && !body->has_same_bounds &&
             (is_varying(body, s->first) || is_varying(body, s->last)))

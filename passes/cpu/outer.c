@@ -2,10 +2,12 @@
 
    Register tiles come first.  Of the other loops, an outer one is taken only if that is expected to
    be clearly faster than the best that can be done inside it. */
+#include <stdlib.h>
+
 #include "passes/cpu/cpu.h"
 #include "passes/cpu/widen.h"
 
-static const double LEAST_GAIN = 1.25;
+static const double LEAST_GAIN = 1.25, GAIN_OF_TILES = 8;
 
 struct tuner {
     struct region *r;
@@ -24,7 +26,7 @@ static void replace(struct stmt *s, const struct stmt *other)
 
 static bool is_candidate(struct region *r, const struct stmt *s)
 {
-    return s->kind == STMT_FOR && s->step == 1 && expected_trips(s) >= 8 &&
+    return s->kind == STMT_FOR && llabs(s->step) == 1 && expected_trips(s) >= 8 &&
            !stmts_jump_to(s->body, s) && !stmt_jumps_out(s) && is_free_in_memory(r, s);
 }
 
@@ -52,7 +54,7 @@ static double tune_loop(struct tuner *t, struct stmt *loop)
     const double otherwise = tune_inside(t, loop);
     if (!strips.code || strips.cost * LEAST_GAIN > otherwise)
         return otherwise;
-    if (loop->loop)
+    if (loop->loop && loop->step > 0)
         loop->loop->lanes = strips.lanes;
     replace(loop, strips.code);
     t->regroups = regroups || strips.regroups;
@@ -63,8 +65,8 @@ static double tune_loop(struct tuner *t, struct stmt *loop)
 static double tune_candidate(struct tuner *t, struct stmt *s)
 {
     struct region *r = t->r;
-    struct stmt *interior;
-    const struct stmt *split = split_interior(r, s, &interior);
+    struct stmt *interior = NULL;
+    const struct stmt *split = s->step > 0 ? split_interior(r, s, &interior) : NULL;
     if (!split)
         return tune_loop(t, s);
     struct tuner trial = *t;
@@ -89,7 +91,7 @@ static double tune_stmt(struct tuner *t, struct stmt *s)
     if (tiles) {
         replace(s, tiles);
         t->has_changed = true;
-        return cost / 8;
+        return cost / GAIN_OF_TILES;
     }
     if (is_candidate(t->r, s))
         return tune_candidate(t, s);

@@ -275,8 +275,9 @@ static int add_remainder(struct stripper *s, double scalar, double *cost)
     return least;
 }
 
-/* Add the loops over vectors and the rest of LOOP, and return what they cost. */
-static double add_loops(struct stripper *s, const struct stmt *loop)
+/* Add the loops over vectors for LOOP, and return what they cost.  Say in LEAVES_REST whether the
+   original may be left with some iterations. */
+static double add_strips(struct stripper *s, const struct stmt *loop, bool *leaves_rest)
 {
     struct region *r = s->r;
     const int width = s->vectors * s->lanes;
@@ -288,13 +289,27 @@ static double add_loops(struct stripper *s, const struct stmt *loop)
     add_strip(s, groups, width);
 
     double cost = groups.cost * fmax(expected_trips(loop) / width - 0.5, 0);
-    if (add_remainder(s, scalar, &cost) > 1 || groups.steps) {
-        struct stmt *rest = stmt_copy(r, loop);
-        rest->first = s->first;
-        rest->last = s->last;
-        append(s->block, rest);
-    }
-    return groups.steps ? cost * WAITING : cost;
+    *leaves_rest = add_remainder(s, scalar, &cost) > 1 || groups.steps;
+    return (groups.steps ? cost * WAITING : cost) + STARTING_COST * (1 + s->body.sums.count);
+}
+
+/* Add the strips to WHOLE, and then a copy of LOOP for what they leave. */
+static void add_to_whole(const struct stripper *s, struct stmt *whole, const struct stmt *loop,
+                         bool leaves_rest)
+{
+    struct region *r = s->r;
+    /* A few light iterations would not repay the adding up of lanes. */
+    const bool needs_vector = s->body.sums.count && !stmts_have_loop(loop->body);
+    struct expr *is_long =
+        expr_binary(r, OP_LESS_EQUAL, offset_by(r, s->first, s->lanes - 1), s->last);
+    append(whole, needs_vector ? stmt_if(r, loop->location, is_long, s->block, NULL) : s->block);
+    if (!leaves_rest && !needs_vector)
+        return;
+    struct stmt *rest = stmt_copy(r, loop);
+    rest->first = s->first;
+    rest->last = s->last;
+    rest->step = 1;
+    append(whole, rest);
 }
 
 struct strips loop_in_lanes(struct region *r, const struct stmt *root, const struct stmt *loop)
@@ -302,15 +317,19 @@ struct strips loop_in_lanes(struct region *r, const struct stmt *root, const str
     struct stripper s = {.r = r, .body.r = r, .widest = 4, .lanes = VECTOR_BYTES / 4};
     if (!prepare_lanes(&s.body, root, loop))
         return (struct strips){0};
+    struct stmt *whole = stmt_block(r, NULL);
     s.block = stmt_block(r, NULL);
-    s.first = name_value(r, s.block, "from", loop->first);
-    s.last = name_value(r, s.block, "to", loop->last);
+    s.first = name_value(r, whole, "from", loop->step > 0 ? loop->first : loop->last);
+    s.last = name_value(r, whole, "to", loop->step > 0 ? loop->last : loop->first);
     s.widest = make_strip(&s, 1, s.lanes, false).widest > 4 ? 8 : 4;
     s.lanes = VECTOR_BYTES / s.widest;
     s.vectors = choose_vectors(&s.body);
+
+    bool leaves_rest;
     start_partials(&s);
-    const double cost = add_loops(&s, loop) + STARTING_COST * (1 + s.body.sums.count);
+    const double cost = add_strips(&s, loop, &leaves_rest);
     for (int k = 0; k < s.body.sums.count; k++)
         finish_sum(&s, k);
-    return (struct strips){s.block, cost, s.lanes, has_real_sum(&s.body)};
+    add_to_whole(&s, whole, loop, leaves_rest);
+    return (struct strips){whole, cost, s.lanes, has_real_sum(&s.body)};
 }

@@ -5,7 +5,7 @@
 #include "passes/cpu/widen.h"
 
 enum {
-    FEW_OPERATIONS = 24 /* Cheaper to do for no lane than to skip. */
+    FEW_OPERATIONS = 48 /* Cheaper to do for no lane than to skip. */
 };
 
 /* A loop or block that is being widened. */
@@ -17,11 +17,6 @@ struct label {
 };
 
 static void widen_list(struct widener *w, const struct stmt *first, const struct label *labels);
-
-static bool diverges(const struct widener *w, const struct stmt *s)
-{
-    return list_find(&w->body->divergent, s) >= 0;
-}
 
 static struct expr *as_truth(struct widener *w, struct var *mask)
 {
@@ -151,9 +146,9 @@ static void widen_uniform_branch(struct widener *w, const struct stmt *s,
 
 static void widen_jump(struct widener *w, const struct stmt *s, const struct label *label)
 {
-    while (label->original != s->label)
+    while (label->outer && label->original != s->label)
         label = label->outer;
-    if (!diverges(w, s->label)) {
+    if (!diverges(w->body, s->label)) {
         add_stmt(w, stmt_jump(w->r, s->kind, label->widened));
         return;
     }
@@ -181,7 +176,7 @@ static void widen_iterations(struct widener *w, struct label *label)
     const struct stmt *s = label->original;
     struct stmt *loop = label->widened, **const end = w->end;
     w->end = &loop->body;
-    if (diverges(w, s) || loses_lanes(w->body, s)) {
+    if (diverges(w->body, s) || loses_lanes(w->body, s)) {
         w->presence = FEW_ON;
         add_stmt(w, stmt_if(w->r, s->location, expr_unary(w->r, OP_NOT, some_lane_is_on(w)),
                             stmt_jump(w->r, STMT_LEAVE, loop), NULL));
@@ -189,7 +184,7 @@ static void widen_iterations(struct widener *w, struct label *label)
     }
     if (w->steps && w->presence == FEW_ON && !(s->kind == STMT_FOR && loop_is_short(s)))
         count_step(w);
-    if (stmts_any(s->body, is_repeat_of, s) && diverges(w, s))
+    if (stmts_any(s->body, is_repeat_of, s) && diverges(w->body, s))
         label->repeating = new_masks(w, "repeating", false);
     forget_loads(w, s);
     widen_here(w, s->body, label);
@@ -204,7 +199,8 @@ static void widen_compound(struct widener *w, const struct stmt *s, const struct
     struct label label = {.original = s, .outer = outer};
     /* If all lanes that enter come to the end, there is no need to follow them there. */
     const bool loses = loses_lanes(w->body, s);
-    struct expr **after = diverges(w, s) ? new_masks(w, loses ? "left" : "entered", !loses) : NULL;
+    struct expr **after =
+        diverges(w->body, s) ? new_masks(w, loses ? "left" : "entered", !loses) : NULL;
     label.left = loses ? after : NULL;
     label.widened = s->kind == STMT_FOR ? stmt_for(r, s->var, in_first_lane(w, w->copies, s->first),
                                                    in_first_lane(w, w->copies, s->last), NULL)
@@ -263,19 +259,11 @@ static bool is_uniform_assignment(const struct widener *w, const struct stmt *s)
     return is_private(w, stmt_assigned(s), false);
 }
 
-static const struct screen *screen_of(const struct widener *w, const struct stmt *s)
-{
-    FOR_EACH_ITEM (struct screen, screen, w->body->screens)
-        if (screen->block == s)
-            return screen;
-    return NULL;
-}
-
 static void widen_stmt(struct widener *w, const struct stmt *s, const struct label *labels)
 {
     w->at = s;
-    if (screen_of(w, s)) {
-        widen_screen(w, screen_of(w, s));
+    if (screen_of(w->body, s)) {
+        widen_screen(w, screen_of(w->body, s));
     } else if (is_uniform_assignment(w, s)) {
         repeat_stmt(w, s, 1);
     } else if (w->lanes == 1 && !stmt_has_loop(s)) {
@@ -284,7 +272,7 @@ static void widen_stmt(struct widener *w, const struct stmt *s, const struct lab
         for (int i = 0; i < w->count; i++)
             widen_assignment(w, &w->copies[i], s, mask_of(w, &w->copies[i]));
     } else if (s->kind == STMT_IF) {
-        (diverges(w, s) ? widen_divergent_branch : widen_uniform_branch)(w, s, labels);
+        (diverges(w->body, s) ? widen_divergent_branch : widen_uniform_branch)(w, s, labels);
     } else if (stmt_is_jump(s)) {
         widen_jump(w, s, labels);
     } else if (s->kind != STMT_FORGET) {
@@ -293,20 +281,15 @@ static void widen_stmt(struct widener *w, const struct stmt *s, const struct lab
     forget_loads(w, s);
 }
 
-static bool is_worth_skipping(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->op == OP_LOAD && e->access->is_store;
-}
-
 /* Must S, and what follows it, be skipped if no lane is on?  Or had it better be? */
 static bool needs_lanes(struct widener *w, const struct stmt *s)
 {
-    if (stmt_is_loop(s) || (s->kind == STMT_IF && !diverges(w, s)) || is_uniform_assignment(w, s))
+    if (stmt_is_loop(s) || (s->kind == STMT_IF && !diverges(w->body, s)) ||
+        is_uniform_assignment(w, s))
         return stmt_is_loop(s) || expr_may_fault(s->value);
     if (s->kind != STMT_ASSIGN)
         return false;
-    return expr_any(s->target, is_worth_skipping, NULL) || cost_of(w->r, s) > FEW_OPERATIONS * 2;
+    return s->target->op == OP_LOAD || cost_of(w->r, s) > FEW_OPERATIONS;
 }
 
 static void widen_list(struct widener *w, const struct stmt *first, const struct label *labels)
@@ -374,7 +357,7 @@ struct stmt *widen_body(struct widener *w, struct expr *last)
     w->is_alive = true;
     if (w->lanes > 1 && (last || body->divergent.count))
         start_masks(w, last);
-    widen_list(w, body->code, NULL);
+    widen_list(w, body->code, &(struct label){.widened = block});
     FOR_EACH_ITEM (struct var, var, body->privates) {
         if (is_private(w, var, false)) {
             list_add(w->r->arena, &w->locals, var);

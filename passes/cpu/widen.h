@@ -2,7 +2,7 @@
 
    Where the iterations part ways, a mask says which lanes are on, and the others wait for the code
    to reach the place that they have gone to.  A lane that is off may compute anything, but it
-   touches no memory, does not trap, sets no errno and keeps no loop going. */
+   does not store, trap, set errno or keep a loop going. */
 #ifndef C2CUDA_WIDEN_H
 #define C2CUDA_WIDEN_H
 
@@ -85,6 +85,10 @@ void find_divergence(struct lane_body *body);
 /* May E differ between iterations?  Within one row? */
 bool is_varying(const struct lane_body *body, const struct expr *e);
 bool varies_in_row(const struct lane_body *body, const struct expr *e);
+/* May lanes wait in S, or at its end?  BODY may be null. */
+bool diverges(const struct lane_body *body, const struct stmt *s);
+/* The screen whose block S is, or null. */
+const struct screen *screen_of(const struct lane_body *body, const struct stmt *s);
 /* Do some lanes leave S while others stay? */
 bool loses_lanes(const struct lane_body *body, const struct stmt *s);
 
@@ -93,7 +97,7 @@ bool loses_lanes(const struct lane_body *body, const struct stmt *s);
 /* Do the iterations of the counted LOOP reach no element that another stores to? */
 bool is_free_in_memory(struct region *r, const struct stmt *loop);
 /* Prepare BODY for the iterations of LOOP, which is in the list ROOT and has no conflicts in
-   memory. Return false if they cannot go side by side. */
+   memory.  Return false if they cannot go side by side. */
 bool prepare_lanes(struct lane_body *body, const struct stmt *root, const struct stmt *loop);
 /* Likewise if all that the code assigns is private. */
 bool prepare_private_lanes(struct lane_body *body);
@@ -115,6 +119,7 @@ struct stmt *widen_body(struct widener *w, struct expr *last);
 
 /* values.c.  A MASK is a truth value with lanes, or null if all lanes are on. */
 
+/* S may be a list. */
 void add_stmt(struct widener *w, struct stmt *s);
 void add_rare_branch(struct widener *w, struct expr *test, struct stmt *body,
                      struct stmt *otherwise);
@@ -129,6 +134,7 @@ struct expr *lane_numbers(struct widener *w, enum type type);
 /* OP on A and, unless it is null, B.  The result has lanes if they have, or if OP makes them. */
 struct expr *in_lanes(struct widener *w, enum op op, enum type type, struct expr *a,
                       struct expr *b);
+/* The lanes of MASK where TEST holds. */
 struct expr *both(struct widener *w, struct expr *mask, struct expr *test);
 struct expr *any_lane(struct widener *w, struct expr *mask);
 /* Return E, having put it in a variable if it is more than one. */
@@ -187,7 +193,7 @@ struct strips {
     bool regroups; /* A floating sum has changed its order. */
 };
 
-/* LOOP is in the list ROOT, counts up by one and has no conflicts in memory. */
+/* LOOP is in the list ROOT, counts by one and has no conflicts in memory. */
 struct strips loop_in_lanes(struct region *r, const struct stmt *root, const struct stmt *loop);
 
 struct expr *lane_of(struct region *r, struct var *vector, int lane);

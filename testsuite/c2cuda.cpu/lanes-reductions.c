@@ -76,6 +76,25 @@ static int count_matches(int n, const char *text, const char *word, int length)
     return matches;
 }
 
+/* Lanes count up, which a sum allows and a choice does not. */
+static double count_down(int n, const float *x, int *at)
+{
+    double downwards = 0;
+    float low = 50;
+#pragma kernel_start reduction(+ : downwards)
+    for (int i = n - 1; i >= 0; i--) // { dg-optimized "parallel" }
+        downwards += 1.0 / (i + 1);
+    for (int i = n - 1; i >= 0; i--) { // { dg-optimized "parallel" }
+        if (x[i] < low) {
+            low = x[i];
+            *at = i;
+        }
+    }
+#pragma kernel_end
+    return downwards;
+}
+// { dg-scan *.c {vector\(double, 4\) downwards_} }
+
 /* Without leave to regroup, a sum stays in order. */
 static void sum_rows(int n, const double *x, double *sums)
 {
@@ -101,11 +120,14 @@ static void run(int n, double *area, double *squares)
         text[i] = rand() % 4 == 0;
         is_open[i / n] = rand() % 3;
     }
-    *area += integrate(-n, n * n) + 1e30 * integrate(1L << 40, n);
+    *area += integrate(-n, n * n) + 1e22 * integrate(1L << 40, 100 * n);
     *squares += relax(n, old, u, &most);
     print_hash("relax", u, n * n * sizeof *u);
     choose(n, x, is_open);
     printf("%a %d\n", most, count_matches(n * n, text, "\0\0\1\0", 4));
+    int at = -1;
+    *squares += count_down(n * n, x, &at);
+    printf("%d\n", at);
     sum_rows(n, old, u);
     print_hash("rows", u, n * sizeof *u);
 }
