@@ -255,50 +255,91 @@ static bool keeps_errno(const struct lane_body *body, bool is_reversed)
     return errors.is_timed || errors.is_only_domain || (errors.calls <= 1 && !is_reversed);
 }
 
-/* The stores of a loop, and how they move. */
-struct stores {
+/* Where an iteration of LOOP reaches ARRAY: from BASE + LOW to BASE + HIGH. */
+struct reach {
     struct region *r;
     const struct stmt *loop;
-    const struct expr *target;
-    struct poly index;
-    int64_t step;
+    const struct array *array;
+    struct poly base;
+    int64_t low, high;
+    bool is_found, is_unknown;
 };
 
-static bool may_meet(const struct expr *e, const void *data)
+struct offsets {
+    struct region *r;
+    const struct stmt *loop;
+    struct poly index;
+    int64_t low, high;
+};
+
+/* Copies of one statement share their counters, and may have other limits. */
+static bool shares_counter(const struct stmt *s, const void *data)
 {
-    const struct stores *stores = data;
-    if (e->op != OP_LOAD || e->access->array != stores->target->access->array)
-        return false;
-    struct region *r = stores->r;
-    const struct poly gap =
-        poly_subtract(r, poly_modular(r, e->args[0], NULL, NULL), stores->index);
-    return poly_degree(gap) > 0 || (gap.count && poly_constant_part(gap) % stores->step == 0);
+    const struct stmt *loop = data;
+    return s != loop && s->kind == STMT_FOR && s->var == loop->var;
+}
+
+/* Move the counter of S, if it has constant limits, out of the index and into its range. */
+static void take_counter(struct stmt *s, void *data)
+{
+    struct offsets *offsets = data;
+    struct region *r = offsets->r;
+    int64_t least, most;
+    if (s->kind != STMT_FOR || !has_constant_limits(s, &least, &most) ||
+        stmt_any(offsets->loop, shares_counter, s))
+        return;
+    struct expr *counter = expr_var(r, s->var);
+    const int64_t factor = poly_constant_part(poly_coefficient(r, offsets->index, counter));
+    if (type_wrap(TYPE_I16, factor) != factor)
+        return;
+    offsets->index = poly_subtract(r, offsets->index, poly_scale(r, poly_atom(r, counter), factor));
+    offsets->low += factor * (factor > 0 ? least : most);
+    offsets->high += factor * (factor > 0 ? most : least);
+}
+
+static void extend_reach(struct expr *e, void *data)
+{
+    struct reach *reach = data;
+    struct region *r = reach->r;
+    if (e->op != OP_LOAD || e->access->array != reach->array)
+        return;
+    const struct poly index = poly_modular(r, e->args[0], NULL, NULL);
+    const int64_t constant = poly_constant_part(index);
+    struct offsets offsets = {r, reach->loop, poly_subtract(r, index, poly_constant(r, constant)),
+                              constant, constant};
+    stmts_visit(reach->loop->body, take_counter, &offsets);
+    reach->is_unknown |= e->lanes || type_wrap(TYPE_I32, constant) != constant ||
+                         (reach->is_found && !poly_equal(reach->base, offsets.index));
+    reach->low = reach->is_found && reach->low < offsets.low ? reach->low : offsets.low;
+    reach->high = reach->is_found && reach->high > offsets.high ? reach->high : offsets.high;
+    reach->base = offsets.index;
+    reach->is_found = true;
 }
 
 static bool changes_within(const struct expr *e, const void *data)
 {
-    const struct stores *stores = data;
-    return e->var != stores->loop->var && !is_fixed_in(stores->loop, e);
+    const struct stmt *loop = data;
+    return e->var != loop->var && !is_fixed_in(loop, e);
 }
 
+/* Is S a store to an array where the stretches that the iterations reach might overlap? */
 static bool may_conflict(const struct stmt *s, const void *data)
 {
-    struct stores stores = *(const struct stores *)data;
+    struct reach reach = *(const struct reach *)data;
     if (s->kind != STMT_ASSIGN || s->target->op != OP_LOAD)
         return false;
-    const struct expr *step = step_along(stores.r, s->target, stores.loop->var);
-    if (!step || step->op != OP_INTEGER || !step->integer || !s->target->access->array->is_uniform)
-        return true;
-    stores.target = s->target;
-    stores.index = poly_modular(stores.r, s->target->args[0], NULL, NULL);
-    stores.step = step->integer;
-    return poly_any_atom(stores.index, changes_within, &stores) ||
-           stmt_any_expr(stores.loop, may_meet, &stores);
+    reach.array = s->target->access->array;
+    stmts_visit_exprs(reach.loop->body, extend_reach, &reach);
+    const struct poly step =
+        poly_coefficient(reach.r, reach.base, expr_var(reach.r, reach.loop->var));
+    return reach.is_unknown || !reach.array->is_uniform || poly_degree(step) > 0 ||
+           reach.high < reach.low || poly_content(step) <= reach.high - reach.low ||
+           poly_any_atom(reach.base, changes_within, reach.loop);
 }
 
 static bool stores_apart(struct region *r, const struct stmt *loop)
 {
-    return !stmts_any(loop->body, may_conflict, &(struct stores){.r = r, .loop = loop});
+    return !stmts_any(loop->body, may_conflict, &(struct reach){.r = r, .loop = loop});
 }
 
 bool is_free_in_memory(struct region *r, const struct stmt *loop)

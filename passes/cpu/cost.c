@@ -58,9 +58,9 @@ double expected_trips(const struct stmt *loop)
         return loop->trips;
     if (loop->kind != STMT_FOR)
         return 2 * ROW_OF_DATA;
-    const double span = (double)loop->last->integer - (double)loop->first->integer;
-    if (loop->first->op == OP_INTEGER && loop->last->op == OP_INTEGER)
-        return fmax(span / (double)loop->step + 1, 0);
+    int64_t least, most;
+    if (has_constant_limits(loop, &least, &most))
+        return fmax((double)(most - least) / (double)llabs(loop->step) + 1, 0);
     if (expr_any(loop->first, is_data, NULL) || expr_any(loop->last, is_data, NULL))
         return ROW_OF_DATA;
     const bool is_window = expr_any(loop->first, is_negation, NULL) ||

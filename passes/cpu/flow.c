@@ -116,6 +116,25 @@ bool is_fixed_in(const struct stmt *loop, const struct expr *e)
     return !expr_any(e, may_change_in, loop);
 }
 
+/* E, if it is a small constant, or such an operand of it if it is an OP; otherwise null. */
+static const struct expr *constant_in(const struct expr *e, enum op op)
+{
+    if (e->op == op) {
+        const struct expr *first = constant_in(e->args[0], op);
+        return first ? first : constant_in(e->args[1], op);
+    }
+    return e->op == OP_INTEGER && type_wrap(TYPE_I32, e->integer) == e->integer ? e : NULL;
+}
+
+bool has_constant_limits(const struct stmt *loop, int64_t *least, int64_t *most)
+{
+    const struct expr *low = constant_in(loop->step > 0 ? loop->first : loop->last, OP_MAX);
+    const struct expr *high = constant_in(loop->step > 0 ? loop->last : loop->first, OP_MIN);
+    *least = low ? low->integer : 0;
+    *most = high ? high->integer : 0;
+    return low && high;
+}
+
 static bool differs_in_row(const struct expr *e, const void *data)
 {
     const struct lane_body *body = data;

@@ -29,6 +29,24 @@ static void blur(int w, int h, int r, const uint8_t *rgb, uint8_t *out)
 }
 // { dg-scan *.c {spaced_elements\(&rgb_} }
 
+/* The channels are too few for lanes, so the pixels take them. */
+static void smear(int w, int h, int r, const uint8_t *pixels, uint8_t *out)
+{
+#pragma kernel_start
+    for (int y = 0; y < h; y++) { // { dg-optimized "parallel" }
+        for (int x = 0; x < w; x++) {
+            for (int c = 0; c < 2; c++) {
+                int sum = 0;
+                for (int dx = -r; dx <= r; dx++)
+                    sum += pixels[(y * w + clamp(x + dx, 0, w - 1)) * 3 + c];
+                out[(y * w + x) * 2 + c] = sum / (2 * r + 1);
+            }
+        }
+    }
+#pragma kernel_end
+}
+// { dg-scan *.c {spaced_elements\(&pixels_} }
+
 static void average(int w, int h, int r, const uint8_t *grey, uint8_t *out)
 {
 #pragma kernel_start
@@ -103,6 +121,8 @@ static void run(int w, int h, int r)
         grey[i / 3] = rgb[i] = rand();
     blur(w, h, r, rgb, out);
     print_hash("blur", out, 2 * w * h);
+    smear(w, h, r, rgb, out);
+    print_hash("smear", out, 2 * w * h);
     average(w, h, r, grey, out);
     print_hash("average", out, w * h);
     wrap(w * h, r * r * r, r & 1 ? 255 : 300, grey, out);
