@@ -87,7 +87,7 @@ static struct expr *resolve(struct finder *f, struct expr *e, struct scope *scop
 /* Resolve operand I of E, which the earlier operands may skip. */
 static struct expr *resolve_operand(struct finder *f, struct expr *e, int i, struct scope *scope)
 {
-    const bool is_lazy = i > 0 && (e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT);
+    const bool is_lazy = may_skip_operand(e, i);
     const bool was_lazy = f->is_lazy;
     bool is_exact = true;
     if (is_lazy && expr_any(e->args[i], is_access, NULL))

@@ -178,12 +178,6 @@ static bool gains_by_inspection(struct region *r, const struct access *access)
     return poly_any_atom(access->offset, is_narrow_index, array);
 }
 
-static bool is_local(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->var && e->var->kind == VAR_LOCAL;
-}
-
 /* Is ACCESS in a row that the outermost loop picks, at a place whose bounds are only a guess?  They
    may be too wide for the row, as for each transform of a batch. */
 static bool may_seem_to_leave_row(struct region *r, const struct access *access)
@@ -192,7 +186,7 @@ static bool may_seem_to_leave_row(struct region *r, const struct access *access)
     return array->kind == ARRAY_MEMORY && array->is_stored && array->rank > 1 && access->relation &&
            access->scope->depth && !needs_limits(r, access, 0) &&
            expr_uses(poly_to_expr(r, access->subscripts[0]), access->scope->loops[0]->var) &&
-           poly_any_atom(access->subscripts[array->rank - 1], is_local, NULL);
+           poly_any_atom(access->subscripts[array->rank - 1], expr_is_local, NULL);
 }
 
 /* Plan for WANTED and those accesses too, if one row then stands for all. */

@@ -100,9 +100,9 @@ static bool chooses_when(const struct pairing *p, struct expr *test, bool holds,
 static bool reaches_freely(const struct pairing *p, const struct expr *e,
                            const struct access *access, enum choice choice)
 {
-    const bool is_lazy = e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT;
     for (int i = 0; i < e->arity; i++)
-        if (!(is_lazy && i > 0 && chooses_when(p, e->args[0], e->op != OP_OR && i == 1, choice)) &&
+        if (!(may_skip_operand(e, i) &&
+              chooses_when(p, e->args[0], e->op != OP_OR && i == 1, choice)) &&
             reaches_freely(p, e->args[i], access, choice))
             return true;
     return e->access == access;

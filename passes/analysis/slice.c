@@ -83,11 +83,10 @@ static struct stmt *guarded(struct slicer *c, struct expr *condition, bool wante
 
 static struct stmt *probes_in(struct slicer *c, struct expr *e)
 {
-    const bool is_lazy = e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT;
     struct stmt *code = NULL;
     for (int i = 0; i < e->arity; i++) {
         struct stmt *inner = probes_in(c, e->args[i]);
-        if (inner && is_lazy && i > 0)
+        if (inner && may_skip_operand(e, i))
             inner = guarded(c, e->args[0], e->op != OP_OR && i == 1, inner);
         code = stmts_join(code, inner);
     }

@@ -139,7 +139,6 @@ static void add_probes(struct walk *walk, struct expr *load, int64_t pace)
 static struct expr *probed_ahead(struct walk *walk, struct expr *e)
 {
     struct region *r = walk->r;
-    const bool is_lazy = e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT;
     const int64_t pace = e->op == OP_LOAD && may_be_unmapped(e->access) ? pace_of(walk, e) : 0;
     if (pace) {
         add_probes(walk, e, pace);
@@ -151,7 +150,7 @@ static struct expr *probed_ahead(struct walk *walk, struct expr *e)
     }
     struct expr *args[COUNT(e->args)] = {NULL};
     for (int i = 0; i < e->arity; i++)
-        args[i] = is_lazy && i > 0 ? e->args[i] : probed_ahead(walk, e->args[i]);
+        args[i] = may_skip_operand(e, i) ? e->args[i] : probed_ahead(walk, e->args[i]);
     return expr_rebuild(r, e, args);
 }
 

@@ -35,12 +35,6 @@ static bool differs_by_row(const struct expr *e, const void *data)
     return e->var == t->rows->var || e->op == OP_INVOKE;
 }
 
-static bool is_local(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->var && e->var->kind == VAR_LOCAL;
-}
-
 /* Is E a load that is far from that of the next column? */
 static bool is_far(const struct expr *e, const void *data)
 {
@@ -50,7 +44,7 @@ static bool is_far(const struct expr *e, const void *data)
     const struct poly index = poly_modular(t->r, e->args[0], NULL, NULL);
     const struct poly step = poly_coefficient(t->r, index, expr_var(t->r, t->columns->var));
     return poly_is_nonlinear_in(index, t->columns->var) || poly_degree(step) > 0 ||
-           poly_content(step) > NEAR_STEP || poly_any_atom(index, is_local, NULL);
+           poly_content(step) > NEAR_STEP || poly_any_atom(index, expr_is_local, NULL);
 }
 
 static bool is_costly(const struct expr *e, const void *data)
@@ -149,10 +143,9 @@ static struct expr *with_parts_tabulated(struct tabulation *t, struct expr *e)
         t->pays = true;
         return tabulated(t, e);
     }
-    const bool is_lazy = e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT;
     struct expr *args[COUNT(e->args)] = {NULL};
     for (int i = 0; i < e->arity; i++)
-        args[i] = is_lazy && i > 0 ? e->args[i] : with_parts_tabulated(t, e->args[i]);
+        args[i] = may_skip_operand(e, i) ? e->args[i] : with_parts_tabulated(t, e->args[i]);
     return expr_rebuild(t->r, e, args);
 }
 

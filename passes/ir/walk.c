@@ -52,6 +52,17 @@ struct expr *expr_replace(struct region *r, struct expr *e, struct var *var, str
     return expr_map(r, e, replace_var, &(struct replacement){var, value});
 }
 
+bool expr_is_local(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->var && e->var->kind == VAR_LOCAL;
+}
+
+bool may_skip_operand(const struct expr *e, int i)
+{
+    return i > 0 && (e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT);
+}
+
 static bool has_op(const struct expr *e, const void *op)
 {
     return e->op == *(const enum op *)op;

@@ -19,6 +19,10 @@ void expr_visit(struct expr *e, expr_visitor *visit, void *data);
 struct expr *expr_map(struct region *r, struct expr *e, expr_rewriter *rewrite, void *data);
 struct expr *expr_replace(struct region *r, struct expr *e, struct var *var, struct expr *value);
 
+/* An expr_test that needs no DATA. */
+bool expr_is_local(const struct expr *e, const void *data);
+/* May E be evaluated without its operand I? */
+bool may_skip_operand(const struct expr *e, int i);
 bool expr_has_op(const struct expr *e, enum op op);
 bool expr_uses(const struct expr *e, const struct var *var);
 

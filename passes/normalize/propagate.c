@@ -32,12 +32,6 @@ static struct expr *substitute(struct region *r, struct expr *e, void *data)
     return known->value && p->depth >= known->depth ? known->value : e;
 }
 
-static bool is_local(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->var && e->var->kind == VAR_LOCAL;
-}
-
 static bool is_costly(const struct expr *e, const void *data)
 {
     (void)data;
@@ -46,7 +40,7 @@ static bool is_costly(const struct expr *e, const void *data)
 
 static bool is_movable(const struct propagation *p, const struct expr *e)
 {
-    if (expr_any(e, is_local, NULL) || expr_any(e, is_costly, NULL))
+    if (expr_any(e, expr_is_local, NULL) || expr_any(e, is_costly, NULL))
         return false;
     return !expr_has_op(e, OP_LOAD) || (p->bases && !may_store_to(p->bases, p->r->body, e));
 }
@@ -108,7 +102,7 @@ static void learn(struct propagation *p, struct stmt *s)
     forget_var(p, var);
     if (expr_size(s->value, limit) > limit || !(is_movable(p, s->value) || is_address_part(p, s)))
         return;
-    if (expr_any(s->value, is_local, NULL))
+    if (expr_any(s->value, expr_is_local, NULL))
         list_add_once(r->arena, &p->dependent, var);
     known->value = s->value;
     if (is_real && !is_invariant)

@@ -318,7 +318,7 @@ static bool is_more_than_arithmetic(const struct expr *e, const void *data)
     return e->type >= TYPE_POINTER;
 }
 
-static bool is_local(const struct expr *e, const void *data)
+static bool is_integer_local(const struct expr *e, const void *data)
 {
     (void)data;
     return e->var && e->var->kind == VAR_LOCAL && e->type < TYPE_POINTER;
@@ -326,7 +326,7 @@ static bool is_local(const struct expr *e, const void *data)
 
 static bool has_local_subscript(const struct expr *e, const void *data)
 {
-    return e->type == TYPE_POINTER && expr_any(e, is_local, data);
+    return e->type == TYPE_POINTER && expr_any(e, is_integer_local, data);
 }
 
 static void replace_reversal(struct region *r, const struct stmt *outer, struct stmt *loop)

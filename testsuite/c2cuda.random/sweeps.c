@@ -11,7 +11,10 @@ struct grid {
     const char *const *sizes;
 };
 
-static const char *const axes[MOST_AXES] = {"i", "j", "l"};
+static const char *axis(int d)
+{
+    return d == 0 ? "i" : d == 1 ? "j" : "l";
+}
 
 static struct grid random_grid(void)
 {
@@ -26,13 +29,13 @@ static struct grid random_grid(void)
 /* A point of the first or the second array, at most REACH from the counters along each axis.  */
 static const char *point(const struct kernel *k, const struct grid *grid, bool second, int reach)
 {
-    const char *places[MOST_AXES] = {NULL};
+    const char *places[MOST_AXES] = {"i", "j", "l"};
     char vector = second ? 'y' : 'x';
 
     for (int d = 0; d < grid->rank; d++) {
         int offset = chance(35) ? 0 : below(2 * reach + 1) - reach;
 
-        places[d] = offset ? text("%s %+d", axes[d], offset) : axes[d];
+        places[d] = offset ? text("%s %+d", axis(d), offset) : axis(d);
     }
     if (grid->rank == 2)
         return at(k, second ? 'b' : 'a', places[0], places[1]);
@@ -62,7 +65,7 @@ static void emit_sweep(const struct kernel *k, const struct grid *grid, bool sec
                        const char *value, bool is_backward)
 {
     for (int d = 0; d < grid->rank; d++)
-        (is_backward ? loop_down : loop_up)(k, axes[d], text("%d", grid->radius),
+        (is_backward ? loop_down : loop_up)(k, axis(d), text("%d", grid->radius),
                                             text("%s - %d", grid->sizes[d], grid->radius));
     emit("%s = %s;\n", point(k, grid, second, 0), value);
     close_loops(grid->rank);
