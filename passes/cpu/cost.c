@@ -164,9 +164,19 @@ static double cost_of_branch(const struct coster *c, const struct stmt *s)
     return test + MISPREDICTION + 0.75 * fmax(yes, no) + 0.25 * fmin(yes, no);
 }
 
-static bool stores_to(const struct stmt *s, const void *array)
+/* An element that one iteration of a loop loads, as the iteration before it sees it. */
+struct handover {
+    struct region *r;
+    const struct array *array;
+    struct poly index;
+};
+
+static bool stores_to(const struct stmt *s, const void *data)
 {
-    return s->kind == STMT_ASSIGN && s->target->op == OP_LOAD && s->target->access->array == array;
+    const struct handover *handover = data;
+    return s->kind == STMT_ASSIGN && s->target->op == OP_LOAD &&
+           s->target->access->array == handover->array &&
+           poly_equal(poly_modular(handover->r, s->target->args[0], NULL, NULL), handover->index);
 }
 
 static bool assigns(const struct stmt *s, const void *var)
@@ -174,45 +184,53 @@ static bool assigns(const struct stmt *s, const void *var)
     return stmt_assigned(s) == var;
 }
 
-/* Might E be a variable or an element that an earlier iteration of LOOP has set? */
-static bool is_handed_on(const struct stmt *loop, const struct expr *e)
+/* Is E a variable or an element that the iteration before has set? */
+static bool is_handed_on(const struct coster *c, const struct expr *e)
 {
+    struct region *r = c->r;
+    const struct stmt *loop = c->loop;
     if (e->var)
         return stmts_any(loop->body, assigns, e->var) && is_exposed(loop->body, NULL, e->var);
-    return loop->loop && loop->loop->why != WHY_NONE &&
-           stmts_any(loop->body, stores_to, e->access->array);
+    struct poly index = poly_modular(r, e->args[0], NULL, NULL);
+    if (loop->kind != STMT_FOR || poly_is_nonlinear_in(index, loop->var) ||
+        expr_any(e->args[0], is_data, NULL))
+        return false;
+    const struct poly step = poly_coefficient(r, index, expr_var(r, loop->var));
+    index = poly_add(r, index, poly_scale(r, step, loop->step));
+    return stmts_any(loop->body, stores_to, &(struct handover){r, e->access->array, index});
 }
 
 /* The longest chain of real operations in E that starts from such a value; negative if none does.
  */
-static double latency_of(const struct stmt *loop, const struct expr *e)
+static double latency_of(const struct coster *c, const struct expr *e)
 {
     if (!type_is_float(e->type))
         return -1;
     if (e->var || e->op == OP_LOAD)
-        return is_handed_on(loop, e) ? 0 : -1;
+        return is_handed_on(c, e) ? 0 : -1;
     double longest = -1;
     for (int i = 0; i < e->arity; i++)
-        longest = fmax(longest, latency_of(loop, e->args[i]));
+        longest = fmax(longest, latency_of(c, e->args[i]));
     return longest < 0 ? -1 : longest + REAL_LATENCY * (e->op == OP_DIVIDE || e->function ? 4 : 1);
 }
 
-static double longest_chain(const struct stmt *loop, const struct stmt *first)
+static double longest_chain(const struct coster *c, const struct stmt *first)
 {
     double longest = 0;
     for (const struct stmt *s = first; s; s = s->next)
-        longest = fmax(fmax(longest, s->kind == STMT_ASSIGN ? latency_of(loop, s->value) : 0),
-                       fmax(longest_chain(loop, s->body), longest_chain(loop, s->otherwise)));
+        longest = fmax(fmax(longest, s->kind == STMT_ASSIGN ? latency_of(c, s->value) : 0),
+                       fmax(longest_chain(c, s->body), longest_chain(c, s->otherwise)));
     return longest;
 }
 
 static double cost_of_loop(const struct coster *c, const struct stmt *s)
 {
-    double each = cost_of_list(&(struct coster){c->r, s}, s->body) + 1;
+    const struct coster inside = {c->r, s};
+    double each = cost_of_list(&inside, s->body) + 1;
     if (s->kind == STMT_FOR && s->role != ROLE_LANES && suits_compiler(c->r, s))
         return STARTING_VECTORS + each * expected_trips(s) / 6;
     if (!stmts_have_loop(s->body))
-        each = fmax(each, longest_chain(s, s->body));
+        each = fmax(each, longest_chain(&inside, s->body));
     return each * expected_trips(s);
 }
 

@@ -447,21 +447,28 @@ static struct expr *widen_root(struct widener *w, struct lane_copy *copy, struct
     return call_in_lanes(w, e, (struct expr *[]){x, NULL, NULL});
 }
 
+/* fmin or fmax.  OP gives its second operand if either is a NaN. */
+static struct expr *widen_extreme(struct widener *w, struct lane_copy *copy, struct expr *e,
+                                  enum op op, struct expr *mask)
+{
+    struct expr *a = named(w, widen_value(w, copy, e->args[0], mask));
+    struct expr *b = named(w, widen_value(w, copy, e->args[1], mask));
+    return selection(w, in_lanes(w, OP_EQUAL, TYPE_BOOL, b, b), in_lanes(w, op, e->type, a, b), a);
+}
+
 static struct expr *widen_call(struct widener *w, struct lane_copy *copy, struct expr *e,
                                struct expr *mask)
 {
     if (is_call_of(e, "sqrt"))
         return widen_root(w, copy, e, mask);
+    if (is_call_of(e, "fmin") || is_call_of(e, "fmax"))
+        return widen_extreme(w, copy, e, is_call_of(e, "fmin") ? OP_MIN : OP_MAX, mask);
     if (e->function->errors || !e->function->is_exact)
         return each_lane(w, copy, with_operands(w, copy, e, mask), mask);
     struct expr *args[COUNT(e->args)] = {NULL};
     for (int i = 0; i < e->arity; i++)
-        args[i] = named(w, widen_value(w, copy, e->args[i], mask));
-    if (!is_call_of(e, "fmin") && !is_call_of(e, "fmax"))
-        return call_in_lanes(w, e, args);
-    struct expr *extreme =
-        in_lanes(w, is_call_of(e, "fmin") ? OP_MIN : OP_MAX, e->type, args[0], args[1]);
-    return selection(w, in_lanes(w, OP_EQUAL, TYPE_BOOL, args[1], args[1]), extreme, args[0]);
+        args[i] = widen_value(w, copy, e->args[i], mask);
+    return call_in_lanes(w, e, args);
 }
 
 static struct expr *widen_operator(struct widener *w, struct lane_copy *copy, struct expr *e,

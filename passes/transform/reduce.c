@@ -247,7 +247,7 @@ static void add_parts(struct reducer *c, struct var *part)
     struct kernel *kernel = add_kernel(c, NULL, part, c->parts, c->bins.count ? 1 : PARTS_IN_TILE);
     kernel->is_uneven = true;
     c->tile = kernel->axes;
-    if (kernel->body)
+    if (!c->mapping->is_device)
         kernel->body->trips = 1; /* Parts are too few for lanes. */
     c->loop->loop->lanes = 0;
     fill_parts(c, kernel, part);
