@@ -55,6 +55,8 @@ libc2cuda_passes_la_SOURCES = \
 	passes/transform/work.h passes/verdicts.c passes/verdicts.h \
 	passes/cpu/contraction.c passes/cpu/contraction.h passes/cpu/folds.c passes/cpu/folds.h \
 	passes/cpu/accumulate.c passes/cpu/accumulate.h passes/cpu/hoist.c \
+	passes/cpu/bindings.c passes/cpu/bindings.h passes/cpu/diagonals.c \
+	passes/cpu/recurrence.c passes/cpu/recurrence.h \
 	passes/emit/contractions.c passes/transform/homes.c passes/transform/homes.h
 
 # The text that starts every generated file, as an array of lines for each of these.

@@ -8,8 +8,7 @@ static bool is_same_element(const struct access *a, const struct access *b)
     return a->array == b->array && a->type == b->type && poly_equal(a->offset, b->offset);
 }
 
-/* Might A and B, which are in one loop, reach one element in one iteration? */
-static bool may_meet(const struct access *a, const struct access *b)
+bool accesses_may_meet(const struct access *a, const struct access *b)
 {
     return a->array == b->array &&
            (a->scope->depth != b->scope->depth ||
@@ -30,7 +29,7 @@ bool is_accumulation(const struct statement *statement)
     FOR_EACH_ITEM (struct access, access, statement->accesses) {
         if (is_same_element(access, store))
             is_reloaded |= access != store;
-        else if (may_meet(access, store))
+        else if (accesses_may_meet(access, store))
             return false;
     }
     return is_reloaded;
@@ -45,7 +44,7 @@ static struct expr *use_sum(struct region *r, struct expr *e, void *data)
 
 static bool may_reach(const struct expr *e, const void *store)
 {
-    return e->op == OP_LOAD && may_meet(e->access, store);
+    return e->op == OP_LOAD && accesses_may_meet(e->access, store);
 }
 
 static bool has_bound_with(const struct stmt *s, const void *var)

@@ -4,6 +4,9 @@
 
 #include "passes/analysis/analysis.h"
 
+/* Might A and B, which are in one loop, reach one element in one iteration? */
+bool accesses_may_meet(const struct access *a, const struct access *b);
+
 /* Is STATEMENT "x = f(x)" for an element x that it reaches in no other way? */
 bool is_accumulation(const struct statement *statement);
 

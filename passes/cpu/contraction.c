@@ -141,8 +141,7 @@ static struct stmt *pack_row(const struct packer *p)
 static void add_prefetches(struct region *r, struct stmt *loop, struct expr *e)
 {
     if (e->op != OP_LOAD) {
-        for (int i = 0;
-             i < (e->op == OP_SELECT || e->op == OP_AND || e->op == OP_OR ? 1 : e->arity); i++)
+        for (int i = 0; i < expr_certain_operands(e); i++)
             add_prefetches(r, loop, e->args[i]);
         return;
     }
@@ -189,85 +188,63 @@ static struct stmt *pack_lanes(const struct packer *p, const struct register_til
                    for_steps(p, for_lanes(p, body), ROLE_PLAIN));
 }
 
-/* One vector of a register tile. */
-struct cell_of_tile {
-    const struct packer *packer;
+/* One vector of a register tile: LANES from PLACE on, in ROW. */
+struct part {
     const struct register_tile *tile;
-    struct var *step;
     int row, place, lanes;
-    struct list states; /* struct expr */
 };
 
-static struct expr *as_vector(struct region *r, struct expr *e, int lanes)
+static struct expr *vector_from(struct region *r, const struct expr *element, struct part part)
 {
-    if (e->op == OP_LOAD)
-        e->args[e->arity++] = expr_index(r, 1);
-    e->lanes = lanes;
-    return e;
+    return spaced_lanes(r, element, expr_index(r, 1), part.lanes);
 }
 
-static struct expr *new_vector(struct region *r, struct stmt *block, const struct var *like,
-                               int lanes)
+static struct list operands_of(const struct packer *p, struct part part, struct var *step)
 {
-    struct var *var = var_new(r, VAR_LOCAL, like->type, like->name);
-    var->lanes = lanes;
-    list_add(r->arena, &block->locals, var);
-    return as_vector(r, expr_var(r, var), lanes);
-}
-
-static struct expr *value_in_cell(const struct cell_of_tile *cell, struct expr *e)
-{
-    const struct packer *p = cell->packer;
     struct region *r = p->r;
-    int which;
-    if ((which = binding_number(p->fold.states, e->var)) >= 0)
-        return cell->states.items[which];
-    if ((which = binding_number(p->fold.row_operands, e->var)) >= 0)
-        return row_operand_at(p, which, cell->step, cell->row);
-    if ((which = binding_number(p->fold.lane_operands, e->var)) >= 0)
-        return as_vector(
-            r, lane_operand_at(p, cell->tile, which, cell->step, expr_index(r, cell->place)),
-            cell->lanes);
-    struct expr *vector = NEW(r->arena, struct expr);
-    *vector = *e;
-    for (int i = 0; i < e->arity; i++) {
-        vector->args[i] = value_in_cell(cell, e->args[i]);
-        vector->lanes |= vector->args[i]->lanes;
+    struct list values = {0};
+    for (int i = 0; i < p->fold.row_operands.count; i++) {
+        const struct binding *operand = p->fold.row_operands.items[i];
+        bind(r, &values, operand->var, row_operand_at(p, i, step, part.row));
     }
-    return vector;
+    for (int i = 0; i < p->fold.lane_operands.count; i++) {
+        const struct binding *operand = p->fold.lane_operands.items[i];
+        struct expr *first = lane_operand_at(p, part.tile, i, step, expr_index(r, part.place));
+        bind(r, &values, operand->var, vector_from(r, first, part));
+    }
+    return values;
 }
 
-static void append(struct region *r, struct stmt **list, struct location location,
-                   struct expr *target, struct expr *value)
+static void append(const struct packer *p, struct stmt **list, struct expr *target,
+                   struct expr *value)
 {
-    *list = stmts_join(*list, stmt_assign(r, location, target, value));
+    *list = stmts_join(*list, stmt_assign(p->r, p->fold.loop->body->location, target, value));
 }
 
-/* Add CELL to BLOCK, which loads the states, and to LOOP, which their stores follow. */
-static void add_cell(struct cell_of_tile *cell, struct stmt *block, struct stmt *loop)
+/* Add PART to BLOCK, which loads the states, and to LOOP, which their stores follow. */
+static void add_part(const struct packer *p, struct part part, struct stmt *block,
+                     struct stmt *loop)
 {
-    const struct packer *p = cell->packer;
     struct region *r = p->r;
-    const struct location at = p->fold.loop->body->location;
-    struct expr *lane = plus(r, field(p, PATCH_STRIP_LANE), expr_index(r, cell->place));
+    struct list values = operands_of(p, part, loop->var);
+    struct expr *lane = plus(r, field(p, PATCH_STRIP_LANE), expr_index(r, part.place));
     for (int i = 0; i < p->fold.states.count; i++) {
-        const struct binding *state = p->fold.states.items[i];
-        struct expr *own = new_vector(r, block, state->var, cell->lanes);
-        struct expr *saved = as_vector(r, state_at(p, i, cell->row, lane), cell->lanes);
-        list_add(r->arena, &cell->states, own);
-        append(r, &block->body, at, own, saved);
-        append(r, &loop->next, at, saved, own);
+        struct var *var = ((const struct binding *)p->fold.states.items[i])->var;
+        struct expr *own = declare_vector(r, block, var->type, part.lanes, var->name);
+        struct expr *saved = vector_from(r, state_at(p, i, part.row, lane), part);
+        bind(r, &values, var, own);
+        append(p, &block->body, own, saved);
+        append(p, &loop->next, saved, own);
     }
 
     struct stmt *commits = NULL;
-    for (int i = 0; i < p->fold.states.count; i++) {
-        const struct binding *state = p->fold.states.items[i];
-        const bool is_last = i == p->fold.states.count - 1;
-        struct expr *next =
-            is_last ? cell->states.items[i] : new_vector(r, block, state->var, cell->lanes);
-        append(r, &loop->body, at, next, value_in_cell(cell, state->value));
-        if (!is_last)
-            append(r, &commits, at, cell->states.items[i], next);
+    FOR_EACH_ITEM (struct binding, state, p->fold.states) {
+        struct expr *own = binding_of(values, state->var)->value, *next = own;
+        if (p->fold.states.count > 1) {
+            next = declare_vector(r, block, own->type, part.lanes, "next");
+            append(p, &commits, own, next);
+        }
+        append(p, &loop->body, next, with_bindings(r, state->value, values));
     }
     loop->body = stmts_join(loop->body, commits);
 }
@@ -279,8 +256,7 @@ static struct stmt *multiply(const struct packer *p, const struct register_tile 
     loop->var->unroll = STEPS_UNROLLED;
     for (int row = 0; row < tile->rows; row++)
         for (int place = 0; place < tile->lanes; place += lanes)
-            add_cell(&(struct cell_of_tile){p, tile, loop->var, row, place, lanes, {0}}, block,
-                     loop);
+            add_part(p, (struct part){tile, row, place, lanes}, block, loop);
     block->body = stmts_join(block->body, loop);
     return block;
 }

@@ -84,7 +84,9 @@ static void size_around_panels(const struct site *site, const struct traits *tra
 static int64_t size_in_wavefront(const struct traits *traits, int rank, int axis, bool is_inner)
 {
     if (traits->shape.is_diagonal)
-        return axis == rank - 1 ? 256 : axis == rank - 2 ? 16 : 8;
+        return is_inner           ? (rank == 2 ? 16384 : 8192) / traits->element
+               : axis == rank - 2 ? SWEEP_ROWS
+                                  : 8;
     if (is_inner)
         return (rank <= 3 ? 8192 : 4096) / traits->element;
     if (traits->shape.inner >= rank)
@@ -98,6 +100,8 @@ static void choose_size(const struct site *site, const struct traits *traits, in
     const int member = site->members[d];
     const bool is_inner = member == traits->shape.inner;
     axis->multiple = is_inner ? CACHE_LINE / traits->element : 1;
+    if (traits->shape.is_diagonal && d == site->count - 2)
+        axis->multiple = SWEEP_ROWS;
     if (traits->shape.is_packed) {
         size_around_panels(site, traits, member, axis);
     } else if (traits->shape.lanes >= 0) {
@@ -148,6 +152,7 @@ static struct stmt *tile_code(struct region *r, const struct site *site, isl_uni
 {
     struct stmt *code = generate_code(
         r, order_tile(r, isl_union_set_copy(tile), dependences, times, shape), site->context);
+    shape->is_diagonal &= mark_sweeps(r, code);
     shape->is_packed = budget_held(r) && pack_contractions(r, code) && shape->rows >= 0;
     return code;
 }

@@ -5,7 +5,8 @@
 #include "passes/transform/plan.h"
 
 enum {
-    CACHE_LINE = 64
+    CACHE_LINE = 64,
+    SWEEP_ROWS = 16 /* The most that go by diagonals together. */
 };
 
 /* Set the region's CPU plan, unless it has no parallelism. */
@@ -53,6 +54,12 @@ void tabulate_columns(struct region *r, struct kernel *kernel);
 
 /* If KERNEL reverses the bits of its counter, give its points an order that suits the caches. */
 void order_reversal(struct region *r, struct kernel *kernel);
+
+/* Set IS_SWEPT for the loops of ROLE_SWEEP in BODY that deserve it.  Return whether any do. */
+bool mark_sweeps(struct region *r, struct stmt *body);
+
+/* Return what replaces ROWS, which is such a loop, or null. */
+struct stmt *sweep_diagonals(struct region *r, const struct stmt *rows, enum c2cuda_isa isa);
 
 /* Have each innermost vector loop in BODY load what it keeps using before it starts. */
 void hoist_loads(struct region *r, struct stmt *body);

@@ -10,46 +10,9 @@ enum {
     MOST_OPERANDS = 4 /* Of each kind. */
 };
 
-static struct binding *bind(struct region *r, struct list *bindings, struct var *var,
-                            struct expr *value)
-{
-    struct binding *binding = NEW(r->arena, struct binding);
-    *binding = (struct binding){var, value};
-    list_add(r->arena, bindings, binding);
-    return binding;
-}
-
-int binding_number(struct list bindings, const struct var *var)
-{
-    for (int i = 0; i < bindings.count; i++)
-        if (((const struct binding *)bindings.items[i])->var == var)
-            return i;
-    return -1;
-}
-
-static struct binding *binding_of(struct list bindings, const struct var *var)
-{
-    const int number = binding_number(bindings, var);
-    return number < 0 ? NULL : bindings.items[number];
-}
-
 static bool is_own(const struct expr *e, const void *fold)
 {
     return e->var && list_find(&((const struct fold *)fold)->locals, e->var) >= 0;
-}
-
-/* Return the statements of the list FIRST without the blocks that only declare variables. */
-static struct stmt *without_blocks(struct region *r, struct fold *fold, struct stmt *first)
-{
-    if (!first)
-        return NULL;
-    struct stmt *rest = without_blocks(r, fold, first->next);
-    first->next = NULL;
-    if (first->kind != STMT_BLOCK || first->value || stmts_jump_to(first->body, first))
-        return stmts_join(first, rest);
-    FOR_EACH_ITEM (struct var, var, first->locals)
-        list_add_once(r->arena, &fold->locals, var);
-    return stmts_join(without_blocks(r, fold, first->body), rest);
 }
 
 static bool is_long_loop(const struct stmt *s)
@@ -60,7 +23,7 @@ static bool is_long_loop(const struct stmt *s)
 /* Cut BODY at its one long loop. */
 static bool split_body(struct region *r, struct fold *fold, struct stmt *body)
 {
-    fold->before = without_blocks(r, fold, body);
+    fold->before = without_blocks(r, body, &fold->locals);
     struct stmt **at = &fold->before;
     while (*at && !is_long_loop(*at))
         at = &(*at)->next;
@@ -69,7 +32,7 @@ static bool split_body(struct region *r, struct fold *fold, struct stmt *body)
     fold->loop = *at;
     fold->after = fold->loop->next;
     fold->loop->next = *at = NULL;
-    fold->loop->body = without_blocks(r, fold, fold->loop->body);
+    fold->loop->body = without_blocks(r, fold->loop->body, &fold->locals);
     FOR_EACH_STMT (s, fold->after)
         if (is_long_loop(s))
             return false;
@@ -113,23 +76,15 @@ static bool hoist_element(struct region *r, struct fold *fold, const struct stmt
     return true;
 }
 
-static struct expr *bound_value(struct region *r, struct expr *e, void *bindings)
-{
-    (void)r;
-    const struct binding *binding = e->var ? binding_of(*(struct list *)bindings, e->var) : NULL;
-    return binding ? binding->value : e;
-}
-
 /* Run one step symbolically. */
 static bool find_states(struct region *r, struct fold *fold)
 {
     struct list values = {0};
     FOR_EACH_STMT (s, fold->loop->body) {
-        struct expr *value = expr_map(r, s->value, bound_value, &values);
-        struct binding *binding = binding_of(values, s->target->var);
+        struct expr *value = with_bindings(r, s->value, values);
         if (expr_size(value, LARGEST_STEP) > LARGEST_STEP || expr_sets_errno(r, value))
             return false;
-        (binding ? binding : bind(r, &values, s->target->var, NULL))->value = value;
+        bind(r, &values, s->target->var, value);
     }
     FOR_EACH_ITEM (struct var, var, fold->locals) {
         const struct binding *binding = binding_of(values, var);
@@ -166,10 +121,9 @@ static struct expr *take_operands(struct region *r, struct fold *fold, struct ex
     }
     if (e->op == OP_LOAD)
         return e;
-    const bool chooses = e->op == OP_SELECT || e->op == OP_AND || e->op == OP_OR;
     struct expr *args[COUNT(e->args)] = {NULL};
     for (int i = 0; i < e->arity; i++)
-        args[i] = take_operands(r, fold, e->args[i], is_lazy || (chooses && i > 0));
+        args[i] = take_operands(r, fold, e->args[i], is_lazy || i >= expr_certain_operands(e));
     return expr_rebuild(r, e, args);
 }
 

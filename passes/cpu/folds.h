@@ -2,16 +2,7 @@
 #ifndef C2CUDA_FOLDS_H
 #define C2CUDA_FOLDS_H
 
-#include "passes/transform/plan.h"
-
-/* A variable, and the value that it is given. */
-struct binding {
-    struct var *var;
-    struct expr *value;
-};
-
-/* The position of VAR, which may be null, among BINDINGS, or -1. */
-int binding_number(struct list bindings, const struct var *var);
+#include "passes/cpu/bindings.h"
 
 /* Each point runs BEFORE, then LOOP, then AFTER.  LOOP counts upwards, and assigns only locals. */
 struct fold {

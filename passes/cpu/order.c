@@ -257,19 +257,15 @@ static bool order_for_registers(const struct orderer *o, struct nest *nest,
     return true;
 }
 
-/* Is the innermost loop a chain of floating operations that a sweep by diagonals would break? */
-static bool wants_diagonals(const struct orderer *o, const struct nest *nest,
-                            const struct subject *subject)
+/* Is the innermost loop a chain that a sweep by diagonals would break? */
+static bool allows_diagonals(const struct orderer *o, const struct nest *nest,
+                             const struct subject *subject)
 {
-    const struct statement *statement = subject->statement;
     if (nest->count < 2 || nest->roles[nest->count - 1] != ROLE_PLAIN ||
-        stmt_has_loop(statement->stmt) || reduction_of(o, nest, subject) >= 0)
+        stmt_has_loop(subject->statement->stmt))
         return false;
-    bool stores_reals = false;
-    FOR_EACH_ITEM (struct access, access, statement->accesses)
-        stores_reals |= access->is_store && type_is_float(access->type);
     const struct nest swapped = moved(*nest, nest->dimensions[nest->count - 2], nest->count - 1);
-    return stores_reals && is_legal(o, &swapped);
+    return is_legal(o, &swapped);
 }
 
 /* Leave out the dimensions that the others decide, such as positions in sequences. */
@@ -341,22 +337,17 @@ static isl_schedule *order_statement(const struct orderer *o, struct nest nest,
     if (!is_done && !order_for_registers(o, &nest, &subject, &shape) &&
         place_best(o, &nest, &subject, last, false)) {
         shape.inner = nest.dimensions[last];
-        shape.is_diagonal = wants_diagonals(o, &nest, &subject);
+        shape.is_diagonal = allows_diagonals(o, &nest, &subject);
+        if (shape.is_diagonal)
+            nest.roles[last - 1] = ROLE_SWEEP;
     }
     if (statement == o->heaviest)
         *o->shape = shape;
 
     isl_schedule *schedule = isl_schedule_from_domain(isl_union_set_copy(nest.instances));
-    for (int i = last; i >= 0; i--) {
-        isl_union_pw_aff *time = time_at(o, nest.dimensions[i]);
-        if (shape.is_diagonal && i == last) {
-            isl_union_pw_aff_free(time);
-            time = time_at(o, nest.dimensions[last - 1]);
-        } else if (shape.is_diagonal && i == last - 1) {
-            time = isl_union_pw_aff_add(time, time_at(o, nest.dimensions[last]));
-        }
-        schedule = schedule_in_loop(o->r, schedule, time, nest.depth + i, nest.roles[i]);
-    }
+    for (int i = last; i >= 0; i--)
+        schedule = schedule_in_loop(o->r, schedule, time_at(o, nest.dimensions[i]), nest.depth + i,
+                                    nest.roles[i]);
     return schedule;
 }
 

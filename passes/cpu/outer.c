@@ -86,7 +86,7 @@ static double tune_candidate(struct tuner *t, struct stmt *s)
 static double tune_stmt(struct tuner *t, struct stmt *s)
 {
     const double cost = cost_of_one(t->r, s);
-    const struct stmt *tiles = register_tile(t->r, s, t->isa);
+    const struct stmt *tiles = (s->is_swept ? sweep_diagonals : register_tile)(t->r, s, t->isa);
     tiles = tiles ? tiles : sum_distances(t->r, s);
     if (tiles) {
         replace(s, tiles);

@@ -337,6 +337,14 @@ static void emit_lanes(struct emitter *e, const struct expr *expr)
         text(e, rest->args[1] ? "%E, " : "%E})", rest->args[0]);
 }
 
+static void emit_slide(struct emitter *e, const struct expr *expr)
+{
+    text(e, "__builtin_shufflevector(%E, %E", spread(e, expr->args[0], expr->lanes), expr->args[1]);
+    for (int lane = 0; lane < expr->lanes; lane++)
+        text(e, ", %d", expr->lanes - 1 + lane);
+    text(e, ")");
+}
+
 static void emit_operator(struct emitter *e, const struct expr *expr)
 {
     const bool shifts = expr->op == OP_SHIFT_LEFT || expr->op == OP_SHIFT_RIGHT;
@@ -359,6 +367,8 @@ void emit_vector(struct emitter *e, const struct expr *expr)
         emit_load(e, expr);
     else if (expr->op == OP_LANES)
         emit_lanes(e, expr);
+    else if (expr->op == OP_SLIDE)
+        emit_slide(e, expr);
     else if (expr->op == OP_CONVERT)
         emit_conversion(e, expr);
     else if (expr->op == OP_BITCAST && expr->args[0]->type == TYPE_BOOL)

@@ -27,6 +27,7 @@ static const struct {
     [OP_MAX] = {NULL, 0, "max"},         [OP_SELECT] = {NULL, 0, "select"},
     [OP_LANES] = {NULL, 0, "lanes"},     [OP_ANY] = {NULL, 0, "any"},
     [OP_ARGUMENTS] = {NULL, 0, ""},      [OP_DISTANCES] = {NULL, 0, "distances"},
+    [OP_SLIDE] = {NULL, 0, "slide"},
 };
 
 const char *op_symbol(enum op op)

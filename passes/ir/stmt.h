@@ -36,6 +36,7 @@ enum role {
     ROLE_VECTOR, /* An innermost loop, for the compiler to vectorise. */
     ROLE_LANES,  /* Its iterations go through the loops inside it side by side. */
     ROLE_ROWS,   /* Likewise, around a loop of lanes. */
+    ROLE_SWEEP,  /* Only until mark_sweeps: it could change places with the loop inside it. */
     ROLE_BLOCK   /* The threads of a device's block share them out. */
 };
 
@@ -63,6 +64,7 @@ struct stmt {
     int number, last_number; /* Its position in preorder, and that of the last statement inside. */
 
     enum role role; /* Of a generated STMT_FOR. */
+    bool is_swept;  /* It and the loop inside it are a recurrence that can go by diagonals. */
     double trips;   /* A guess at its length, where its bounds give none; or 0. */
     /* Expressions: the values of a launched kernel's outer counters; or for an assignment that may
        set errno, when the original would have run it. */

@@ -125,6 +125,11 @@ bool expr_same_value(const struct expr *a, const struct expr *b)
     return is_same;
 }
 
+int expr_certain_operands(const struct expr *e)
+{
+    return e->op == OP_SELECT || e->op == OP_AND || e->op == OP_OR ? 1 : e->arity;
+}
+
 bool op_may_fault(const struct expr *e)
 {
     const bool divides = (e->op == OP_DIVIDE || e->op == OP_REMAINDER) && !type_is_float(e->type);

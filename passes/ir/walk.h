@@ -39,6 +39,8 @@ enum trend expr_trend(const struct expr *e, const struct var *var);
 int expr_size(const struct expr *e, int limit);
 /* Like expr_equal, for two places in the code: they may be different accesses. */
 bool expr_same_value(const struct expr *a, const struct expr *b);
+/* How many of the first operands of E are evaluated whatever their values are. */
+int expr_certain_operands(const struct expr *e);
 /* Could the operation of E itself fault? */
 bool op_may_fault(const struct expr *e);
 /* Could evaluating E fault, through a load or a division? */

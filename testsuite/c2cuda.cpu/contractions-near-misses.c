@@ -27,7 +27,7 @@ static void third_operand(int n, int m, int p, double *c, const double *a, const
 }
 
 // The sums stay in registers through both loops of the window.
-// { dg-scan *.c {for \(long y_[^\n]*\n *for \(long x_[^\n]*\n(#line[^\n]*\n)? *sum_} }
+// { dg-scan *.c {for \(long y_[^\n]*\n *for \(long x_[^\n]*\n[^\n]*\n[^;]*sum_} }
 static void convolve(int filters, int n, int w, float out[filters][n][n],
                      float weights[filters][w][w], float in[n + w][n + w])
 {

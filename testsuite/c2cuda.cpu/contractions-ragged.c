@@ -1,7 +1,7 @@
 // Triangles and bands are packed too.  Their rows end at unreadable pages where the loops do.
 // { dg-targets cpu } { dg-parallel } { dg-scan-times *.c {runtime->contract\(} 3 }
-// { dg-rerun "C2CUDA_ISA=baseline OMP_NUM_THREADS=2" } { dg-rerun "C2CUDA_ISA=avx2
-// C2CUDA_CACHE=128" }
+// { dg-rerun "C2CUDA_ISA=baseline OMP_NUM_THREADS=2" }
+// { dg-rerun "C2CUDA_ISA=avx2 C2CUDA_CACHE=128" }
 #include "matrices.h"
 
 static void lower_times_lower(int n, double **c, double **a, double **b)

@@ -1,7 +1,7 @@
 // Contractions are packed however they are spelt, and keep their bits with any blocking.
 // { dg-targets cpu } { dg-parallel } { dg-scan-times *.c {runtime->contract\(} 6 }
-// { dg-rerun "C2CUDA_ISA=baseline OMP_NUM_THREADS=2" } { dg-rerun "C2CUDA_ISA=avx2
-// C2CUDA_CACHE=128" }
+// { dg-rerun "C2CUDA_ISA=baseline OMP_NUM_THREADS=2" }
+// { dg-rerun "C2CUDA_ISA=avx2 C2CUDA_CACHE=128" }
 #include <errno.h>
 #include <math.h>
 
