@@ -97,8 +97,8 @@ static struct expr *take_load(struct region *r, struct recurrence *c, struct exp
 /* Return E with the operands ARGS, done in 32 bits if it has fewer and that gives the same. */
 static struct expr *in_full_words(struct region *r, struct expr *e, struct expr **args)
 {
-    const bool wraps = (e->op >= OP_ADD && e->op <= OP_MULTIPLY) ||
-                       (e->op >= OP_BIT_AND && e->op <= OP_BIT_XOR);
+    const bool wraps =
+        (e->op >= OP_ADD && e->op <= OP_MULTIPLY) || (e->op >= OP_BIT_AND && e->op <= OP_BIT_XOR);
     const bool chooses = e->op == OP_MIN || e->op == OP_MAX || e->op == OP_SELECT;
     if ((!wraps && !chooses && !op_compares(e->op)) || !is_narrow(args[1]->type))
         return expr_rebuild(r, e, args);
