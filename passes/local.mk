@@ -57,7 +57,9 @@ libc2cuda_passes_la_SOURCES = \
 	passes/cpu/accumulate.c passes/cpu/accumulate.h passes/cpu/hoist.c \
 	passes/cpu/bindings.c passes/cpu/bindings.h passes/cpu/diagonals.c \
 	passes/cpu/recurrence.c passes/cpu/recurrence.h \
-	passes/emit/contractions.c passes/transform/homes.c passes/transform/homes.h
+	passes/emit/contractions.c passes/transform/homes.c passes/transform/homes.h \
+	passes/analysis/revise.c passes/analysis/revise.h passes/transform/watchers.c \
+	passes/transform/watchers.h
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \

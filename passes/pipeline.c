@@ -11,6 +11,7 @@
 #include "passes/transform/extremes.h"
 #include "passes/transform/homes.h"
 #include "passes/transform/rotate.h"
+#include "passes/transform/watchers.h"
 #include "passes/transform/work.h"
 #include "passes/verdicts.h"
 
@@ -42,6 +43,7 @@ static const struct pass pipeline[] = {
     {"subscripts",  recover_subscripts,  dump_arrays},
     {"inspect",     inspect_ranges,      dump_surveys},
     {"private",     find_private,        dump_arrays},
+    {"watchers",    separate_watchers,   dump_tree},
     {"homes",       move_home,           dump_tree},
     {"loops",       test_loops,          dump_loops},
     {"model",       build_model,         dump_model},

@@ -1,6 +1,7 @@
 #include "passes/ir/walk.h"
 
 #include "passes/ir/access.h"
+#include "passes/ir/loop.h"
 
 bool expr_any(const struct expr *e, expr_test *test, const void *data)
 {
@@ -512,6 +513,21 @@ struct stmt *stmts_copy(struct region *r, const struct stmt *first)
         end = &(*end)->next;
     }
     return copy;
+}
+
+static void give_own_loop(struct stmt *s, void *r)
+{
+    if (!s->loop)
+        return;
+    struct loop *copy = NEW(((struct region *)r)->arena, struct loop);
+    *copy = *s->loop;
+    copy->original = s->loop->original ? s->loop->original : s->loop;
+    s->loop = copy;
+}
+
+void stmts_give_own_loops(struct region *r, struct stmt *first)
+{
+    stmts_visit(first, give_own_loop, r);
 }
 
 struct stmt *stmts_join(struct stmt *first, struct stmt *second)

@@ -109,6 +109,8 @@ void stmt_collect_assigned(struct region *r, struct stmt *s, struct list *vars);
 /* The copies share their variables with the originals. */
 struct stmt *stmt_copy(struct region *r, const struct stmt *s);
 struct stmt *stmts_copy(struct region *r, const struct stmt *first);
+/* Give each loop of the source in the copy FIRST a struct loop of its own, with no verdict. */
+void stmts_give_own_loops(struct region *r, struct stmt *first);
 /* Put SECOND after the last of FIRST, either of which may be null, and return the whole. */
 struct stmt *stmts_join(struct stmt *first, struct stmt *second);
 

@@ -2,13 +2,19 @@
 
 #include "passes/analysis/context.h"
 #include "passes/analysis/model.h"
+#include "passes/analysis/revise.h"
+
+enum {
+    LARGEST_REPEATED = 60 /* Nodes. */
+};
 
 /* The private range of TEMPORARY is START, which assigns it, and then the statements to FINISH. */
 struct move {
     struct region *r;
     struct array *temporary;
     struct stmt *start, *finish;
-    struct expr *value; /* What takes its place. */
+    const struct stmt *last_store; /* Known to run at most once, after all else; or null. */
+    struct expr *value;            /* What takes its place. */
     const struct access *use;
 };
 
@@ -38,28 +44,9 @@ static bool is_reached(const struct move *m, const struct access *home, bool by_
     return false;
 }
 
-static bool is_plain_element(const struct expr *e)
-{
-    return e->op == OP_LOAD && e->access->is_exact && e->access->array->kind == ARRAY_MEMORY &&
-           e->access->array->is_uniform;
-}
-
 static struct expr *access_anew(struct region *r, struct expr *e, void *data)
 {
-    const struct access *use = ((const struct move *)data)->use;
-    if (e->op != OP_LOAD)
-        return e;
-    struct access *access = NEW(r->arena, struct access);
-    *access = *use;
-    access->array = e->access->array;
-    access->type = e->type;
-    access->offset = e->access->offset;
-    relate_access(r, access);
-    list_add(r->arena, &access->array->accesses, access);
-
-    struct expr *element = expr_load(r, e->type, e->args[0]);
-    element->access = access;
-    return element;
+    return e->op == OP_LOAD ? access_like(r, e, ((const struct move *)data)->use) : e;
 }
 
 static struct expr *use_value(struct region *r, struct expr *e, void *data)
@@ -75,27 +62,6 @@ static void replace_from(struct move *m, struct stmt *first)
     m->finish->next = NULL;
     stmts_map_exprs(m->r, first, use_value, m);
     m->finish->next = rest;
-}
-
-static void forget_access(struct expr *e, void *data)
-{
-    struct region *r = data;
-    if (!e->access)
-        return;
-    struct list others = {0};
-    FOR_EACH_ITEM (struct access, access, e->access->array->accesses)
-        if (access != e->access)
-            list_add(r->arena, &others, access);
-    e->access->array->accesses = others;
-}
-
-static void remove_statement(struct region *r, struct stmt *s)
-{
-    struct stmt **at = list_around(s);
-    while (*at != s)
-        at = &(*at)->next;
-    *at = s->next;
-    stmt_visit_exprs(s, forget_access, r);
 }
 
 static void remove_if_idle(struct region *r, struct stmt *s)
@@ -196,44 +162,139 @@ static bool accumulates(const struct stmt *s)
 static bool cannot_be_repeated(const struct expr *e, const void *data)
 {
     (void)data;
-    return e->op == OP_LOAD ? !is_plain_element(e) : e->access || e->function || e->callee;
+    return e->op == OP_LOAD ? !is_plain_element(e) || e->access->is_lazy
+                            : e->access || e->function || e->callee;
+}
+
+static bool is_repeatable(const struct expr *e)
+{
+    return expr_size(e, LARGEST_REPEATED) <= LARGEST_REPEATED &&
+           !expr_any(e, cannot_be_repeated, NULL);
 }
 
 static bool move_term(struct move *m)
 {
-    enum {
-        LARGEST = 40
-    };
     m->value = m->start->value;
-    if (m->start->next != m->finish || !accumulates(m->finish) ||
-        expr_size(m->finish->value, LARGEST) > LARGEST ||
-        expr_any(m->value, cannot_be_repeated, NULL))
+    if (m->start->next != m->finish || !accumulates(m->finish) || !is_repeatable(m->value) ||
+        expr_size(m->finish->value, LARGEST_REPEATED) > LARGEST_REPEATED)
         return false;
     replace_from(m, m->finish);
     remove_statement(m->r, m->start);
     return true;
 }
 
+static bool is_overwritten(const struct expr *e, const void *data)
+{
+    return e->op == OP_LOAD &&
+           is_reached(data, e->access, true, ((const struct move *)data)->last_store);
+}
+
+static bool is_at_offset(const struct expr *e, const void *other)
+{
+    const struct access *access = other;
+    return e->op == OP_LOAD && e->access->array == access->array &&
+           poly_equal(e->access->offset, access->offset);
+}
+
+/* Does the first iteration of LOOP overwrite an element that the factor is computed from? */
+static bool spoils_at_once(const struct move *m, const struct stmt *loop)
+{
+    struct access first = *loop->body->target->access;
+    first.offset = poly_modular(
+        m->r, expr_replace(m->r, loop->body->target->args[0], loop->var, loop->first), NULL, NULL);
+    return loop->step == 1 && expr_any(m->start->value, is_at_offset, &first);
+}
+
+/* Is the element that an iteration of LOOP stores to reached by nothing else in the range? */
+static bool stores_apart(const struct move *m, const struct stmt *loop)
+{
+    const struct access *store = loop->body->target->access;
+    const struct poly step = poly_coefficient(m->r, store->offset, expr_var(m->r, loop->var));
+    FOR_EACH_ITEM (struct access, access, store->array->accesses) {
+        const bool is_same =
+            access->stmt == store->stmt && poly_equal(access->offset, store->offset);
+        if (is_after_start(m, access) && !is_same &&
+            !set_was_empty(isl_map_wrap(
+                isl_map_intersect(reach_in_range(m, access), reach_in_range(m, store)))))
+            return false;
+    }
+    return poly_equal(step, poly_constant(m->r, 1));
+}
+
+static bool is_lazy(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->op == OP_LOAD && (e->access->is_lazy || !is_plain_element(e));
+}
+
+static bool can_put_off_first(const struct move *m, const struct stmt *loop)
+{
+    for (const struct stmt *s = loop->next; s != m->finish->next; s = s->next)
+        if (s->target->op != OP_LOAD || stmt_any_expr(loop, is_in_array, s->target->access->array))
+            return false;
+    return stores_apart(m, loop) && !stmt_any_expr(loop, is_lazy, NULL);
+}
+
+/* Have the first iteration of LOOP end the range. */
+static bool put_off_first(struct move *m, struct stmt *loop)
+{
+    struct region *r = m->r;
+    struct stmt *rest = stmt_copy(r, loop), *first = stmt_copy(r, loop);
+    struct loop *facts = loop->loop;
+    rest->first = expr_binary(r, OP_ADD, loop->first, expr_index(r, 1));
+    first->last = expr_binary(r, OP_MIN, loop->first, loop->last);
+    if (!insert_copy(r, m->finish, first) || !insert_copy(r, loop, rest))
+        return false;
+    rest->loop = facts;
+    remove_statement(r, loop);
+    m->finish = first;
+    m->last_store = first->body;
+    return true;
+}
+
+/* Return the loop of an accumulation, if the rest of the range is assignments that leave the
+   temporary alone. */
+static struct stmt *loop_of_terms(const struct move *m)
+{
+    struct stmt *loop = NULL;
+    for (struct stmt *s = m->start->next; s != m->finish->next; s = s->next) {
+        if (!loop && s->kind == STMT_FOR && s->is_affine && s->body && !s->body->next &&
+            accumulates(s->body))
+            loop = s;
+        else if (s->kind != STMT_ASSIGN || stmt_assigned(s) == m->temporary->var)
+            return NULL;
+    }
+    return loop;
+}
+
 static bool move_factor(struct move *m)
 {
-    struct stmt *loop = m->finish, *store = m->start->next == loop ? NULL : m->start->next;
-    if (loop->kind != STMT_FOR || !loop->is_affine || !loop->body || loop->body->next ||
-        !accumulates(loop->body))
+    struct stmt *loop = loop_of_terms(m), *store = m->start->next;
+    if (!loop)
         return false;
-    if (store && (store->next != loop || store->kind != STMT_ASSIGN ||
-                  store->value->var != m->temporary->var))
+    if (store != loop && store->value->var == m->temporary->var &&
+        is_plain_element(store->target) && !is_reached(m, store->target->access, true, store)) {
+        m->value = store->target;
+        replace_from(m, m->start);
+        remove_statement(m->r, store);
+        return true;
+    }
+    m->value = m->start->value;
+    if (!is_repeatable(m->value))
         return false;
-    m->value = store ? store->target : m->start->value;
-    if (!is_plain_element(m->value) || is_reached(m, m->value->access, true, store))
+    if (spoils_at_once(m, loop) && can_put_off_first(m, loop) && !put_off_first(m, loop))
         return false;
-    replace_from(m, store ? m->start : loop);
-    remove_statement(m->r, store ? store : m->start);
+    if (expr_any(m->value, is_overwritten, m))
+        return false;
+    replace_from(m, m->start->next);
+    remove_statement(m->r, m->start);
     return true;
 }
 
 static bool try_move(struct region *r, struct array *array)
 {
-    struct move m = {r, array, array->private_from, array->private_to, NULL, NULL};
+    struct move m = {
+        .r = r, .temporary = array, .start = array->private_from, .finish = array->private_to};
     return array->kind == ARRAY_SCALAR && m.start && m.start != m.finish && m.start->parent &&
            stmt_assigned(m.start) == array->var && m.start->scope->is_certain &&
            !expr_sets_errno(r, m.start->value) &&
@@ -244,10 +305,12 @@ bool move_home(struct region *r)
 {
     for (int i = r->analysis->arrays.count - 1; i >= 0; i--) {
         struct array *array = r->analysis->arrays.items[i];
-        if (try_move(r, array)) {
+        const struct stmt *finish = array->private_to, *next = finish ? finish->next : NULL;
+        const bool has_moved = try_move(r, array);
+        if (has_moved)
             drop_array(r, array);
+        if (has_moved || (finish && finish->next != next))
             find_private(r);
-        }
     }
-    return true;
+    return !r->refusal;
 }

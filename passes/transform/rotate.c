@@ -70,16 +70,6 @@ static struct expr *replace(struct region *r, struct expr *e, void *data)
     return position < 0 ? e : replacement->values.items[position];
 }
 
-static void give_own_facts(struct stmt *s, void *r)
-{
-    if (!s->loop)
-        return;
-    struct loop *copy = NEW(((struct region *)r)->arena, struct loop);
-    *copy = *s->loop;
-    copy->original = s->loop->original ? s->loop->original : s->loop;
-    s->loop = copy;
-}
-
 /* The variables whose values never leave one iteration. */
 static struct list temporaries_of(const struct rotation *rotation)
 {
@@ -125,7 +115,7 @@ static struct stmt *whole_turn(const struct rotation *rotation, int period, stru
     for (int i = period - 1; i > 0; i--) {
         struct expr *index = expr_binary(r, OP_ADD, first, expr_index(r, i));
         struct stmt *body = iteration(r, rotation->loop, temporaries, index);
-        stmts_visit(body, give_own_facts, r);
+        stmts_give_own_loops(r, body);
         later = stmt_if(r, rotation->loop->location, expr_binary(r, OP_LESS_EQUAL, index, last),
                         stmts_join(body, later), NULL);
     }

@@ -1,6 +1,6 @@
 // Factorisations and solves run as contractions in the tiles that are off the diagonal.
 // { dg-targets cpu cuda } { dg-args "9 21" } { dg-args "25 97 270" cpu } { dg-parallel }
-// { dg-scan-times *.c {\.is_regular =} 4 } { dg-scan-times *.c {runtime->contract\(} 4 }
+// { dg-scan-times *.c {\.is_regular =} 6 } { dg-scan-times *.c {runtime->contract\(} 5 }
 // { dg-rerun "C2CUDA_ISA=baseline OMP_NUM_THREADS=7" cpu }
 #include <math.h>
 
@@ -15,6 +15,20 @@ static void eliminate(int n, double a[n][n])
             a[i][k] = factor;
             for (int j = k + 1; j < n; j++)
                 a[i][j] -= factor * a[k][j];
+        }
+#pragma kernel_end
+}
+
+// The factor is not kept, and the first iteration overwrites what it came from.
+static void eliminate_with_side(int n, double a[n][n], double b[n])
+{
+#pragma kernel_start
+    for (int k = 0; k < n; k++) // { dg-optimized "'k' runs in parallel" }
+        for (int i = k + 1; i < n; i++) {
+            const double factor = a[i][k] / a[k][k];
+            for (int j = k; j < n; j++)
+                a[i][j] -= factor * a[k][j];
+            b[i] -= factor * b[k];
         }
 #pragma kernel_end
 }
@@ -73,6 +87,10 @@ int main(int argc, char **argv)
         SHOW(l, n * n);
         SHOW(a, n * n);
         SHOW(x, n * m);
+        a = fenced_system(n);
+        eliminate_with_side(n, (void *)a, x);
+        SHOW(a, n * n);
+        SHOW(x, n);
     }
     return 0;
 }

@@ -52,8 +52,23 @@ static void factor_is_overwritten(int n, double a[n][n])
     for (int k = 0; k < n; k++)
         for (int i = k + 1; i < n; i++) { // { dg-optimized "'i' runs in parallel" }
             const double factor = a[i][k];
-            for (int j = k; j < n; j++)
+            for (int j = 0; j < n; j++)
                 a[i][j] -= factor * a[k][j] / (n * n);
+        }
+#pragma kernel_end
+}
+
+// The first iteration cannot be put off, since it needs the weight as it was.
+// { dg-scan compiler {scale\.[0-9]+ = a} }
+static void weight_changes_after(int n, double a[n][n], double weight[n])
+{
+#pragma kernel_start
+    for (int k = 0; k < n; k++)
+        for (int i = k + 1; i < n; i++) { // { dg-optimized "'i' runs in parallel" }
+            const double scale = a[i][k] / n;
+            for (int j = k; j < n; j++)
+                a[i][j] -= scale * a[k][j] * weight[i];
+            weight[i] = scale;
         }
 #pragma kernel_end
 }
@@ -69,6 +84,8 @@ int main(void)
     not_always_stored(n, (void *)x, (void *)l);
     SHOW(x, n * n);
     factor_is_overwritten(n, (void *)l);
+    SHOW(l, n * n);
+    weight_changes_after(n, (void *)l, x);
     SHOW(l, n * n);
     return 0;
 }
