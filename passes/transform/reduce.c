@@ -234,7 +234,11 @@ static void cut_loops(const struct reducer *c, struct stmt **list, struct expr *
 
 static void fill_parts(struct reducer *c, struct kernel *kernel, struct var *part)
 {
-    struct stmt **body = c->mapping->is_device ? &kernel->body : &kernel->body->body;
+    struct stmt **body = &kernel->body;
+    if (!c->mapping->is_device && kernel->body) {
+        kernel->body->trips = 1; /* Parts are too few for lanes. */
+        body = &kernel->body->body;
+    }
     *body = stmts_copy(c->r, c->code);
     cut_loops(c, body, expr_var(c->r, part));
     if (c->mapping->tune)
@@ -247,8 +251,6 @@ static void add_parts(struct reducer *c, struct var *part)
     struct kernel *kernel = add_kernel(c, NULL, part, c->parts, c->bins.count ? 1 : PARTS_IN_TILE);
     kernel->is_uneven = true;
     c->tile = kernel->axes;
-    if (!c->mapping->is_device)
-        kernel->body->trips = 1; /* Parts are too few for lanes. */
     c->loop->loop->lanes = 0;
     fill_parts(c, kernel, part);
     /* Only tuning tells whether the loop itself goes in lanes. */
