@@ -269,6 +269,9 @@ static int add_remainder(struct stripper *s, double scalar, double *cost)
         *cost += scalar * s->lanes / 2;
         return least;
     }
+    /* Short rows of a sum are often whole vectors, which are then spared the mask. */
+    if (least < s->lanes && s->vectors > 1 && s->body.sums.count && !stmts_have_loop(s->body.code))
+        add_strip(s, make_strip(s, 1, s->lanes, false), s->lanes);
     strip = least == 1 ? strip : make_strip(s, 1, least, false);
     add_strip(s, strip, least);
     *cost += strip.cost * s->vectors / 2 + scalar * (least - 1) / 2;
@@ -289,6 +292,9 @@ static double add_strips(struct stripper *s, const struct stmt *loop, bool *leav
     add_strip(s, groups, width);
 
     double cost = groups.cost * fmax(expected_trips(loop) / width - 0.5, 0);
+    /* Among N values in no order, the best so far changes about ln N times, mostly at the start. */
+    const double changes = 1 + log(fmax(expected_trips(loop) / s->lanes, 1));
+    cost += s->body.screens.count * changes * s->lanes * scalar;
     *leaves_rest = add_remainder(s, scalar, &cost) > 1 || groups.steps;
     return (groups.steps ? cost * WAITING : cost) + STARTING_COST * (1 + s->body.sums.count);
 }
