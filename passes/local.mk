@@ -56,7 +56,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/cpu/contraction.c passes/cpu/contraction.h passes/cpu/folds.c passes/cpu/folds.h \
 	passes/cpu/accumulate.c passes/cpu/accumulate.h passes/cpu/hoist.c \
 	passes/cpu/bindings.c passes/cpu/bindings.h passes/cpu/diagonals.c \
-	passes/cpu/recurrence.c passes/cpu/recurrence.h \
+	passes/cpu/recurrence.c passes/cpu/recurrence.h passes/cpu/sizes.c \
 	passes/emit/contractions.c passes/transform/homes.c passes/transform/homes.h \
 	passes/analysis/revise.c passes/analysis/revise.h passes/transform/watchers.c \
 	passes/transform/watchers.h

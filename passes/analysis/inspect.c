@@ -220,12 +220,17 @@ static bool refuse_unbounded(struct region *r, struct list needed)
                   "the range of '%s' is not known before the loop runs", culprit->text);
 }
 
-/* A survey's operations are cheap, since they are done in vectors and store nothing. */
+/* A survey's operations are cheap if they are done in vectors, since they store nothing.  One that
+   follows links takes as long as the loops themselves. */
 static void assume_survey_repaid(struct region *r, const struct inspection *inspection)
 {
     const struct survey *survey = inspection->survey;
     const struct access *first = inspection->accesses.items[0];
-    struct expr *share = expr_real(r, TYPE_F64, survey->is_serial ? 0.5 : 0.125);
+    const bool follows_links = stmts_have_uncounted_loop(survey->sweeps.items[0]);
+    struct expr *share = expr_real(r, TYPE_F64,
+                                   follows_links       ? 1
+                                   : survey->is_serial ? 0.5
+                                                       : 0.125);
     assume_repaid(
         r, expr_binary(r, OP_MULTIPLY, survey->work, share),
         arena_printf(r->arena, "finding the range of '%s' costs more than it gains", first->text));

@@ -97,12 +97,6 @@ static struct stmt *probes_in(struct slicer *c, struct expr *e)
     return stmts_join(code, probe);
 }
 
-static bool is_uncounted(const struct stmt *s, const void *data)
-{
-    (void)data;
-    return s->kind == STMT_LOOP;
-}
-
 static void mark_blind(struct stmt *s, void *data)
 {
     (void)data;
@@ -124,7 +118,7 @@ static bool is_self_contained(const struct slicer *c, struct stmt *s, struct stm
         if (is_exposed(s, s, var))
             return false;
     }
-    return !stmts_any(code, is_uncounted, NULL) && !stmt_jumps_out(stmt_block(c->r, code));
+    return !stmts_have_uncounted_loop(code) && !stmt_jumps_out(stmt_block(c->r, code));
 }
 
 /* A jump matters if it skips or repeats something of the slice. */

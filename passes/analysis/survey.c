@@ -117,17 +117,62 @@ static void remove_repeats(const struct sweep *sweep, struct stmt **at, struct l
     }
 }
 
+static bool is_linear(const struct sweep *sweep, struct stmt *loop, struct expr *e)
+{
+    const struct list locals = locals_of(sweep, loop);
+    FOR_EACH_ITEM (struct var, var, locals)
+        if (expr_uses(e, var))
+            return false;
+    return !poly_is_nonlinear_in(
+        poly_modular(sweep->r, expr_convert(sweep->r, TYPE_I64, e), NULL, NULL), loop->var);
+}
+
 /* Is S a probe whose extremes are at the ends of LOOP? */
 static bool is_linear_probe(const struct sweep *sweep, struct stmt *loop, const struct stmt *s)
 {
-    if (!is_probe(sweep, s))
+    return is_probe(sweep, s) && is_linear(sweep, loop, s->value->args[1]);
+}
+
+/* Narrow RANGE, a copy of LOOP, to the iterations in which TEST holds, if it compares the counter
+   with something that they share. */
+static bool narrow_by(const struct sweep *sweep, struct stmt *loop, struct stmt *range,
+                      const struct expr *test)
+{
+    struct region *r = sweep->r;
+    if (test->op < OP_LESS || test->op > OP_GREATER_EQUAL || loop->step != 1 ||
+        !type_holds(TYPE_I32, test->args[0]->type) || !is_linear(sweep, loop, test->args[0]) ||
+        !is_linear(sweep, loop, test->args[1]))
         return false;
-    struct expr *value = expr_convert(sweep->r, TYPE_I64, s->value->args[1]);
-    const struct list locals = locals_of(sweep, loop);
-    FOR_EACH_ITEM (struct var, var, locals)
-        if (expr_uses(value, var))
-            return false;
-    return !poly_is_nonlinear_in(poly_modular(sweep->r, value, NULL, NULL), loop->var);
+    const bool is_less = test->op == OP_LESS || test->op == OP_LESS_EQUAL;
+    struct expr *slack = expr_binary(r, OP_SUBTRACT, expr_convert(r, TYPE_I64, test->args[is_less]),
+                                     expr_convert(r, TYPE_I64, test->args[!is_less]));
+    const struct poly spare =
+        poly_subtract(r, poly_modular(r, slack, NULL, NULL),
+                      poly_constant(r, test->op == OP_LESS || test->op == OP_GREATER));
+    struct expr *counter = expr_var(r, loop->var);
+    const struct poly slope = poly_coefficient(r, spare, counter);
+    if (poly_degree(slope) > 0 || poly_content(slope) != 1)
+        return false;
+    const int64_t sign = poly_constant_part(slope);
+    struct expr *limit =
+        poly_to_expr(r, poly_subtract(r, poly_atom(r, counter), poly_scale(r, spare, sign)));
+    struct expr **end = sign > 0 ? &range->first : &range->last;
+    *end = expr_binary(r, sign > 0 ? OP_MAX : OP_MIN, *end, limit);
+    return true;
+}
+
+/* Return the iterations of LOOP in which S runs linear probes and nothing else, with those for a
+   body; or null. */
+static struct stmt *guarded_range(const struct sweep *sweep, struct stmt *loop,
+                                  const struct stmt *s)
+{
+    if (s->kind != STMT_IF || s->otherwise)
+        return NULL;
+    FOR_EACH_STMT (probe, s->body)
+        if (!is_linear_probe(sweep, loop, probe))
+            return NULL;
+    struct stmt *range = stmt_for(sweep->r, loop->var, loop->first, loop->last, s->body);
+    return narrow_by(sweep, loop, range, s->value) ? range : NULL;
 }
 
 static struct stmt *probe_at(struct region *r, const struct stmt *probe, struct var *counter,
@@ -148,12 +193,16 @@ static struct stmt *shortened(const struct sweep *sweep, struct stmt *loop)
 
     struct stmt *ends = NULL;
     for (struct stmt **at = &loop->body; *at;) {
-        if (!is_linear_probe(sweep, loop, *at)) {
+        struct stmt *range = guarded_range(sweep, loop, *at);
+        if (range) {
+            ends = stmts_join(shortened(sweep, range), ends);
+        } else if (is_linear_probe(sweep, loop, *at)) {
+            ends = stmts_join(probe_at(r, *at, loop->var, loop->first),
+                              stmts_join(probe_at(r, *at, loop->var, loop->last), ends));
+        } else {
             at = &(*at)->next;
             continue;
         }
-        ends = stmts_join(probe_at(r, *at, loop->var, loop->first),
-                          stmts_join(probe_at(r, *at, loop->var, loop->last), ends));
         *at = (*at)->next;
     }
     return stmts_join(ends ? stmt_if(r, loop->location, runs, ends, NULL) : NULL,

@@ -28,6 +28,10 @@ __isl_give isl_schedule *order_tile(struct region *r, __isl_take isl_union_set *
                                     __isl_keep isl_multi_union_pw_aff *times,
                                     struct nest_shape *shape);
 
+/* Set the tile sizes of KERNEL, whose tiles have SHAPE in terms of TIMES. */
+void choose_sizes(struct region *r, const struct site *site, struct kernel *kernel,
+                  __isl_keep isl_multi_union_pw_aff *times, struct nest_shape shape);
+
 /* Can the iterations of STATEMENT go side by side in the lanes of a vector? */
 bool fits_in_lanes(struct region *r, const struct statement *statement);
 

@@ -447,6 +447,17 @@ int stmts_size(struct stmt *first)
     return size;
 }
 
+static bool is_uncounted_loop(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return s->kind == STMT_LOOP;
+}
+
+bool stmts_have_uncounted_loop(const struct stmt *first)
+{
+    return stmts_any(first, is_uncounted_loop, NULL);
+}
+
 static bool has_label(const struct stmt *s, const void *label)
 {
     return s->label == label;

@@ -96,6 +96,7 @@ void stmt_map_reads(struct region *r, struct stmt *s, expr_rewriter *rewrite, vo
 bool stmts_use(const struct stmt *first, const struct var *var);
 bool stmt_has_loop(const struct stmt *s);
 bool stmts_have_loop(const struct stmt *first);
+bool stmts_have_uncounted_loop(const struct stmt *first);
 bool stmts_declare(const struct stmt *first, const struct var *var);
 /* The number of nodes in their expressions. */
 int stmts_size(struct stmt *first);
