@@ -76,12 +76,6 @@ static struct poly bytes_of(struct region *r, struct scope *scope, struct expr *
     return poly_modular(r, address, NULL, NULL);
 }
 
-static bool is_access(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->op == OP_LOAD || (e->var && e->var->kind == VAR_LOCAL);
-}
-
 static struct expr *resolve(struct finder *f, struct expr *e, struct scope *scope, bool is_store);
 
 /* Resolve operand I of E, which the earlier operands may skip. */
@@ -90,7 +84,7 @@ static struct expr *resolve_operand(struct finder *f, struct expr *e, int i, str
     const bool is_lazy = may_skip_operand(e, i);
     const bool was_lazy = f->is_lazy;
     bool is_exact = true;
-    if (is_lazy && expr_any(e->args[i], is_access, NULL))
+    if (is_lazy && expr_any(e->args[i], expr_is_data, NULL))
         scope = scope_where(f->r, scope, e->args[0], e->op != OP_OR && i == 1, &is_exact);
     f->is_lazy |= is_lazy;
     struct expr *operand = resolve(f, e->args[i], scope, false);

@@ -51,22 +51,12 @@ struct exposure {
     bool is_exposed;
 };
 
-static bool reads_directly(const struct stmt *s, const struct var *var)
-{
-    const struct expr *const exprs[] = {s->value, s->first, s->last,
-                                        s->target ? s->target->args[0] : NULL};
-    for (size_t i = 0; i < COUNT(exprs); i++)
-        if (exprs[i] && expr_uses(exprs[i], var))
-            return true;
-    return false;
-}
-
 static bool may_pass_list(struct exposure *x, const struct stmt *first, const struct stmt *last);
 
 /* Enter S with the variable unassigned, and return whether it can still be so after S. */
 static bool may_pass(struct exposure *x, const struct stmt *s)
 {
-    x->is_exposed |= reads_directly(s, x->var);
+    x->is_exposed |= stmt_reads(s, x->var);
     if (stmt_is_jump(s)) {
         for (struct exit *exit = x->exits; exit; exit = exit->outer)
             exit->is_unassigned |= s->kind == STMT_LEAVE && exit->label == s->label;

@@ -255,7 +255,7 @@ static void reach(struct ranger *g, isl_set *facts, struct expr *e)
         if (!expr_any(e->args[i], is_the_access, g->access))
             continue;
         isl_set *own = isl_set_copy(facts);
-        if (i > 0 && (e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT))
+        if (may_skip_operand(e, i))
             own = facts_given(&g->symbols, own, e->args[0], e->op != OP_OR && i == 1);
         reach(g, own, e->args[i]);
         isl_set_free(own);

@@ -47,11 +47,6 @@ static bool may_reach(const struct expr *e, const void *store)
     return e->op == OP_LOAD && accesses_may_meet(e->access, store);
 }
 
-static bool has_bound_with(const struct stmt *s, const void *var)
-{
-    return s->kind == STMT_FOR && (expr_uses(s->first, var) || expr_uses(s->last, var));
-}
-
 bool hold_element(struct region *r, struct stmt *loop, const struct stmt *store,
                   struct held_element *held)
 {
@@ -62,7 +57,7 @@ bool hold_element(struct region *r, struct stmt *loop, const struct stmt *store,
     held->sum = expr_var(r, var_new(r, VAR_LOCAL, held->element->type, "sum"));
     held->has_work = expr_integer(r, TYPE_BOOL, 1);
     for (const struct stmt *s = loop; s->kind == STMT_FOR; s = s->body) {
-        if (expr_uses(index, s->var) || stmts_any(s->body, has_bound_with, s->var))
+        if (expr_uses(index, s->var) || stmts_any(s->body, stmt_is_bounded_by, s->var))
             return false;
         held->has_work = expr_binary(r, OP_AND, held->has_work,
                                      expr_binary(r, OP_LESS_EQUAL, s->first, s->last));

@@ -34,6 +34,12 @@ struct expr *with_bindings(struct region *r, struct expr *e, struct list binding
                  : expr_rebuild(r, e, args);
 }
 
+void note_widest(struct expr *e, void *size)
+{
+    if (type_size(e->type) > *(int *)size)
+        *(int *)size = type_size(e->type);
+}
+
 struct stmt *without_blocks(struct region *r, struct stmt *first, struct list *locals)
 {
     if (!first)

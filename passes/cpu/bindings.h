@@ -18,6 +18,9 @@ struct binding *binding_of(struct list bindings, const struct var *var);
    is one. */
 struct expr *with_bindings(struct region *r, struct expr *e, struct list bindings);
 
+/* A visitor that raises the int at SIZE to the size of E. */
+void note_widest(struct expr *e, void *size);
+
 /* Return the list FIRST without the blocks that only declare variables, and add those to LOCALS. */
 struct stmt *without_blocks(struct region *r, struct stmt *first, struct list *locals);
 

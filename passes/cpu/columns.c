@@ -83,18 +83,14 @@ static bool rows_have_effects(const struct tabulation *t)
     return false;
 }
 
-static bool assigns(const struct stmt *s, const void *var)
-{
-    return stmt_assigned(s) == var;
-}
-
 /* Might the statements from FIRST on give VAR a value that depends on the row? */
 static bool assigns_by_row(const struct tabulation *t, struct stmt *first, const struct var *var)
 {
     FOR_EACH_STMT (s, first) {
-        if (!stmt_any(s, assigns, var))
+        if (!stmt_any(s, stmt_assigns, var))
             continue;
-        if (!assigns(s, var) || expr_any(s->value, differs_by_row, t) || !has_rising_times(t, s) ||
+        if (!stmt_assigns(s, var) || expr_any(s->value, differs_by_row, t) ||
+            !has_rising_times(t, s) ||
             (expr_has_effect(t->r, s->value) && (first == t->start || rows_have_effects(t))))
             return true;
     }
@@ -280,7 +276,7 @@ static bool confine_locals(struct tabulation *t, struct list locals, bool *has_r
     FOR_EACH_ITEM (struct var, var, locals) {
         const bool is_carried = var->kind != VAR_LOCAL || is_exposed(t->block->body, NULL, var);
         if (list_find(&t->known, var) >= 0)
-            *has_recurrence |= is_carried && stmts_any(t->block->body, assigns, var);
+            *has_recurrence |= is_carried && stmts_any(t->block->body, stmt_assigns, var);
         else if (is_carried)
             return false;
         else

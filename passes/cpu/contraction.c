@@ -141,7 +141,7 @@ static struct stmt *pack_row(const struct packer *p)
 static void add_prefetches(struct region *r, struct stmt *loop, struct expr *e)
 {
     if (e->op != OP_LOAD) {
-        for (int i = 0; i < expr_certain_operands(e); i++)
+        for (int i = 0; i < e->arity && !may_skip_operand(e, i); i++)
             add_prefetches(r, loop, e->args[i]);
         return;
     }
@@ -280,12 +280,6 @@ static struct register_tile make_tile(const struct packer *p, enum c2cuda_isa is
     return tile;
 }
 
-static void widen_to_value(struct expr *e, void *unit)
-{
-    if (type_size(e->type) > *(int *)unit)
-        *(int *)unit = type_size(e->type);
-}
-
 static void add_views(const struct packer *p, enum buffer buffer, const char *name,
                       struct list bindings)
 {
@@ -309,7 +303,7 @@ static void name_parts(const struct packer *p)
     add_views(p, BUFFER_LANE_PANEL, "lane_panel", p->fold.lane_operands);
     c->unit = type_size(TYPE_I16);
     FOR_EACH_ITEM (struct binding, state, p->fold.states)
-        expr_visit(state->value, widen_to_value, &c->unit);
+        expr_visit(state->value, note_widest, &c->unit);
 }
 
 static struct contraction *contraction_of(struct region *r, const struct stmt *rows)

@@ -24,12 +24,6 @@ struct coster {
     const struct stmt *loop; /* The innermost one around the code, or null. */
 };
 
-static bool is_data(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->op == OP_LOAD || (e->var && e->var->kind == VAR_LOCAL);
-}
-
 static bool is_counter_of(const struct expr *e, const void *other)
 {
     return e->var && e->var->kind == VAR_COUNTER && expr_uses(other, e->var);
@@ -61,7 +55,7 @@ double expected_trips(const struct stmt *loop)
     int64_t least, most;
     if (has_constant_limits(loop, &least, &most))
         return fmax((double)(most - least) / (double)llabs(loop->step) + 1, 0);
-    if (expr_any(loop->first, is_data, NULL) || expr_any(loop->last, is_data, NULL))
+    if (expr_any(loop->first, expr_is_data, NULL) || expr_any(loop->last, expr_is_data, NULL))
         return ROW_OF_DATA;
     const bool is_window = expr_any(loop->first, is_negation, NULL) ||
                            expr_any(loop->first, is_counter_of, loop->last);
@@ -158,7 +152,7 @@ static double cost_of_branch(const struct coster *c, const struct stmt *s)
     if (expr_has_op(s->value, OP_ANY))
         return test + fmax(yes, no);
     const bool is_exit = s->body && stmt_is_jump(s->body);
-    const bool is_erratic = !is_exit && expr_any(s->value, is_data, NULL);
+    const bool is_erratic = !is_exit && expr_any(s->value, expr_is_data, NULL);
     if (!is_erratic)
         return test + fmax(yes, no);
     return test + MISPREDICTION + 0.75 * fmax(yes, no) + 0.25 * fmin(yes, no);
@@ -179,21 +173,16 @@ static bool stores_to(const struct stmt *s, const void *data)
            poly_equal(poly_modular(handover->r, s->target->args[0], NULL, NULL), handover->index);
 }
 
-static bool assigns(const struct stmt *s, const void *var)
-{
-    return stmt_assigned(s) == var;
-}
-
 /* Is E a variable or an element that the iteration before has set? */
 static bool is_handed_on(const struct coster *c, const struct expr *e)
 {
     struct region *r = c->r;
     const struct stmt *loop = c->loop;
     if (e->var)
-        return stmts_any(loop->body, assigns, e->var) && is_exposed(loop->body, NULL, e->var);
+        return stmts_any(loop->body, stmt_assigns, e->var) && is_exposed(loop->body, NULL, e->var);
     struct poly index = poly_modular(r, e->args[0], NULL, NULL);
     if (loop->kind != STMT_FOR || poly_is_nonlinear_in(index, loop->var) ||
-        expr_any(e->args[0], is_data, NULL))
+        expr_any(e->args[0], expr_is_data, NULL))
         return false;
     const struct poly step = poly_coefficient(r, index, expr_var(r, loop->var));
     index = poly_add(r, index, poly_scale(r, step, loop->step));
@@ -270,7 +259,7 @@ static bool defeats_compiler(const struct expr *e, const void *data)
     if (e->lanes || e->callee || (e->function && !e->function->is_exact))
         return true;
     if (e->op == OP_LOAD)
-        return !step_along(c->r, e, c->loop->var) || expr_any(e->args[0], is_data, NULL);
+        return !step_along(c->r, e, c->loop->var) || expr_any(e->args[0], expr_is_data, NULL);
     return op_may_fault(e);
 }
 

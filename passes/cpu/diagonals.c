@@ -169,35 +169,18 @@ static struct stmt *group_of_rows(struct sweep *w)
     return block;
 }
 
-static bool computes_reals(const struct expr *e, const void *data)
-{
-    (void)data;
-    return type_is_float(e->type);
-}
-
-static bool is_division(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->op == OP_DIVIDE;
-}
-
-static void widen_to_value(struct expr *e, void *size)
-{
-    if (type_size(e->type) > *(int *)size)
-        *(int *)size = type_size(e->type);
-}
-
 /* Return false if nothing would gain.  A division takes so long that it needs more rows. */
 static bool choose_form(struct sweep *w, enum c2cuda_isa isa)
 {
     w->height = HEIGHT;
     if (!find_recurrence(w->r, w->rows, &w->recurrence))
-        return stmt_any_expr(w->columns, computes_reals, NULL) &&
+        return stmt_any_expr(w->columns, expr_is_real, NULL) &&
                stmts_size(w->columns->body) <= LARGEST_BODY;
     int widest = 1;
-    stmts_visit_exprs(w->recurrence.code, widen_to_value, &widest);
-    if (stmt_any_expr(w->columns, is_division, NULL))
-        w->height = SWEEP_ROWS;
+    stmts_visit_exprs(w->recurrence.code, note_widest, &widest);
+    FOR_EACH_STMT (s, w->recurrence.code)
+        if (expr_has_op(s->value, OP_DIVIDE))
+            w->height = SWEEP_ROWS;
     w->lanes = (16 << isa) / widest < w->height ? (16 << isa) / widest : w->height;
     return true;
 }

@@ -21,16 +21,6 @@ struct liveness {
     const struct target *targets;
 };
 
-bool stmt_reads(const struct stmt *s, const struct var *var)
-{
-    const struct expr *const exprs[] = {s->value, s->target ? s->target->args[0] : NULL, s->first,
-                                        s->last};
-    for (size_t i = 0; i < COUNT(exprs); i++)
-        if (exprs[i] && expr_uses(exprs[i], var))
-            return true;
-    return false;
-}
-
 bool diverges(const struct lane_body *body, const struct stmt *s)
 {
     return body && list_find(&body->divergent, s) >= 0;
@@ -46,11 +36,6 @@ static bool live_at_jump(const struct liveness *l, const struct stmt *jump)
     return false;
 }
 
-bool is_repeat_of(const struct stmt *s, const void *loop)
-{
-    return s->kind == STMT_REPEAT && s->label == loop;
-}
-
 static bool live_in_compound(struct liveness *l, const struct stmt *s, bool after, bool is_awaited)
 {
     struct target target = {s, s->kind == STMT_FOR && after, after, l->targets};
@@ -59,7 +44,7 @@ static bool live_in_compound(struct liveness *l, const struct stmt *s, bool afte
     bool before = live_in_list(l, s->body, stmt_is_loop(s) ? target.at_start : after, is_awaited);
     if (stmt_is_loop(s) && before && !target.at_start) {
         target.at_start = true;
-        is_awaited |= diverges(l->body, s) && stmts_any(s->body, is_repeat_of, s);
+        is_awaited |= diverges(l->body, s) && stmts_any(s->body, stmt_repeats, s);
         live_in_list(l, s->body, true, is_awaited);
     }
     l->targets = target.outer;

@@ -123,7 +123,7 @@ static struct expr *take_operands(struct region *r, struct fold *fold, struct ex
         return e;
     struct expr *args[COUNT(e->args)] = {NULL};
     for (int i = 0; i < e->arity; i++)
-        args[i] = take_operands(r, fold, e->args[i], is_lazy || i >= expr_certain_operands(e));
+        args[i] = take_operands(r, fold, e->args[i], is_lazy || may_skip_operand(e, i));
     return expr_rebuild(r, e, args);
 }
 

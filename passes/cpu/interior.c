@@ -29,11 +29,6 @@ struct splitter {
     bool has_border;
 };
 
-static bool bounds_use(const struct stmt *s, const void *var)
-{
-    return s->kind == STMT_FOR && (expr_uses(s->first, var) || expr_uses(s->last, var));
-}
-
 static double typical(const struct splitter *s, const struct expr *e, const struct expr *limit);
 
 /* A constant is taken for a size if it ends the loop or is in LIMIT, unless it is a margin. */
@@ -47,7 +42,8 @@ static double typical_var(const struct splitter *s, const struct var *var, const
     if (var->kind == VAR_COUNTER)
         return NAN;
     const bool starts = expr_uses(s->loop->first, var) && !expr_has_op(s->loop->first, OP_DIVIDE);
-    if (starts || (stmts_any(s->loop->body, bounds_use, var) && !expr_uses(s->loop->last, var)))
+    if (starts ||
+        (stmts_any(s->loop->body, stmt_is_bounded_by, var) && !expr_uses(s->loop->last, var)))
         return SMALL;
     return expr_uses(s->loop->last, var) || (limit && expr_uses(limit, var)) ? LARGE : SMALL;
 }

@@ -42,8 +42,7 @@ static bool operands_fit(const struct region *r, const struct expr *e)
 /* Does evaluating TEST always compute the value of E? */
 static bool evaluates(const struct expr *test, const struct expr *e)
 {
-    const bool is_lazy = test->op == OP_SELECT || test->op == OP_AND || test->op == OP_OR;
-    for (int i = 0; i < (is_lazy ? 1 : test->arity); i++)
+    for (int i = 0; i < test->arity && !may_skip_operand(test, i); i++)
         if (evaluates(test->args[i], e))
             return true;
     return expr_same_value(test, e);
@@ -96,8 +95,7 @@ static bool expr_fits(const struct region *r, const struct expr *e)
 static bool is_unsafe_choice(const struct expr *e, const void *data)
 {
     (void)data;
-    const bool is_lazy = e->op == OP_SELECT || e->op == OP_AND || e->op == OP_OR;
-    for (int i = 1; is_lazy && i < e->arity; i++)
+    for (int i = 1; i < e->arity && may_skip_operand(e, i); i++)
         if (expr_any(e->args[i], is_new_hazard, e->args[0]))
             return true;
     return false;

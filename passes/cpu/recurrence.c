@@ -116,7 +116,7 @@ static struct expr *take_loads(struct region *r, struct recurrence *c, struct ex
         return take_load(r, c, e, is_lazy);
     struct expr *args[COUNT(e->args)] = {NULL};
     for (int i = 0; i < e->arity; i++)
-        args[i] = take_loads(r, c, e->args[i], is_lazy || i >= expr_certain_operands(e));
+        args[i] = take_loads(r, c, e->args[i], is_lazy || may_skip_operand(e, i));
     return in_full_words(r, e, args);
 }
 

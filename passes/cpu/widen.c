@@ -184,7 +184,7 @@ static void widen_iterations(struct widener *w, struct label *label)
     }
     if (w->steps && w->presence == FEW_ON && !(s->kind == STMT_FOR && loop_is_short(s)))
         count_step(w);
-    if (stmts_any(s->body, is_repeat_of, s) && diverges(w->body, s))
+    if (stmts_any(s->body, stmt_repeats, s) && diverges(w->body, s))
         label->repeating = new_masks(w, "repeating", false);
     forget_loads(w, s);
     widen_here(w, s->body, label);

@@ -71,14 +71,10 @@ struct widener {
 
 /* flow.c */
 
-/* Does S itself, and not a statement inside it, read VAR? */
-bool stmt_reads(const struct stmt *s, const struct var *var);
 /* Has E the same value all through LOOP, whatever is in memory? */
 bool is_fixed_in(const struct stmt *loop, const struct expr *e);
 /* Does the counter of the counted LOOP stay between two constants, LEAST and MOST? */
 bool has_constant_limits(const struct stmt *loop, int64_t *least, int64_t *most);
-/* A stmt_test: does S jump to the start of LOOP? */
-bool is_repeat_of(const struct stmt *s, const void *loop);
 /* May something read the value that VAR has when S, which is in the list ROOT, ends? */
 bool is_live_after(const struct stmt *root, const struct stmt *s, const struct var *var);
 /* Find what varies, diverges and is blended in BODY.  Counted loops whose bounds vary become

@@ -5,12 +5,6 @@
 #include "passes/analysis/footprint.h"
 #include "passes/emit/emit.h"
 
-static bool is_real(const struct expr *e, const void *data)
-{
-    (void)data;
-    return type_is_float(e->type);
-}
-
 static bool lists_rows(const struct region *r)
 {
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
@@ -23,14 +17,14 @@ static bool has_reals(const struct region *r)
 {
     bool found = false;
     FOR_EACH_STMT (s, r->body)
-        found |= stmt_any_expr(s, is_real, NULL);
+        found |= stmt_any_expr(s, expr_is_real, NULL);
     return found;
 }
 
 /* GCC may make a product of a call, such as pow(x, 2). */
 static bool may_be_product(const struct expr *e, const void *data)
 {
-    return (e->op == OP_MULTIPLY || e->op == OP_CALL) && is_real(e, data);
+    return (e->op == OP_MULTIPLY || e->op == OP_CALL) && expr_is_real(e, data);
 }
 
 /* Has S itself a product that could be fused with a sum?  One that goes to memory cannot. */
@@ -112,7 +106,7 @@ static bool reads_real(const struct expr *e, const void *data)
 {
     if (e->op == OP_VAR)
         return e->var->definition && expr_any(e->var->definition, reads_real, data);
-    return e->arity && !is_real(e, data) && is_real(e->args[0], data);
+    return e->arity && !expr_is_real(e, data) && expr_is_real(e->args[0], data);
 }
 
 static void define_operands(struct entry *entry, struct expr *e);

@@ -59,6 +59,49 @@ bool expr_is_local(const struct expr *e, const void *data)
     return e->var && e->var->kind == VAR_LOCAL;
 }
 
+bool expr_is_real(const struct expr *e, const void *data)
+{
+    (void)data;
+    return type_is_float(e->type);
+}
+
+bool expr_is_counter(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->var && e->var->kind == VAR_COUNTER;
+}
+
+bool expr_is_data(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->op == OP_LOAD || (e->var && e->var->kind == VAR_LOCAL);
+}
+
+bool stmt_assigns(const struct stmt *s, const void *var)
+{
+    return stmt_assigned(s) == var;
+}
+
+bool stmt_is_bounded_by(const struct stmt *s, const void *var)
+{
+    return s->kind == STMT_FOR && (expr_uses(s->first, var) || expr_uses(s->last, var));
+}
+
+bool stmt_repeats(const struct stmt *s, const void *loop)
+{
+    return s->kind == STMT_REPEAT && s->label == loop;
+}
+
+bool stmt_reads(const struct stmt *s, const struct var *var)
+{
+    const struct expr *const exprs[] = {s->value, s->target ? s->target->args[0] : NULL, s->first,
+                                        s->last};
+    for (size_t i = 0; i < COUNT(exprs); i++)
+        if (exprs[i] && expr_uses(exprs[i], var))
+            return true;
+    return false;
+}
+
 bool may_skip_operand(const struct expr *e, int i)
 {
     return i > 0 && (e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT);
@@ -124,11 +167,6 @@ bool expr_same_value(const struct expr *a, const struct expr *b)
     for (int i = 0; i < a->arity; i++)
         is_same = is_same && expr_same_value(a->args[i], b->args[i]);
     return is_same;
-}
-
-int expr_certain_operands(const struct expr *e)
-{
-    return e->op == OP_SELECT || e->op == OP_AND || e->op == OP_OR ? 1 : e->arity;
 }
 
 bool op_may_fault(const struct expr *e)

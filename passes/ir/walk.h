@@ -19,8 +19,17 @@ void expr_visit(struct expr *e, expr_visitor *visit, void *data);
 struct expr *expr_map(struct region *r, struct expr *e, expr_rewriter *rewrite, void *data);
 struct expr *expr_replace(struct region *r, struct expr *e, struct var *var, struct expr *value);
 
-/* An expr_test that needs no DATA. */
+/* Tests for expr_any, which need no DATA. */
 bool expr_is_local(const struct expr *e, const void *data);
+bool expr_is_counter(const struct expr *e, const void *data);
+bool expr_is_data(const struct expr *e, const void *data); /* A local or a load. */
+bool expr_is_real(const struct expr *e, const void *data);
+/* These look at S itself, and not at the statements inside it. */
+bool stmt_assigns(const struct stmt *s, const void *var);
+bool stmt_is_bounded_by(const struct stmt *s, const void *var);
+bool stmt_repeats(const struct stmt *s, const void *loop);
+bool stmt_reads(const struct stmt *s, const struct var *var);
+
 /* May E be evaluated without its operand I? */
 bool may_skip_operand(const struct expr *e, int i);
 bool expr_has_op(const struct expr *e, enum op op);
@@ -39,8 +48,6 @@ enum trend expr_trend(const struct expr *e, const struct var *var);
 int expr_size(const struct expr *e, int limit);
 /* Like expr_equal, for two places in the code: they may be different accesses. */
 bool expr_same_value(const struct expr *a, const struct expr *b);
-/* How many of the first operands of E are evaluated whatever their values are. */
-int expr_certain_operands(const struct expr *e);
 /* Could the operation of E itself fault? */
 bool op_may_fault(const struct expr *e);
 /* Could evaluating E fault, through a load or a division? */

@@ -16,11 +16,6 @@ static bool is_exit_test(const struct stmt *s, const struct stmt *loop)
            s->body->label == loop;
 }
 
-static bool is_repeat_of(const struct stmt *s, const void *loop)
-{
-    return s->kind == STMT_REPEAT && s->label == loop;
-}
-
 /* The test must come first, but for assignments to scalars, or last. */
 static struct stmt *find_test(const struct stmt *loop)
 {
@@ -30,7 +25,7 @@ static struct stmt *find_test(const struct stmt *loop)
     if (s && !is_exit_test(s, loop))
         while (s->next)
             s = s->next;
-    return s && is_exit_test(s, loop) && !stmts_any(loop->body, is_repeat_of, loop) ? s : NULL;
+    return s && is_exit_test(s, loop) && !stmts_any(loop->body, stmt_repeats, loop) ? s : NULL;
 }
 
 static void require(struct counting *c, enum op op, struct expr *left, int64_t right)

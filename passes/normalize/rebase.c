@@ -33,12 +33,6 @@ static struct poly poly_of(struct region *r, struct expr *e)
     return poly_modular(r, e, NULL, NULL);
 }
 
-static bool is_counter(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->var && e->var->kind == VAR_COUNTER;
-}
-
 static bool is_pointer(const struct expr *e, const void *data)
 {
     (void)data;
@@ -57,7 +51,7 @@ static struct poly row_terms(struct region *r, struct poly p, bool with_pointers
     struct poly row = {0};
     for (int i = 0; i < p.count; i++) {
         const struct poly term = poly_term(r, &p.terms[i]);
-        const bool is_strided = p.terms[i].degree > 1 && poly_any_atom(term, is_counter, NULL);
+        const bool is_strided = p.terms[i].degree > 1 && poly_any_atom(term, expr_is_counter, NULL);
         if ((is_strided || (with_pointers && poly_any_atom(term, is_pointer, NULL))) &&
             !poly_any_atom(term, is_unstable, r))
             row = poly_add(r, row, term);
@@ -206,7 +200,7 @@ static bool choose_start(const struct rebasing *b, struct cursor *cursor, const 
         if (cursor->loop->kind == STMT_FOR && expr_uses(start, cursor->loop->var))
             return !is_exposed(cursor->loop->body, NULL, cursor->var) &&
                    !stmts_any(r->body, reads_outside, cursor);
-    return cursor->start.count && !expr_any(start, is_counter, NULL);
+    return cursor->start.count && !expr_any(start, expr_is_counter, NULL);
 }
 
 static bool can_be_cursor(const struct rebasing *b, const struct expr *target)

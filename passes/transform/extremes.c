@@ -27,15 +27,10 @@ static bool is_ordering(const struct expr *e)
     return e->op >= OP_LESS && e->op <= OP_GREATER_EQUAL;
 }
 
-static bool assigns(const struct stmt *s, const void *var)
-{
-    return stmt_assigned(s) == var;
-}
-
 static bool is_changed_by(const struct expr *e, const void *stmt)
 {
     const struct stmt *s = stmt;
-    return e->var && (e->var == s->var || stmt_any(s, assigns, e->var));
+    return e->var && (e->var == s->var || stmt_any(s, stmt_assigns, e->var));
 }
 
 /* Does only the statement CHOICE of LOOP change the value of E? */

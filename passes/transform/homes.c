@@ -74,17 +74,12 @@ static void remove_if_idle(struct region *r, struct stmt *s)
 
 /* A sum: "w = a[i][j]; for (k = 0; k < j; k++) w -= a[i][k] * a[k][j]; a[i][j] = w". */
 
-static bool is_counter(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->var && e->var->kind == VAR_COUNTER;
-}
-
 /* Only then does it take the oldest results first, and so can start before the last is known. */
 static bool grows_at_its_end(const struct stmt *loop)
 {
-    return loop->kind == STMT_FOR && loop->is_affine && !expr_any(loop->first, is_counter, NULL) &&
-           expr_any(loop->last, is_counter, NULL);
+    return loop->kind == STMT_FOR && loop->is_affine &&
+           !expr_any(loop->first, expr_is_counter, NULL) &&
+           expr_any(loop->last, expr_is_counter, NULL);
 }
 
 /* Is S anything but an affine branch, or an assignment that stores only at the end of its path? */

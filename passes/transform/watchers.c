@@ -50,17 +50,12 @@ static bool assigns_across_cells(const struct stmt *s, const void *store)
     return !start || start->scope->depth < ((const struct stmt *)store)->scope->depth;
 }
 
-static bool assigns(const struct stmt *s, const void *var)
-{
-    return stmt_assigned(s) == var;
-}
-
 /* They come after the store, or after the last assignment to the variable that it stores. */
 static void find_watchers(struct watch *w)
 {
     struct stmt *first = w->store;
     FOR_EACH_STMT (s, *list_around(w->store))
-        if (w->stored && stmt_any(s, assigns, w->stored))
+        if (w->stored && stmt_any(s, stmt_assigns, w->stored))
             first = s;
     if (first->number > w->store->number)
         return;
