@@ -357,7 +357,7 @@ static bool is_worth_packing(const struct job *job, struct c2cuda_range rows,
            (double)range_length(rows) * (double)range_length(lanes) * steps >= LEAST_WORK;
 }
 
-/* Return the most lanes of a block, or 0 if there is no memory. */
+/* Take the workspace and return the most lanes of a block, or 0 if it cannot be had. */
 static long find_room(struct job *job, long rows)
 {
     const struct c2cuda_contraction *code = job->code;
@@ -403,5 +403,6 @@ int contract_run(const struct c2cuda_contraction *variants, const void *frame, l
         run_rows(&job, block, height < range_length(rows) ? lanes_of_rows(&job, block) : lanes,
                  most_lanes);
     }
+    workspace_put();
     return 1;
 }

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "runtime/util.h"
@@ -14,6 +15,7 @@ enum {
 static _Thread_local struct {
     void *memory;
     long size;
+    atomic_bool is_taken;
 } own;
 
 static pthread_key_t key;
@@ -51,11 +53,21 @@ static bool grow(long size)
 
 void *workspace_get(long size)
 {
+    if (atomic_exchange(&own.is_taken, true))
+        return NULL;
     if (size <= own.size)
         return own.memory;
     const int saved_errno = errno;
     const bool has_grown = grow(size);
 
     errno = saved_errno;
-    return has_grown ? own.memory : NULL;
+    if (has_grown)
+        return own.memory;
+    workspace_put();
+    return NULL;
+}
+
+void workspace_put(void)
+{
+    atomic_store_explicit(&own.is_taken, false, memory_order_release);
 }

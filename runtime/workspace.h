@@ -3,8 +3,11 @@
 #ifndef C2CUDA_RUNTIME_WORKSPACE_H
 #define C2CUDA_RUNTIME_WORKSPACE_H
 
-/* Return SIZE bytes, aligned to a page and not cleared, or null.  They are this thread's until it
-   asks again or ends.  errno is left alone. */
+/* Return SIZE bytes, aligned to a page and not cleared, or null.  They are the caller's until
+   workspace_put, so a signal handler that asks meanwhile gets null.  errno is left alone. */
 void *workspace_get(long size);
+
+/* Give back what workspace_get returned, if that was not null. */
+void workspace_put(void);
 
 #endif
