@@ -1,4 +1,5 @@
 /* unroll.c: small local arrays as variables, which can have lanes. */
+#include "passes/analysis/analysis.h"
 #include "passes/cpu/widen.h"
 
 enum {
@@ -116,6 +117,11 @@ bool dissolve_storage(struct region *r, struct stmt **code, const struct stmt *r
             return false;
     unroll_list(&d, *code);
     stmts_map_exprs(r, *code, as_variable, &d);
+    /* An array that outlives the loop may hold what an earlier run of the loop left in it. */
+    FOR_EACH_ITEM (struct element, element, d.elements)
+        if (!stmts_declare(loop->body, element->array->var) &&
+            is_exposed(*code, NULL, element->var))
+            return false;
     *code = stmt_block(r, *code);
     FOR_EACH_ITEM (struct element, element, d.elements)
         list_add(r->arena, &(*code)->locals, element->var);

@@ -172,7 +172,9 @@ bool expr_same_value(const struct expr *a, const struct expr *b)
 bool op_may_fault(const struct expr *e)
 {
     const bool divides = (e->op == OP_DIVIDE || e->op == OP_REMAINDER) && !type_is_float(e->type);
-    return e->op == OP_LOAD || e->op == OP_INVOKE || (divides && e->args[1]->op != OP_INTEGER);
+    /* Unrolling can leave a constant zero in a division that is never reached. */
+    return e->op == OP_LOAD || e->op == OP_INVOKE ||
+           (divides && (e->args[1]->op != OP_INTEGER || e->args[1]->integer == 0));
 }
 
 static bool is_hazard(const struct expr *e, const void *data)
