@@ -41,6 +41,12 @@ static bool is_division(const struct expr *e, const void *data)
     return e->op == OP_DIVIDE;
 }
 
+static bool is_row_of_data(const struct stmt *loop)
+{
+    return loop->kind == STMT_FOR &&
+           (expr_any(loop->first, expr_is_data, NULL) || expr_any(loop->last, expr_is_data, NULL));
+}
+
 double expected_trips(const struct stmt *loop)
 {
     enum {
@@ -55,7 +61,7 @@ double expected_trips(const struct stmt *loop)
     int64_t least, most;
     if (has_constant_limits(loop, &least, &most))
         return fmax((double)(most - least) / (double)llabs(loop->step) + 1, 0);
-    if (expr_any(loop->first, expr_is_data, NULL) || expr_any(loop->last, expr_is_data, NULL))
+    if (is_row_of_data(loop))
         return ROW_OF_DATA;
     const bool is_window = expr_any(loop->first, is_negation, NULL) ||
                            expr_any(loop->first, is_counter_of, loop->last);
@@ -218,7 +224,8 @@ static double cost_of_loop(const struct coster *c, const struct stmt *s)
     double each = cost_of_list(&inside, s->body) + 1;
     if (s->kind == STMT_FOR && s->role != ROLE_LANES && suits_compiler(c->r, s))
         return STARTING_VECTORS + each * expected_trips(s) / 6;
-    if (!stmts_have_loop(s->body))
+    /* The processor overlaps the short chains of neighbouring rows. */
+    if (!stmts_have_loop(s->body) && !(s->loop && is_row_of_data(s)))
         each = fmax(each, longest_chain(&inside, s->body));
     return each * expected_trips(s);
 }
