@@ -8,7 +8,8 @@ struct binding *binding_of(struct list bindings, const struct var *var)
     return NULL;
 }
 
-struct binding *bind(struct region *r, struct list *bindings, struct var *var, struct expr *value)
+struct binding *set_binding(struct region *r, struct list *bindings, struct var *var,
+                            struct expr *value)
 {
     struct binding *binding = binding_of(*bindings, var);
     if (!binding) {

@@ -10,7 +10,8 @@ struct binding {
 };
 
 /* Give VAR that VALUE among BINDINGS. */
-struct binding *bind(struct region *r, struct list *bindings, struct var *var, struct expr *value);
+struct binding *set_binding(struct region *r, struct list *bindings, struct var *var,
+                            struct expr *value);
 /* The binding of VAR, or null. */
 struct binding *binding_of(struct list bindings, const struct var *var);
 

@@ -184,7 +184,7 @@ static struct stmt *pack_lanes(const struct packer *p, const struct register_til
                   plus(r, field(p, PATCH_STRIP_LANE), expr_var(r, full->var)));
     struct expr *is_full =
         expr_binary(r, OP_EQUAL, since(p, field(p, PATCH_LAST_LANE), PATCH_FIRST_LANE), full->last);
-    return stmt_if(r, body->location, is_full, for_steps(p, full, ROLE_PLAIN),
+    return stmt_if(r, p->fold.loop->location, is_full, for_steps(p, full, ROLE_PLAIN),
                    for_steps(p, for_lanes(p, body), ROLE_PLAIN));
 }
 
@@ -205,12 +205,12 @@ static struct list operands_of(const struct packer *p, struct part part, struct 
     struct list values = {0};
     for (int i = 0; i < p->fold.row_operands.count; i++) {
         const struct binding *operand = p->fold.row_operands.items[i];
-        bind(r, &values, operand->var, row_operand_at(p, i, step, part.row));
+        set_binding(r, &values, operand->var, row_operand_at(p, i, step, part.row));
     }
     for (int i = 0; i < p->fold.lane_operands.count; i++) {
         const struct binding *operand = p->fold.lane_operands.items[i];
         struct expr *first = lane_operand_at(p, part.tile, i, step, expr_index(r, part.place));
-        bind(r, &values, operand->var, vector_from(r, first, part));
+        set_binding(r, &values, operand->var, vector_from(r, first, part));
     }
     return values;
 }
@@ -232,7 +232,7 @@ static void add_part(const struct packer *p, struct part part, struct stmt *bloc
         struct var *var = ((const struct binding *)p->fold.states.items[i])->var;
         struct expr *own = declare_vector(r, block, var->type, part.lanes, var->name);
         struct expr *saved = vector_from(r, state_at(p, i, part.row, lane), part);
-        bind(r, &values, var, own);
+        set_binding(r, &values, var, own);
         append(p, &block->body, own, saved);
         append(p, &loop->next, saved, own);
     }

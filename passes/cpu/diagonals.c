@@ -75,13 +75,13 @@ static void add_vector(const struct sweep *w, struct stmt *block, struct stmt **
             continue;
         struct expr *value = declare_vector(r, block, access->var->type, w->lanes, NULL);
         append(w, &block->body, value, next_values(w, access, diagonal, vector));
-        bind(r, &values, access->var, value);
+        set_binding(r, &values, access->var, value);
     }
     FOR_EACH_STMT (s, w->recurrence.code) {
         struct var *var = s->target->var;
         struct expr *value = declare_vector(r, block, var->type, w->lanes, var->name);
         append(w, &block->body, value, with_bindings(r, s->value, values));
-        bind(r, &values, var, value);
+        set_binding(r, &values, var, value);
     }
     FOR_EACH_ITEM (struct cell_access, access, w->recurrence.accesses) {
         struct expr *value = binding_of(values, access->var)->value;
@@ -100,7 +100,7 @@ static struct stmt *in_vectors(struct sweep *w, struct stmt *loop)
         FOR_EACH_ITEM (struct cell_access, access, w->recurrence.accesses) {
             const struct var *var = access->var;
             struct expr *value = declare_vector(r, block, var->type, w->lanes, var->name);
-            bind(r, &w->held[vector], access->var, value);
+            set_binding(r, &w->held[vector], access->var, value);
             append(w, &block->body, value,
                    in_memory(w, access, offset_by(r, loop->first, -1), vector));
         }

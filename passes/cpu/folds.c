@@ -84,12 +84,12 @@ static bool find_states(struct region *r, struct fold *fold)
         struct expr *value = with_bindings(r, s->value, values);
         if (expr_size(value, LARGEST_STEP) > LARGEST_STEP || expr_sets_errno(r, value))
             return false;
-        bind(r, &values, s->target->var, value);
+        set_binding(r, &values, s->target->var, value);
     }
     FOR_EACH_ITEM (struct var, var, fold->locals) {
         const struct binding *binding = binding_of(values, var);
         if (is_exposed(fold->loop, NULL, var) || is_exposed(fold->after, NULL, var))
-            bind(r, &fold->states, var, binding ? binding->value : expr_var(r, var));
+            set_binding(r, &fold->states, var, binding ? binding->value : expr_var(r, var));
     }
     return fold->states.count <= MOST_STATES;
 }
@@ -117,7 +117,7 @@ static struct expr *take_operands(struct region *r, struct fold *fold, struct ex
                 return expr_var(r, operand->var);
         if (is_lazy && expr_may_fault(e))
             return e;
-        return expr_var(r, bind(r, operands, var_new(r, VAR_LOCAL, e->type, NULL), e)->var);
+        return expr_var(r, set_binding(r, operands, var_new(r, VAR_LOCAL, e->type, NULL), e)->var);
     }
     if (e->op == OP_LOAD)
         return e;

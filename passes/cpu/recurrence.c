@@ -100,7 +100,7 @@ static struct expr *in_full_words(struct region *r, struct expr *e, struct expr 
     const bool wraps =
         (e->op >= OP_ADD && e->op <= OP_MULTIPLY) || (e->op >= OP_BIT_AND && e->op <= OP_BIT_XOR);
     const bool chooses = e->op == OP_MIN || e->op == OP_MAX || e->op == OP_SELECT;
-    if ((!wraps && !chooses && !op_compares(e->op)) || !is_narrow(args[1]->type))
+    if ((!wraps && !chooses && !op_compares(e->op)) || !is_narrow(e->args[1]->type))
         return expr_rebuild(r, e, args);
     for (int i = e->op == OP_SELECT; i < e->arity; i++)
         args[i] = expr_convert(r, wraps ? TYPE_U32 : TYPE_I32, args[i]);

@@ -290,8 +290,8 @@ static bool try_move(struct region *r, struct array *array)
 {
     struct move m = {
         .r = r, .temporary = array, .start = array->private_from, .finish = array->private_to};
-    return array->kind == ARRAY_SCALAR && m.start && m.start != m.finish && m.start->parent &&
-           stmt_assigned(m.start) == array->var && m.start->scope->is_certain &&
+    return array->kind == ARRAY_SCALAR && m.start && m.finish && m.start != m.finish &&
+           m.start->parent && stmt_assigned(m.start) == array->var && m.start->scope->is_certain &&
            !expr_sets_errno(r, m.start->value) &&
            (move_sum(&m) || move_term(&m) || move_factor(&m));
 }
