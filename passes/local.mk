@@ -35,6 +35,8 @@ libc2cuda_passes_la_SOURCES = \
 	passes/emit/code.h passes/emit/cpu_code.c passes/emit/cuda_code.c passes/emit/emit.h \
 	passes/emit/entry.c passes/emit/environment.c passes/emit/needs.c passes/emit/surveys.c \
 	passes/emit/text.c passes/emit/unit.c passes/emit/vectors.c \
+	passes/emit/launches.c \
+	passes/gpu/blocks.c passes/gpu/blocks.h \
 	passes/gpu/gpu.c passes/gpu/gpu.h \
 	passes/gpu/stage.c passes/ir/access.c passes/ir/loop.h passes/ir/poly.c passes/ir/poly.h \
 	passes/ir/walk.c passes/ir/walk.h passes/normalize/bases.c passes/normalize/bases.h \

@@ -62,6 +62,7 @@ ir::options region_options(const clauses &given)
     ir::options options = {};
     options.wants_cpu = chosen.wants_cpu;
     options.wants_cuda = chosen.wants_cuda && !chosen.nvcc.empty();
+    options.is_gpu_plain = chosen.is_gpu_plain;
     options.may_fuse = gcc_could_fuse();
     options.may_reassociate = flag_associative_math;
     options.fast_math = fast_math_flags_set_p(&global_options);

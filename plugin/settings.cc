@@ -93,6 +93,13 @@ void parse_qualifiers(const char *value)
         error("c2cuda: the argument %qs takes no value", "qualifiers");
 }
 
+void parse_gpu_mapping(const char *value)
+{
+    parsed.is_gpu_plain = strcmp(value, "plain") == 0;
+    if (!parsed.is_gpu_plain && strcmp(value, "tiled") != 0)
+        reject_value("gpu-mapping", value, {"tiled", "plain"});
+}
+
 void parse_dump(const char *value)
 {
     parsed.dump_pass = value;
@@ -111,11 +118,17 @@ const struct argument {
     void (*parse)(const char *value); /* Null if the name is only reserved. */
     bool needs_value;
 } arguments[] = {
-    {"targets", parse_targets, true}, {"arch", parse_arch, true},
-    {"nvcc", parse_nvcc, true},       {"keep", parse_keep, false},
-    {"regions", parse_regions, true}, {"dump", parse_dump, false},
-    {"report", nullptr, true},        {"qualifiers", parse_qualifiers, false},
-    {"rules", nullptr, true},         {"tuning", nullptr, true},
+    {"targets", parse_targets, true},
+    {"arch", parse_arch, true},
+    {"nvcc", parse_nvcc, true},
+    {"keep", parse_keep, false},
+    {"regions", parse_regions, true},
+    {"dump", parse_dump, false},
+    {"report", nullptr, true},
+    {"qualifiers", parse_qualifiers, false},
+    {"rules", nullptr, true},
+    {"tuning", nullptr, true},
+    {"gpu-mapping", parse_gpu_mapping, true},
 };
 
 void parse_argument(const argument &known, const char *value)

@@ -11,6 +11,7 @@ struct settings {
     bool wants_cpu = true, wants_cuda = true;
     bool names_targets = false;
     bool takes_scop = false, takes_qualifiers = false;
+    bool is_gpu_plain = false;
     std::vector<std::string> architectures; /* Empty for the default. */
     std::string nvcc;                       /* Empty if there is none. */
     std::optional<std::string> keep_folder;

@@ -173,6 +173,8 @@ struct c2cuda_launch {
     int kernel; /* An index into the region's KERNEL_NAMES. */
     long extent[3];
     int block[3]; /* The preferred shape. */
+    /* Zeroes, or the points that a whole block takes at once.  BLOCK is then the only shape. */
+    int tile[3];
     int argument_count;
     const struct c2cuda_argument *arguments;
 };

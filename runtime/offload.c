@@ -307,12 +307,14 @@ static struct launch_shape fit_shape(const struct c2cuda_launch *launch,
     struct launch_shape shape;
 
     for (int d = 0; d < 3; d++) {
-        long block =
-            max_long(min_long(launch->block[d], min_long(limits->block[d], max_threads)), 1);
+        const long most =
+            launch->tile[d] ? launch->block[d] : min_long(limits->block[d], max_threads);
+        const long block = max_long(min_long(launch->block[d], most), 1);
+        const long points = launch->tile[d] ? launch->tile[d] : block;
 
         max_threads /= block;
         shape.block[d] = (unsigned)block;
-        shape.grid[d] = (unsigned)min_long(divide_up(launch->extent[d], block), limits->grid[d]);
+        shape.grid[d] = (unsigned)min_long(divide_up(launch->extent[d], points), limits->grid[d]);
     }
     return shape;
 }

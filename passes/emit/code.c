@@ -514,6 +514,8 @@ void emit_stmts(struct emitter *e, const struct stmt *first)
             emit_assignment(e, s);
         else if (s->kind == STMT_ATOMIC)
             emit_atomic(e, s);
+        else if (s->kind == STMT_BARRIER)
+            line(e, "__syncthreads();");
         else if (s->kind == STMT_IF)
             emit_branch(e, s);
         else if (stmt_is_jump(s))

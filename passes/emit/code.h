@@ -87,6 +87,8 @@ struct needs {
 void needs_add_expr(struct region *r, struct needs *needs, struct expr *e);
 void needs_add_stmts(struct region *r, struct needs *needs, struct stmt *first);
 struct list constants_in(struct region *r, struct list vars);
+/* Does a device mark its stores to ARRAY in a mask? */
+bool needs_mask(const struct needs *needs, const struct array *array);
 /* The needs of KERNEL's body but for its own axes. */
 struct needs kernel_needs(struct region *r, const struct kernel *kernel);
 

@@ -3,6 +3,10 @@
 
 #define thread(axis) ((long)blockIdx.axis * blockDim.axis + threadIdx.axis)
 #define threads(axis) ((long)gridDim.axis * blockDim.axis)
+#define block(axis) ((long)blockIdx.axis)
+#define blocks(axis) ((long)gridDim.axis)
+#define place_in_block(axis, size)                                                                 \
+    (threadIdx.axis % (size)) /* Which tells the compiler its range. */
 #define thread_in_block() ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
 #define threads_in_block() (blockDim.x * blockDim.y * blockDim.z)
 #define same_bits(to, from, a) copy_bits<to, from>(a)

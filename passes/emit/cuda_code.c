@@ -1,14 +1,8 @@
-/* cuda_code.c: a region's CUDA kernels, and the host function that launches them.
+/* cuda_code.c: a region's CUDA kernels.
 
    A kernel's parameters are, in order: the bounds of each axis, its constants, its arrays each
    followed by its mask if it has one, the word for library errors, and the log of output. */
-#include "passes/analysis/footprint.h"
 #include "passes/emit/emit.h"
-
-static bool needs_mask(const struct needs *needs, const struct array *array)
-{
-    return list_find(&needs->stored, array) >= 0 && array->footprint && array->footprint->is_masked;
-}
 
 static bool is_selection(const struct expr *e, const void *data)
 {
@@ -67,6 +61,26 @@ static void emit_parameters(struct emitter *e, const struct kernel *kernel,
         text(e, "%slong *output", needs->sets_errno ? ",\n    " : separator);
 }
 
+static const char *const axis_names[GRID_RANK] = {"x", "y", "z"};
+
+static void open_axis(struct emitter *e, const struct kernel *kernel, int d)
+{
+    const struct axis *axis = &kernel->axes[d];
+    const struct var *low = axis->low;
+    const char *name = axis_names[d];
+    if (!kernel->is_blockwise) {
+        emit_unrolling(e, low->unroll);
+        line(e, "for (long %V = %Vfirst + thread(%s); %V <= %Vlast; %V += threads(%s)) {", low, low,
+             name, low, low, low, name);
+        return;
+    }
+    const long size = (long)axis->size;
+    line(e, "for (long %V = %Vfirst + block(%s) * %ld; %V <= %Vlast; %V += blocks(%s) * %ld) {",
+         low, low, name, size, low, low, low, name, size);
+    if (axis->high != low)
+        line(e, "const long %V = least(%V + %ld, %Vlast);", axis->high, low, size - 1, low);
+}
+
 static void emit_kernel(struct emitter *e, const struct kernel *kernel)
 {
     const struct needs needs = kernel_needs(e->r, kernel);
@@ -74,22 +88,24 @@ static void emit_kernel(struct emitter *e, const struct kernel *kernel)
     FOR_EACH_ITEM (struct array, array, needs.arrays)
         spelling(e, array, array->name);
 
-    text(e, "extern \"C\" __global__ void %P_kernel%d(", kernel->number);
+    text(e, "extern \"C\" __global__ void ");
+    if (kernel->is_blockwise)
+        text(e, "__launch_bounds__(%d) ", kernel->block[0] * kernel->block[1] * kernel->block[2]);
+    text(e, "%P_kernel%d(", kernel->number);
     emit_parameters(e, kernel, &needs);
     text(e, ")\n");
     line(e, "{");
     FOR_EACH_ITEM (struct array, array, kernel->block_arrays)
         line(e, "__shared__ __align__(16) %s %A[%E];", element_type(array), array, array->length);
+    for (int d = 0; d < GRID_RANK && kernel->is_blockwise; d++)
+        if (kernel->block[d] > 1)
+            line(e, "const long %V = place_in_block(%s, %d);", kernel->threads[d], axis_names[d],
+                 kernel->block[d]);
     emit_stmts(e, kernel->before);
     if (kernel->before)
         line(e, "__syncthreads();");
-    for (int d = kernel->rank - 1; d >= 0; d--) {
-        const struct var *counter = kernel->axes[d].low;
-        const char *name = d == 0 ? "x" : d == 1 ? "y" : "z";
-        emit_unrolling(e, counter->unroll);
-        line(e, "for (long %V = %Vfirst + thread(%s); %V <= %Vlast; %V += threads(%s)) {", counter,
-             counter, name, counter, counter, counter, name);
-    }
+    for (int d = kernel->rank - 1; d >= 0; d--)
+        open_axis(e, kernel, d);
     emit_stmts(e, kernel->body);
     for (int d = 0; d < kernel->rank; d++)
         line(e, "}");
@@ -105,60 +121,4 @@ void emit_cuda_kernels(struct emitter *e)
     e->dialect = DIALECT_CUDA;
     FOR_EACH_ITEM (struct kernel, kernel, e->r->gpu_plan->kernels)
         emit_kernel(e, kernel);
-}
-
-static void emit_arguments(struct emitter *e, const struct kernel *kernel)
-{
-    const struct needs needs = kernel_needs(e->r, kernel);
-    line(e, "const struct c2cuda_argument arguments[] = {");
-    for (int d = 0; d < kernel->rank; d++)
-        line(e, "by_value(first[%d]), by_value(last[%d]),", d, d);
-    FOR_EACH_ITEM (struct var, var, needs.vars)
-        line(e, "by_value(environment->%V),", var);
-    FOR_EACH_ITEM (struct array, array, needs.arrays) {
-        line(e, "{C2CUDA_ARGUMENT_ARRAY, %d},", array_number(e->r, array));
-        if (needs_mask(&needs, array))
-            line(e, "{C2CUDA_ARGUMENT_MASK, %d},", array_number(e->r, array));
-    }
-    if (needs.sets_errno)
-        line(e, "{C2CUDA_ARGUMENT_ERRORS},");
-    if (needs.has_output)
-        line(e, "{C2CUDA_ARGUMENT_OUTPUT},");
-    line(e, "};");
-}
-
-static void emit_launch(struct emitter *e, const struct stmt *launch)
-{
-    const struct kernel *kernel = launch->kernel;
-    long block[3] = {1, 1, 1};
-    line(e, "{");
-    emit_outer_counters(e, launch);
-    emit_unpacking(e, kernel->outer);
-    line(e, "long first[3] = {0}, last[3] = {0};");
-    for (int d = 0; d < kernel->rank; d++) {
-        line(e, "first[%d] = %E;", d, kernel->axes[d].first);
-        line(e, "last[%d] = %E;", d, kernel->axes[d].last);
-        block[d] = kernel->axes[d].size;
-    }
-    emit_arguments(e, kernel);
-    line(e, "if (!launch_kernel(%d, %ld, %ld, %ld))", kernel->number, block[0], block[1], block[2]);
-    line(e, "    return;");
-    line(e, "}");
-}
-
-void emit_device_driver(struct emitter *e)
-{
-    const struct plan *plan = e->r->gpu_plan;
-    line(e, "static const char *const %P_kernel_names[] = {");
-    FOR_EACH_ITEM (struct kernel, kernel, plan->kernels)
-        line(e, "\"%P_kernel%d\",", kernel->number);
-    line(e, "};");
-    line(e, "");
-
-    e->dialect = DIALECT_C;
-    e->emit_launch = emit_launch;
-    emit_driver_start(e, "on_device", plan);
-    emit_stmts(e, plan->host);
-    line(e, "}");
-    line(e, "");
 }

@@ -186,8 +186,8 @@ static inline struct row_list list_members(const struct c2cuda_runtime *runtime,
 
 /* In the function that drives a device. */
 #define by_value(object) {C2CUDA_ARGUMENT_VALUE, 0, sizeof(object), &(object)}
-#define launch_kernel(kernel, x, y, z) \
+#define launch_kernel(kernel, ...) \
     call->runtime->launch(call, &(struct c2cuda_launch){ \
-        kernel, {last[0] - first[0] + 1, last[1] - first[1] + 1, last[2] - first[2] + 1}, {x, y, z}, \
-        sizeof arguments / sizeof *arguments, arguments})
+        kernel, {last[0] - first[0] + 1, last[1] - first[1] + 1, last[2] - first[2] + 1}, \
+        __VA_ARGS__, sizeof arguments / sizeof *arguments, arguments})
 // clang-format on

@@ -59,6 +59,11 @@ struct list constants_in(struct region *r, struct list vars)
     return constants;
 }
 
+bool needs_mask(const struct needs *needs, const struct array *array)
+{
+    return list_find(&needs->stored, array) >= 0 && array->footprint && array->footprint->is_masked;
+}
+
 struct needs kernel_needs(struct region *r, const struct kernel *kernel)
 {
     struct needs needs = {0};
@@ -67,6 +72,8 @@ struct needs kernel_needs(struct region *r, const struct kernel *kernel)
         list_add(r->arena, &c.own, kernel->axes[d].low);
         list_add(r->arena, &c.own, kernel->axes[d].high);
     }
+    for (int d = 0; d < GRID_RANK && kernel->is_blockwise; d++)
+        list_add(r->arena, &c.own, kernel->threads[d]);
     collect_stmts(&c, kernel->before);
     collect_stmts(&c, kernel->body);
     collect_stmts(&c, kernel->after);

@@ -11,7 +11,6 @@
 #include "passes/transform/times.h"
 
 enum {
-    GRID_RANK = 3,
     LARGEST_LOCAL_BYTES = 1 << 14
 };
 

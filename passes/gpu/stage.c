@@ -1,12 +1,7 @@
 /* stage.c: each block copies a "shared kernel" array that it only reads into shared memory. */
 #include "passes/analysis/footprint.h"
+#include "passes/gpu/blocks.h"
 #include "passes/gpu/gpu.h"
-
-/* What any device lets a kernel declare. */
-enum {
-    SHARED_BYTES = 48 * 1024,
-    ALIGNMENT = 16
-};
 
 struct staging {
     const struct array *array;
@@ -29,14 +24,6 @@ static bool kernel_has(const struct kernel *kernel, expr_test *test, const struc
         if (stmt_any_expr(s, test, array))
             return true;
     return false;
-}
-
-static int64_t room_left(const struct kernel *kernel)
-{
-    int64_t room = SHARED_BYTES;
-    FOR_EACH_ITEM (struct array, array, kernel->block_arrays)
-        room -= (array->length->integer * array->unit + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    return room;
 }
 
 static struct expr *load_from_copy(struct region *r, struct expr *e, void *data)
@@ -68,13 +55,11 @@ static struct stmt *copy_in(struct region *r, struct array *array, struct array 
 
 static void stage(struct region *r, struct kernel *kernel, struct array *array)
 {
-    struct array *copy =
-        array_of_length(r, ARRAY_BLOCK, arena_printf(r->arena, "staged %s", array->name),
-                        array->type, expr_index(r, array->var->object_size / array->unit));
+    struct array *copy = shared_array(r, kernel, arena_printf(r->arena, "staged %s", array->name),
+                                      array->type, array->var->object_size / array->unit);
     copy->unit = array->unit;
     copy->is_uniform = array->is_uniform;
     stmts_map_exprs(r, kernel->body, load_from_copy, &(struct staging){array, copy});
-    list_add(r->arena, &kernel->block_arrays, copy);
     kernel->before = stmts_join(kernel->before, copy_in(r, array, copy));
 }
 
@@ -83,7 +68,7 @@ void stage_shared_arrays(struct region *r, struct kernel *kernel)
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
         const struct var *var = array->kind == ARRAY_MEMORY ? array->var : NULL;
         if (kernel->rank && var && var->wants_shared && var->object_size > 0 &&
-            var->object_size <= room_left(kernel) && kernel_has(kernel, is_load_of, array) &&
+            var->object_size <= shared_room(kernel) && kernel_has(kernel, is_load_of, array) &&
             !kernel_has(kernel, is_store_to, array))
             stage(r, kernel, array);
     }

@@ -143,6 +143,9 @@ static void print_heading(struct printer p, const struct stmt *s)
         print_expr(p, s->target, 0);
         print_after(p, s->kind == STMT_ASSIGN ? " = " : " takes in ", s->value);
         break;
+    case STMT_BARRIER:
+        fputs("barrier", p.out);
+        break;
     case STMT_FORGET:
         fputs("forget ", p.out);
         print_var(p, s->var);

@@ -15,6 +15,7 @@ struct options {
     bool may_reassociate; /* -fassociative-math */
     bool fast_math;       /* -ffast-math */
     bool sets_errno;      /* -fmath-errno */
+    bool is_gpu_plain;    /* One thread for each element, and no tiles. */
     bool is_x86;
     enum c2cuda_isa least_isa; /* What the program needs anyway. */
     enum c2cuda_target preferred;

@@ -27,7 +27,8 @@ enum stmt_kind {
      */
     STMT_CONTRACT,
     STMT_PREFETCH, /* On the CPU: start to fetch what the load VALUE would read. */
-    STMT_ATOMIC    /* On a device: the element TARGET is combined with VALUE by OP, atomically. */
+    STMT_ATOMIC,   /* On a device: the element TARGET is combined with VALUE by OP, atomically. */
+    STMT_BARRIER   /* On a device: wait for the whole block, and see what it has stored. */
 };
 
 /* The iterations of a loop with any role but the first do not conflict. */

@@ -9,6 +9,7 @@
 
 enum {
     MAX_KERNEL_RANK = C2CUDA_MAX_TILE_RANK,
+    GRID_RANK = 3,
     BLOCK_BYTES = 32768 /* Of a device's shared memory, for one kernel. */
 };
 
@@ -18,7 +19,7 @@ struct axis {
     struct var *low, *high;
     /* Bounds on all the points.  On the CPU they depend on the tile's earlier axes. */
     struct expr *first, *last;
-    int64_t size, multiple; /* Of a tile or a thread block. */
+    int64_t size, multiple; /* Of a tile, or of the points that a thread block takes at once. */
 };
 
 struct kernel {
@@ -35,6 +36,12 @@ struct kernel {
     /* On a device: the ARRAY_BLOCKs, and what each block runs with a barrier from its points. */
     struct list block_arrays;
     struct stmt *before, *after;
+    /* On a device: every thread of a block runs BODY for one tile, so that it may have barriers.
+       Tiles start at multiples of their size from each axis's FIRST.  A block has exactly the shape
+       BLOCK, and THREADS give a thread's place in it.  It may take another tile straight after. */
+    bool is_blockwise;
+    int block[GRID_RANK];
+    struct var *threads[GRID_RANK];
     struct stmt *variants[C2CUDA_ISA_COUNT]; /* Bodies tuned to an instruction set, or null. */
     struct expr *work;                       /* Of an average launch. */
     struct kernel *next;                     /* Launched right after it, with the same counters. */

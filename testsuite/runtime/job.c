@@ -39,11 +39,9 @@ static void on_device(struct c2cuda_call *call)
         {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->rows.stride},
         {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->rows.count}};
     const bool flat = !job->rows.count;
-    const struct c2cuda_launch launch = {0,
-                                         {flat ? job->loop.count : job->rows.count, 1, 1},
-                                         {256, 1, 1},
-                                         (int)COUNT(arguments) - (flat ? 3 : 0),
-                                         arguments};
+    const struct c2cuda_launch launch = {
+        0,   {flat ? job->loop.count : job->rows.count, 1, 1}, {256, 1, 1},
+        {0}, (int)COUNT(arguments) - (flat ? 3 : 0),           arguments};
 
     call->runtime->launch(call, &launch);
 }

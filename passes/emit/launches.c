@@ -1,0 +1,63 @@
+/* launches.c: the host function that launches a region's kernels on a device. */
+#include "passes/emit/emit.h"
+
+static void emit_arguments(struct emitter *e, const struct kernel *kernel)
+{
+    const struct needs needs = kernel_needs(e->r, kernel);
+    line(e, "const struct c2cuda_argument arguments[] = {");
+    for (int d = 0; d < kernel->rank; d++)
+        line(e, "by_value(first[%d]), by_value(last[%d]),", d, d);
+    FOR_EACH_ITEM (struct var, var, needs.vars)
+        line(e, "by_value(environment->%V),", var);
+    FOR_EACH_ITEM (struct array, array, needs.arrays) {
+        line(e, "{C2CUDA_ARGUMENT_ARRAY, %d},", array_number(e->r, array));
+        if (needs_mask(&needs, array))
+            line(e, "{C2CUDA_ARGUMENT_MASK, %d},", array_number(e->r, array));
+    }
+    if (needs.sets_errno)
+        line(e, "{C2CUDA_ARGUMENT_ERRORS},");
+    if (needs.has_output)
+        line(e, "{C2CUDA_ARGUMENT_OUTPUT},");
+    line(e, "};");
+}
+
+static void emit_launch(struct emitter *e, const struct stmt *launch)
+{
+    const struct kernel *kernel = launch->kernel;
+    long block[GRID_RANK] = {1, 1, 1}, tile[GRID_RANK] = {0};
+    line(e, "{");
+    emit_outer_counters(e, launch);
+    emit_unpacking(e, kernel->outer);
+    line(e, "long first[3] = {0}, last[3] = {0};");
+    for (int d = 0; d < kernel->rank; d++) {
+        line(e, "first[%d] = %E;", d, kernel->axes[d].first);
+        line(e, "last[%d] = %E;", d, kernel->axes[d].last);
+        block[d] = kernel->axes[d].size;
+    }
+    for (int d = 0; d < GRID_RANK && kernel->is_blockwise; d++) {
+        tile[d] = block[d];
+        block[d] = kernel->block[d];
+    }
+    emit_arguments(e, kernel);
+    line(e, "if (!launch_kernel(%d, {%ld, %ld, %ld}, {%ld, %ld, %ld}))", kernel->number, block[0],
+         block[1], block[2], tile[0], tile[1], tile[2]);
+    line(e, "    return;");
+    line(e, "}");
+}
+
+void emit_device_driver(struct emitter *e)
+{
+    const struct plan *plan = e->r->gpu_plan;
+    line(e, "static const char *const %P_kernel_names[] = {");
+    FOR_EACH_ITEM (struct kernel, kernel, plan->kernels)
+        line(e, "\"%P_kernel%d\",", kernel->number);
+    line(e, "};");
+    line(e, "");
+
+    e->dialect = DIALECT_C;
+    e->emit_launch = emit_launch;
+    emit_driver_start(e, "on_device", plan);
+    emit_stmts(e, plan->host);
+    line(e, "}");
+    line(e, "");
+}

@@ -1,0 +1,62 @@
+#include "passes/gpu/blocks.h"
+
+enum {
+    SHARED_ALIGNMENT = 16
+};
+
+void make_blockwise(struct region *r, struct kernel *kernel, int x, int y)
+{
+    static const char *const names[GRID_RANK] = {"thread x", "thread y", "thread z"};
+    const int shape[GRID_RANK] = {x, y, 1};
+    kernel->is_blockwise = true;
+    for (int d = 0; d < GRID_RANK; d++) {
+        kernel->block[d] = shape[d];
+        kernel->threads[d] = var_new(r, VAR_COUNTER, TYPE_I64, names[d]);
+    }
+}
+
+struct expr *thread_place(struct region *r, const struct kernel *kernel, int d)
+{
+    return kernel->block[d] > 1 ? expr_var(r, kernel->threads[d]) : expr_index(r, 0);
+}
+
+struct array *shared_array(struct region *r, struct kernel *kernel, const char *name,
+                           enum type type, int64_t length)
+{
+    struct array *array = array_of_length(r, ARRAY_BLOCK, name, type, expr_index(r, length));
+    list_add(r->arena, &kernel->block_arrays, array);
+    return array;
+}
+
+int64_t shared_room(const struct kernel *kernel)
+{
+    int64_t room = SHARED_BYTES;
+    FOR_EACH_ITEM (struct array, array, kernel->block_arrays)
+        room -= (array->length->integer * array->unit + SHARED_ALIGNMENT - 1) / SHARED_ALIGNMENT *
+                SHARED_ALIGNMENT;
+    return room;
+}
+
+struct array *thread_array(struct region *r, struct stmt *block, const char *name, enum type type,
+                           int64_t length)
+{
+    struct array *array = array_of_length(r, ARRAY_STORAGE, name, type, expr_index(r, length));
+    array->var = var_new(r, VAR_STORAGE, TYPE_POINTER, name);
+    array->var->array = array;
+    array->var->object_size = length * array->unit;
+    array->private_from = array->private_to = block;
+    list_add(r->arena, &block->locals, array->var);
+    return array;
+}
+
+struct stmt *barrier(struct region *r)
+{
+    return stmt_new(r, STMT_BARRIER, (struct location){0});
+}
+
+struct stmt *unrolled_loop(struct region *r, const char *name, int64_t count)
+{
+    struct var *counter = var_new(r, VAR_COUNTER, TYPE_I64, name);
+    counter->unroll = UNROLL_FULLY;
+    return stmt_for(r, counter, expr_index(r, 0), expr_index(r, count - 1), NULL);
+}

@@ -1,0 +1,32 @@
+/* blocks.h: the parts of kernels whose threads work together. */
+#ifndef C2CUDA_BLOCKS_H
+#define C2CUDA_BLOCKS_H
+
+#include "passes/transform/plan.h"
+
+enum {
+    WARP = 32,
+    SHARED_BYTES = 48 * 1024 /* What any CUDA device lets a kernel declare. */
+};
+
+/* Make KERNEL blockwise, in blocks of X by Y threads.  Its axes must have their sizes, and a HIGH
+   of their own if those exceed 1. */
+void make_blockwise(struct region *r, struct kernel *kernel, int x, int y);
+/* A thread's place along axis D of its block. */
+struct expr *thread_place(struct region *r, const struct kernel *kernel, int d);
+
+/* Give KERNEL an array in shared memory. */
+struct array *shared_array(struct region *r, struct kernel *kernel, const char *name,
+                           enum type type, int64_t length);
+/* The bytes of shared memory that KERNEL may still declare. */
+int64_t shared_room(const struct kernel *kernel);
+/* Have BLOCK declare an array for each thread.  It stays in registers if its indices are made of
+   the counters of unrolled loops. */
+struct array *thread_array(struct region *r, struct stmt *block, const char *name, enum type type,
+                           int64_t length);
+
+struct stmt *barrier(struct region *r);
+/* An empty loop from 0 to COUNT - 1 that is to be unrolled. */
+struct stmt *unrolled_loop(struct region *r, const char *name, int64_t count);
+
+#endif
