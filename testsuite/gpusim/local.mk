@@ -13,11 +13,16 @@ testsuite_gpusim_libcuda_so_1_SOURCES = \
 	testsuite/gpusim/driver/errors.def \
 	testsuite/gpusim/driver/image.c \
 	testsuite/gpusim/driver/launch.c \
+	testsuite/gpusim/driver/report.c \
+	testsuite/gpusim/driver/report.h \
 	testsuite/gpusim/driver/settings.c \
 	testsuite/gpusim/driver/stream.c \
 	testsuite/gpusim/machine/buffer.c \
 	testsuite/gpusim/machine/buffer.h \
 	testsuite/gpusim/machine/collective.c \
+	testsuite/gpusim/machine/counters.c \
+	testsuite/gpusim/machine/counters.def \
+	testsuite/gpusim/machine/counters.h \
 	testsuite/gpusim/machine/execute.c \
 	testsuite/gpusim/machine/float.c \
 	testsuite/gpusim/machine/integer.c \

@@ -32,6 +32,9 @@ CUresult memory_allocate(CUdeviceptr *address, size_t size)
     if (!buffer)
         return CUDA_ERROR_OUT_OF_MEMORY;
     log_line("alloc %zu", size);
+    run_counters.allocations++;
+    if (buffers_in_use() > run_counters.peak_bytes)
+        run_counters.peak_bytes = buffers_in_use();
     *address = buffer->base;
     return CUDA_SUCCESS;
 }
@@ -65,6 +68,7 @@ CUresult host_allocate_with(void **host, size_t size, unsigned flags)
     if (!buffer_map(BUFFER_PINNED, *host, size))
         fault("host memory was freed while it was registered");
     log_line("alloc-host %zu", size);
+    run_counters.host_allocations++;
     return CUDA_SUCCESS;
 }
 

@@ -158,5 +158,6 @@ CUresult context_get(CUcontext *context)
 
 CUresult context_wait(void)
 {
+    run_counters.synchronisations++;
     return CUDA_SUCCESS;
 }

@@ -66,6 +66,8 @@ static void transfer(struct side to, struct side from, size_t size)
 CUresult copy_to_device(CUdeviceptr to, const void *from, size_t size)
 {
     log_line("copy HtoD %zu", size);
+    run_counters.copies_to_device++;
+    run_counters.bytes_to_device += size;
     if (size)
         transfer(device_side(to, size), host_side(from), size);
     return CUDA_SUCCESS;
@@ -74,6 +76,8 @@ CUresult copy_to_device(CUdeviceptr to, const void *from, size_t size)
 CUresult copy_to_host(void *to, CUdeviceptr from, size_t size)
 {
     log_line("copy DtoH %zu", size);
+    run_counters.copies_from_device++;
+    run_counters.bytes_from_device += size;
     if (size)
         transfer(host_side(to), device_side(from, size), size);
     return CUDA_SUCCESS;

@@ -17,8 +17,10 @@ static enum {
 
 static void note_exit(void)
 {
-    if (state == RUNNING)
-        state = EXITING;
+    if (state != RUNNING)
+        return;
+    state = EXITING;
+    report_write();
 }
 
 void driver_forked(void)

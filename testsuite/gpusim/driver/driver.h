@@ -5,7 +5,7 @@
 #ifndef GPUSIM_DRIVER_H
 #define GPUSIM_DRIVER_H
 
-#include "testsuite/gpusim/machine/kernel.h"
+#include "testsuite/gpusim/driver/report.h"
 
 typedef enum {
 #define RESULT(name, code, description) name = (code),

@@ -109,6 +109,6 @@ CUresult function_launch(CUfunction function, unsigned grid_x, unsigned grid_y, 
         return CUDA_ERROR_INVALID_VALUE;
     log_line("launch %s grid %u,%u,%u block %u,%u,%u shared %u", function->name, grid_x, grid_y,
              grid_z, block_x, block_y, block_z, shared);
-    kernel_run(function, &geometry, parameters);
+    kernel_run(function, &geometry, parameters, report_counters(function->name));
     return CUDA_SUCCESS;
 }

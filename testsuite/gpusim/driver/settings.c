@@ -88,7 +88,7 @@ static bool is_device_hidden(void)
 
 void settings_read(void)
 {
-    const char *log_path = value_of("GPUSIM_LOG");
+    const char *log_path = value_of("GPUSIM_LOG"), *report_path = value_of("GPUSIM_COUNTERS");
 
     read_variable("GPUSIM_MAX_GRID", read_max_grid);
     read_variable("GPUSIM_MEMORY", read_memory);
@@ -96,4 +96,6 @@ void settings_read(void)
     settings.device_hidden = is_device_hidden();
     if (log_path)
         log_open(log_path);
+    if (report_path)
+        report_open(report_path);
 }

@@ -2,6 +2,7 @@
 
    Each warp runs until it ends or reaches a barrier.  Within it, the lanes that are furthest behind
    run together, which brings them back together after a divergent branch. */
+#include "testsuite/gpusim/machine/counters.h"
 #include "testsuite/gpusim/machine/undefined.h"
 
 #include <fenv.h>
@@ -207,6 +208,22 @@ static void divert(struct warp *warp, const struct instruction *in, uint32_t lan
         warp->at_collective |= lanes;
 }
 
+/* Count IN, which LANES reach and ENABLED carry out. */
+static void count_instruction(struct warp *warp, const struct instruction *in, uint32_t lanes,
+                              uint32_t enabled)
+{
+    struct counters *counters = warp->launch->counters;
+
+    counters->instructions++;
+    counters->thread_instructions += lane_count(lanes);
+    if (in->flow == FLOW_BRANCH && in->guard != NO_ROW) {
+        counters->branches++;
+        counters->divergent_branches += enabled && enabled != lanes;
+    }
+    if (in->count && enabled)
+        in->count(warp, in, enabled);
+}
+
 /* Run LANES from PC until they part, wait, exit or reach LIMIT, where other lanes are. */
 static void run_together(struct warp *warp, uint32_t lanes, uint32_t pc, uint32_t limit)
 {
@@ -215,6 +232,8 @@ static void run_together(struct warp *warp, uint32_t lanes, uint32_t pc, uint32_
     while (pc < limit) {
         const struct instruction *in = &code[pc];
         uint32_t enabled = enabled_lanes(warp, in, lanes);
+        if (warp->launch->counters)
+            count_instruction(warp, in, lanes, enabled);
         if (!enabled) {
             pc++;
         } else if (in->flow == FLOW_NEXT) {
@@ -332,6 +351,8 @@ static bool open_barrier(struct launch *launch, unsigned warp_count)
         return false;
     count_arrivals(launch, warps[first], first_lane(warps[first]->at_barrier));
     launch->last_barrier = ++launch->now;
+    if (launch->counters)
+        launch->counters->barriers++;
     for (unsigned i = 0; i < warp_count; i++) {
         const struct instruction *in = instruction_of(warps[i], 0);
         if (in->run)
@@ -374,6 +395,10 @@ static void run_grid(struct launch *launch)
     uint64_t block_count = (uint64_t)grid[0] * grid[1] * grid[2];
     fenv_t callers;
 
+    if (launch->counters) {
+        launch->counters->launches++;
+        launch->counters->threads += block_count * launch->thread_count;
+    }
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
     for (launch->block = 0; launch->block < block_count; launch->block++)
@@ -381,11 +406,13 @@ static void run_grid(struct launch *launch)
     fesetenv(&callers);
 }
 
-void kernel_run(struct kernel *kernel, const struct geometry *geometry, unsigned char *parameters)
+void kernel_run(struct kernel *kernel, const struct geometry *geometry, unsigned char *parameters,
+                struct counters *counters)
 {
     struct launch launch = {
         .kernel = kernel,
         .geometry = *geometry,
+        .counters = counters,
         .thread_count = geometry->block[0] * geometry->block[1] * geometry->block[2],
         .now = last_launch_end,
         .start = last_launch_end + 1,

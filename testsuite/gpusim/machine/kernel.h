@@ -84,6 +84,7 @@ enum flow {
     FLOW_COLLECTIVE /* The handler runs when the lanes named by the last operand have arrived. */
 };
 
+struct counters;
 struct warp;
 struct instruction;
 
@@ -93,6 +94,7 @@ typedef void handler(struct warp *warp, const struct instruction *in, uint32_t l
 struct instruction {
     handler *run;
     handler *track; /* See tracker_for in undefined.h. */
+    handler *count; /* See counter_for in counters.h. */
     enum flow flow;
     uint32_t guard; /* A predicate's row, or NO_ROW. */
     bool guard_negated;
@@ -156,8 +158,9 @@ struct geometry {
     unsigned dynamic_shared;
 };
 
-/* Run KERNEL to its end.  PARAMETERS holds its PARAMETER_SIZE bytes. */
-void kernel_run(struct kernel *kernel, const struct geometry *geometry, unsigned char *parameters);
+/* Run KERNEL to its end.  PARAMETERS holds its PARAMETER_SIZE bytes.  COUNTERS may be null. */
+void kernel_run(struct kernel *kernel, const struct geometry *geometry, unsigned char *parameters,
+                struct counters *counters);
 void kernel_free(struct kernel *kernel);
 
 static inline uint64_t slot_address(size_t index)
@@ -171,6 +174,19 @@ static inline uint64_t window_of(enum space space)
     if (space == SPACE_SHARED)
         return SHARED_WINDOW;
     return space == SPACE_LOCAL ? LOCAL_WINDOW : 0;
+}
+
+static inline enum space space_of(uint64_t generic)
+{
+    if (generic >> 48 == SHARED_WINDOW >> 48)
+        return SPACE_SHARED;
+    return generic >> 48 == LOCAL_WINDOW >> 48 ? SPACE_LOCAL : SPACE_GLOBAL;
+}
+
+/* Return the bytes that one lane accesses in IN. */
+static inline unsigned access_size(const struct instruction *in)
+{
+    return in->mode.type.bits / 8 * in->mode.elements;
 }
 
 #endif

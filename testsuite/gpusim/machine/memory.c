@@ -118,13 +118,6 @@ static ALWAYS_INLINE struct place locate_parameter(const struct access *access)
     return (struct place){launch->parameters + access->address, NULL};
 }
 
-static inline enum space space_of(uint64_t generic)
-{
-    if (generic >> 48 == SHARED_WINDOW >> 48)
-        return SPACE_SHARED;
-    return generic >> 48 == LOCAL_WINDOW >> 48 ? SPACE_LOCAL : SPACE_GLOBAL;
-}
-
 /* Check the access of LANE, and return where its bytes are. */
 static ALWAYS_INLINE struct place locate(struct request *request, unsigned lane)
 {
@@ -157,7 +150,7 @@ static ALWAYS_INLINE struct place locate(struct request *request, unsigned lane)
 static inline struct request request_of(struct warp *warp, const struct instruction *in,
                                         unsigned address, bool reads, bool writes)
 {
-    unsigned size = in->mode.type.bits / 8 * in->mode.elements;
+    unsigned size = access_size(in);
 
     return (struct request){
         .access = {.warp = warp, .in = in, .size = size, .reads = reads, .writes = writes},

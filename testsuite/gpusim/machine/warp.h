@@ -28,6 +28,7 @@ struct launch {
     struct kernel *kernel;
     struct geometry geometry;
     unsigned char *parameters;
+    struct counters *counters; /* Null if nothing is counted. */
     unsigned thread_count; /* In a block. */
     uint64_t block;        /* The one that is running, counted along x first. */
     unsigned block_index[3];
@@ -82,6 +83,11 @@ static inline uint64_t *operand(const struct warp *warp, const struct instructio
 static inline unsigned first_lane(uint32_t lanes)
 {
     return (unsigned)__builtin_ctz(lanes);
+}
+
+static inline uint64_t lane_count(uint32_t lanes)
+{
+    return (uint64_t)__builtin_popcount(lanes);
 }
 
 /* Return those of LANES for which the predicate in ROW holds. */

@@ -1,6 +1,7 @@
 /* opcode.c: from the spelling of an opcode to its meaning. */
 #include "testsuite/gpusim/ptx/opcode.h"
 
+#include "testsuite/gpusim/machine/counters.h"
 #include "testsuite/gpusim/machine/operation.h"
 #include "testsuite/gpusim/machine/undefined.h"
 #include "testsuite/gpusim/ptx/token.h"
@@ -117,6 +118,7 @@ bool opcode_bind(struct instruction *in, const char *name)
             if (fits(operation, in, name)) {
                 in->run = operation->run;
                 in->track = tracker_for(name);
+                in->count = counter_for(name, &in->mode);
                 in->flow = operation->flow;
                 return in->second_result == NO_ROW || in->flow == FLOW_COLLECTIVE;
             }
