@@ -32,9 +32,9 @@ libc2cuda_passes_la_SOURCES = \
 	passes/cpu/memory.c passes/cpu/outer.c passes/cpu/strips.c passes/cpu/unroll.c \
 	passes/cpu/distances.c passes/cpu/values.c passes/cpu/widen.c passes/cpu/widen.h \
 	passes/dump.c passes/dump.h passes/emit/arrays.c passes/emit/calls.c passes/emit/code.c \
-	passes/emit/code.h passes/emit/cpu_code.c passes/emit/cuda_code.c passes/emit/emit.h \
+	passes/emit/code.h passes/emit/cpu_code.c passes/emit/kernels.c passes/emit/emit.h \
 	passes/emit/entry.c passes/emit/environment.c passes/emit/needs.c passes/emit/surveys.c \
-	passes/emit/text.c passes/emit/unit.c passes/emit/vectors.c \
+	passes/emit/text.c passes/emit/unit.c passes/emit/vectors.c passes/emit/features.c \
 	passes/emit/launches.c \
 	passes/gpu/blocks.c passes/gpu/blocks.h \
 	passes/gpu/gpu.c passes/gpu/gpu.h \
@@ -65,8 +65,9 @@ libc2cuda_passes_la_SOURCES = \
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \
-	passes/emit/vector-prelude.h passes/emit/cuda-prelude.cuh
-EXTRA_DIST += passes/emit/host-prelude.h passes/emit/vector-prelude.h passes/emit/cuda-prelude.cuh
+	passes/emit/vector-prelude.h passes/emit/cuda-prelude.cuh passes/emit/opencl-prelude.cl
+EXTRA_DIST += passes/emit/host-prelude.h passes/emit/vector-prelude.h passes/emit/cuda-prelude.cuh \
+	passes/emit/opencl-prelude.cl
 BUILT_SOURCES += passes/emit/preludes.inc
 CLEANFILES += passes/emit/preludes.inc
 passes/emit/preludes.inc: $(preludes)

@@ -19,6 +19,7 @@ struct unit {
     int region_count;
     const char *source_name;  /* Without its folder. */
     const char *runtime_path; /* Where the program looks for libc2cuda first. */
+    bool wants_opencl;
     /* Set by name_unit, like what follows.  Under -fno-trapping-math GCC 12 would turn
        (double)(int)x into trunc(x), whose zero has a sign. */
     bool truncates_reals;
@@ -27,19 +28,20 @@ struct unit {
     /* Hidden: "void STAY_SYMBOL(struct c2cuda_stay *, enum c2cuda_visit, const void *, long)" is
        the runtime's visit. */
     char stay_symbol[48];
-    char image_symbol[48]; /* Hidden; the plugin defines it as the bytes of the fatbin. */
+    /* Hidden; the plugin defines them as the fatbin, and as the OpenCL text with a null byte. */
+    char cuda_symbol[48], opencl_symbol[48];
 };
 
 struct passes {
     /* Analyse and transform a lifted region. */
     enum outcome (*run)(struct region *r);
-    /* Set the unit's tag and image symbol, and the symbol of each region. */
+    /* Set the unit's tag and symbols, and the symbol of each region. */
     void (*name_unit)(struct unit *unit);
-    /* Write the .cu file.  Return false, writing nothing, if no region has device code. */
-    bool (*write_cuda)(const struct unit *unit, FILE *out);
-    /* Write the C file that defines each region's symbol, weak and hidden.  WHY_NO_IMAGE is null
+    /* Write the .cu or the .cl file, as TARGET says; or nothing, if no region has device code. */
+    void (*write_kernels)(const struct unit *unit, enum c2cuda_target target, FILE *out);
+    /* Write the C file that defines each region's symbol, weak and hidden.  WHY_NO_CUDA is null
        if there is a fatbin, and otherwise says why not, for the profile. */
-    void (*write_host)(const struct unit *unit, const char *why_no_image, FILE *out);
+    void (*write_host)(const struct unit *unit, const char *why_no_cuda, FILE *out);
     /* Free R, whether or not it has been run. */
     void (*release)(struct region *r);
     /* The name of pass number INDEX, or null after the last. */

@@ -113,4 +113,4 @@ static const char *pass_name(int index)
 }
 
 __attribute__((visibility("default")))
-const struct passes c2cuda_passes = {run, name_unit, write_cuda, write_host, release, pass_name};
+const struct passes c2cuda_passes = {run, name_unit, write_kernels, write_host, release, pass_name};

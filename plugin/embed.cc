@@ -125,14 +125,17 @@ std::string image_definition(const std::string &symbol, const std::string &image
 
 } // namespace
 
-void embed(const ir::unit &unit, const std::string &assembly, const std::string &image)
+void embed(const ir::unit &unit, const std::string &assembly, const std::string &fatbin,
+           const std::string &opencl)
 {
     /* Under LTO two files with the same regions can land in one assembly file. */
     const std::string guard = std::string(".Lc2cuda_unit.") + unit.tag;
     std::string text = ".ifndef " + guard + "\n\t.set " + guard + ", 1\n\t.pushsection .text\n" +
                        relocatable(assembly, unit.tag);
-    if (!image.empty())
-        text += image_definition(unit.image_symbol, image);
+    if (!fatbin.empty())
+        text += image_definition(unit.cuda_symbol, fatbin);
+    if (!opencl.empty())
+        text += image_definition(unit.opencl_symbol, opencl + '\0');
     text += "\t.popsection\n\t.endif";
     symtab->finalize_toplevel_asm(build_string(text.size() + 1, text.c_str()));
 }

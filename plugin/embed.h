@@ -8,8 +8,9 @@ namespace c2cuda
 {
 
 /* Add ASSEMBLY, a whole file from another run of this GCC, as top-level assembly.  Define the
-   unit's image symbol as the bytes of IMAGE, unless that is empty. */
-void embed(const ir::unit &unit, const std::string &assembly, const std::string &image);
+   unit's symbols for FATBIN and for OPENCL, unless they are empty. */
+void embed(const ir::unit &unit, const std::string &assembly, const std::string &fatbin,
+           const std::string &opencl);
 
 } // namespace c2cuda
 

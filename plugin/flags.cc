@@ -61,7 +61,7 @@ ir::options region_options(const clauses &given)
     const settings &chosen = current_settings();
     ir::options options = {};
     options.wants_cpu = chosen.wants_cpu;
-    options.wants_cuda = chosen.wants_cuda && !chosen.nvcc.empty();
+    options.wants_gpu = chosen.wants_opencl || (chosen.wants_cuda && !chosen.nvcc.empty());
     options.is_gpu_plain = chosen.is_gpu_plain;
     options.may_fuse = gcc_could_fuse();
     options.may_reassociate = flag_associative_math;

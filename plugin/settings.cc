@@ -33,16 +33,16 @@ void reject_value(const char *name, const std::string &value,
 void parse_targets(const char *value)
 {
     parsed.names_targets = true;
-    parsed.wants_cpu = parsed.wants_cuda = false;
+    parsed.wants_cpu = parsed.wants_cuda = parsed.wants_opencl = false;
     for (const std::string &target : split(value, ','))
         if (target == "cpu")
             parsed.wants_cpu = true;
         else if (target == "cuda")
             parsed.wants_cuda = true;
         else if (target == "opencl")
-            reject_unbuilt("targets=opencl");
+            parsed.wants_opencl = true;
         else
-            reject_value("targets", target, {"cuda", "cpu"});
+            reject_value("targets", target, {"cuda", "opencl", "cpu"});
 }
 
 /* Is NAME "sm_", two or three digits, and at most one letter? */

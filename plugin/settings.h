@@ -8,7 +8,7 @@ namespace c2cuda
 {
 
 struct settings {
-    bool wants_cpu = true, wants_cuda = true;
+    bool wants_cpu = true, wants_cuda = true, wants_opencl = true;
     bool names_targets = false;
     bool takes_scop = false, takes_qualifiers = false;
     bool is_gpu_plain = false;

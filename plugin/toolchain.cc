@@ -203,7 +203,8 @@ class unit_builder
 
     words host_command() const;
     words device_command() const;
-    void start_host(std::optional<compilation> &host, const char *why_no_image) const;
+    void start_host(std::optional<compilation> &host, const char *why_no_cuda) const;
+    std::string kernels(ir::c2cuda_target target, const char *extension) const;
     void start_device(std::optional<compilation> &device) const;
 };
 
@@ -238,28 +239,35 @@ words unit_builder::device_command() const
     return command;
 }
 
-void unit_builder::start_host(std::optional<compilation> &host, const char *why_no_image) const
+void unit_builder::start_host(std::optional<compilation> &host, const char *why_no_cuda) const
 {
     host.reset(); /* An earlier run must end before its files are used again. */
     const std::string source =
-        printed_by([&](FILE *out) { passes.write_host(&unit, why_no_image, out); });
+        printed_by([&](FILE *out) { passes.write_host(&unit, why_no_cuda, out); });
     keep(".c", source);
     host.emplace(host_command(), source, "host.c", scratch, hidden_from_gcc());
 }
 
-/* Leave DEVICE empty if no region has device code. */
+/* Return the source of the kernels for TARGET, which is empty if no region has device code. */
+std::string unit_builder::kernels(ir::c2cuda_target target, const char *extension) const
+{
+    std::string source = printed_by([&](FILE *out) { passes.write_kernels(&unit, target, out); });
+    if (!source.empty())
+        keep(extension, source);
+    return source;
+}
+
+/* Leave DEVICE empty if there is nothing for nvcc. */
 void unit_builder::start_device(std::optional<compilation> &device) const
 {
     if (!current_settings().wants_cuda || current_settings().nvcc.empty())
         return;
-    const std::string source = printed_by([&](FILE *out) { passes.write_cuda(&unit, out); });
-    if (source.empty())
-        return;
-    keep(".cu", source);
-    device.emplace(device_command(), source, "device.cu", scratch, hidden_from_nvcc());
+    const std::string source = kernels(ir::C2CUDA_TARGET_CUDA, ".cu");
+    if (!source.empty())
+        device.emplace(device_command(), source, "device.cu", scratch, hidden_from_nvcc());
 }
 
-const char *why_no_device_code()
+const char *why_no_fatbin()
 {
     if (!current_settings().wants_cuda)
         return "the file was compiled without the cuda target";
@@ -286,24 +294,25 @@ bool unit_builder::build()
     /* The host code is compiled beside the device code, in the hope that nvcc succeeds. */
     std::optional<compilation> device, host;
     start_device(device);
-    const char *why_no_image = device ? nullptr : why_no_device_code();
-    start_host(host, why_no_image);
+    const char *why_no_cuda = device ? nullptr : why_no_fatbin();
+    start_host(host, why_no_cuda);
+    const std::string opencl = unit.wants_opencl ? kernels(ir::C2CUDA_TARGET_OPENCL, ".cl") : "";
     const std::optional<std::string> image =
-        device ? device->finish("this file's regions will not run on a GPU") : std::nullopt;
+        device ? device->finish("this file's regions will not run on CUDA") : std::nullopt;
     if (device && !image) {
-        why_no_image = "nvcc failed when the file was compiled";
-        start_host(host, why_no_image);
+        why_no_cuda = "nvcc failed when the file was compiled";
+        start_host(host, why_no_cuda);
     }
 
     const char *const consequence = "the original loops stay";
     std::optional<std::string> assembly = host->finish(consequence);
     if (assembly && !may_fuse() && has_alternating_fusion(*assembly)) {
         vectorises = false;
-        start_host(host, why_no_image);
+        start_host(host, why_no_cuda);
         assembly = host->finish(consequence);
     }
     if (assembly)
-        embed(unit, *assembly, image.value_or(""));
+        embed(unit, *assembly, image.value_or(""), opencl);
     return assembly.has_value();
 }
 
@@ -318,6 +327,7 @@ std::optional<std::string> build_and_embed(const std::vector<ir::region *> &regi
     unit.region_count = static_cast<int>(regions.size());
     unit.source_name = lbasename(main_input_filename);
     unit.runtime_path = runtime.c_str();
+    unit.wants_opencl = current_settings().wants_opencl;
     passes.name_unit(&unit);
     if (!unit_builder(unit, passes).build())
         return std::nullopt;

@@ -187,6 +187,20 @@ enum c2cuda_region_flag {
     C2CUDA_REGION_BORROWS = 8
 };
 
+/* What OpenCL leaves optional. */
+enum c2cuda_feature {
+    C2CUDA_FEATURE_DOUBLES = 1,
+    C2CUDA_FEATURE_SUBNORMALS = 2,     /* Of floats, with infinities and rounding to nearest. */
+    C2CUDA_FEATURE_EXACT_DIVISION = 4, /* And square roots, of floats. */
+    C2CUDA_FEATURE_LONG_ATOMICS = 8
+};
+
+/* What an OpenCL device offers, or a region needs. */
+struct c2cuda_capacity {
+    unsigned features;
+    int local_bytes, threads; /* For one block. */
+};
+
 struct c2cuda_call;
 
 /* The calls that a region puts off, such as printf.  Each is a record of WORDS longs, of which the
@@ -228,8 +242,11 @@ struct c2cuda_region {
     void (*on_cpu)(struct c2cuda_call *call);
     /* Run the region through launch, stopping if that fails.  Null if it has no device code. */
     void (*on_device)(struct c2cuda_call *call);
-    const char *why_no_device; /* Set if ON_DEVICE is null. */
-    const void *cuda_image;    /* A fatbin, shared by the regions of one source file. */
+    const char *why_no_device; /* Set if ON_DEVICE or CUDA_IMAGE is null. */
+    /* A fatbin and OpenCL C, shared by the regions of one source file.  Either may be null. */
+    const void *cuda_image;
+    const char *opencl_source;
+    struct c2cuda_capacity opencl_needs;
     int kernel_count;
     const char *const *kernel_names;
     struct c2cuda_output output;

@@ -83,7 +83,7 @@ static bool run_on_device(struct c2cuda_call *call, enum c2cuda_target target)
         return refuse(call, region->why_no_device ? region->why_no_device
                                                   : "the region has no device code");
     if (!region->cuda_image)
-        return refuse(call, "the object holds no CUDA code");
+        return refuse(call, region->why_no_device);
     /* The original loops hold no cancellation point, but a driver does. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     bool done = open_and_offload(call, device);

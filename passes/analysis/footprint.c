@@ -320,7 +320,7 @@ static bool measure_array(struct region *r, struct array *array)
     FOR_EACH_ITEM (struct access, access, array->accesses)
         if (type_size(access->type) > footprint->alignment)
             footprint->alignment = type_size(access->type);
-    if (r->options.wants_cuda)
+    if (r->options.wants_gpu)
         plan_transfers(r, array, stored);
     footprint->is_unsure |= array->table_depth && !all_are_sure(array, false);
     footprint->is_masked |= array->table_depth && !all_are_sure(array, true);

@@ -91,7 +91,7 @@ void emit_record(struct emitter *e, const struct stmt *s)
 
     const struct list arguments = invoke_arguments(e->r, s->value);
     FOR_EACH_ITEM (struct expr, argument, arguments) {
-        line(e, "put_argument(%s, %d, %E);", type_name(argument->type), at, argument);
+        line(e, "put_argument(%s, %d, %E);", stored_type(e, argument->type), at, argument);
         at += words_for(argument->type);
     }
     line(e, "}");

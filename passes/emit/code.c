@@ -1,5 +1,5 @@
-/* code.c: expressions and statements, with every type and conversion spelt out so that C and
-   CUDA's C++ give them one meaning. */
+/* code.c: expressions and statements, with every type and conversion spelt out so that C,
+   CUDA's C++ and OpenCL C give them one meaning. */
 #include "passes/emit/code.h"
 
 #include <math.h>
@@ -69,7 +69,7 @@ static void emit_real(struct emitter *e, const struct expr *expr)
 static void emit_var(struct emitter *e, const struct var *var)
 {
     if (var->kind == VAR_STORAGE)
-        text(e, "(unsigned long)%A", var->array);
+        text(e, e->dialect == DIALECT_OPENCL ? "address_of(%A)" : "(unsigned long)%A", var->array);
     else if (var->array && array_is_shared(var->array))
         text(e, "%A[0]", var->array);
     else
@@ -107,7 +107,7 @@ static void emit_element(struct emitter *e, const struct access *access, const c
     struct expr *subscripts[MAX_TABLE_DEPTH + 1];
     int depth = array->table_depth;
     offset = offset_in_row(r, array, offset, subscripts);
-    if (has_row_list(array) && e->dialect == DIALECT_CUDA) {
+    if (has_row_list(array) && is_for_device(e)) {
         subscripts[0] = place_in_list(r, array, subscripts);
         depth = 1;
     } else if (array->member) {
@@ -117,6 +117,11 @@ static void emit_element(struct emitter *e, const struct access *access, const c
     }
     subscripts[depth] = offset;
 
+    if (depth && e->dialect == DIALECT_OPENCL) {
+        text(e, "row(%s, %A%s, %E)[%E]", *suffix ? "uchar" : element_type(e, array), array, suffix,
+             subscripts[0], offset);
+        return;
+    }
     for (int level = depth; level >= 0 && needs_probe(e, access); level--)
         text(e, "probed(%Awindow[%d], %d, ", array, level,
              type_size(level == depth ? access->type : TYPE_POINTER));
@@ -125,10 +130,20 @@ static void emit_element(struct emitter *e, const struct access *access, const c
         text(e, needs_probe(e, access) ? "[%E])" : "[%E]", subscripts[level]);
 }
 
+static const char *address_space(const struct array *array)
+{
+    return array->kind == ARRAY_BLOCK ? "__local"
+           : array_is_shared(array)   ? "__global"
+                                      : "__private";
+}
+
 static void emit_load(struct emitter *e, const struct expr *load)
 {
-    const bool is_plain = load->access->array->is_uniform;
-    if (!is_plain)
+    const struct array *array = load->access->array;
+    const bool is_plain = array->is_uniform;
+    if (!is_plain && e->dialect == DIALECT_OPENCL)
+        text(e, "(*(%s any_%s *)&", address_space(array), stored_type(e, load->type));
+    else if (!is_plain)
         text(e, "(*(%s *)&", type_name(load->type));
     emit_element(e, load->access, "", load->args[0]);
     text(e, is_plain ? "" : ")");
@@ -147,16 +162,32 @@ static void emit_application(struct emitter *e, const char *name, const struct e
     text(e, ")");
 }
 
+const char *generic_start(const struct emitter *e, const char *name, enum type type)
+{
+    return e->dialect == DIALECT_OPENCL
+               ? arena_printf(e->r->arena, "%s(%s, ", name, stored_type(e, type))
+               : arena_printf(e->r->arena, "%s(", name);
+}
+
+/* OpenCL's library is overloaded. */
+static const char *library_name(const struct emitter *e, const char *name, enum type type)
+{
+    return arena_printf(e->r->arena, "%s%s", name,
+                        e->dialect == DIALECT_OPENCL ? "" : real_suffix(type));
+}
+
 static void emit_call(struct emitter *e, const struct expr *call)
 {
     const struct math_function *function = call->function;
-    const char *name = arena_printf(e->r->arena, "%s%s", function->name, real_suffix(call->type));
+    const char *name = library_name(e, function->name, call->type);
     const bool sets_errno = e->r->options.sets_errno && function->errors;
-    if (e->dialect == DIALECT_CUDA && sets_errno) {
-        text(e, "checked(errors, %s, %s, ", function->underflows ? "true" : "false", name);
+    if (is_for_device(e) && sets_errno) {
+        text(e, "%s%s, %s, ",
+             generic_start(e, call->arity == 1 ? "checked1" : "checked2", call->type),
+             function->underflows ? "true" : "false", name);
         emit_arguments(e, call);
         text(e, ")");
-    } else if (e->dialect == DIALECT_CUDA) {
+    } else if (is_for_device(e)) {
         emit_application(e, name, call);
     } else if (!sets_errno) {
         emit_application(e, arena_printf(e->r->arena, "__builtin_%s", name), call);
@@ -196,11 +227,22 @@ static const char *macro_for(const struct emitter *e, const struct expr *expr)
     case OP_ABS:
         if (!type_is_float(expr->type))
             return "magnitude";
-        return arena_printf(e->r->arena, "%sfabs%s", e->dialect == DIALECT_CUDA ? "" : "__builtin_",
-                            real_suffix(expr->type));
+        return library_name(e, is_for_device(e) ? "fabs" : "__builtin_fabs", expr->type);
     default:
         return NULL;
     }
+}
+
+static void emit_macro(struct emitter *e, const char *name, const struct expr *expr)
+{
+    const bool is_generic = expr->op == OP_MIN || expr->op == OP_MAX || expr->op == OP_SHUFFLE ||
+                            (expr->op == OP_ABS && !type_is_float(expr->type));
+    if (is_generic)
+        text(e, "%s", generic_start(e, name, expr->type));
+    else
+        text(e, "%s(", name);
+    emit_arguments(e, expr);
+    text(e, ")");
 }
 
 static void emit_operation(struct emitter *e, const struct expr *expr)
@@ -282,7 +324,7 @@ void emit_expr(struct emitter *e, const struct expr *expr)
     } else if (expr->op == OP_ANY) {
         emit_any_lane(e, expr);
     } else if (macro_for(e, expr)) {
-        emit_application(e, macro_for(e, expr), expr);
+        emit_macro(e, macro_for(e, expr), expr);
     } else if (needs_unsigned(expr)) {
         emit_through_unsigned(e, expr);
     } else if (op_symbol(expr->op)) {
@@ -303,8 +345,8 @@ void emit_expr(struct emitter *e, const struct expr *expr)
         text(e, "(%s)", type_name(expr->type));
         emit_operand(e, expr->args[0], CAST);
     } else if (expr->op == OP_BITCAST) {
-        text(e, "same_bits(%s, %s, %E)", type_name(expr->type), type_name(expr->args[0]->type),
-             expr->args[0]);
+        text(e, "same_bits(%s, %s, %E)", stored_type(e, expr->type),
+             stored_type(e, expr->args[0]->type), expr->args[0]);
     } else if (expr->op == OP_SELECT) {
         emit_selection(e, expr);
     } else if (expr->op == OP_INVOKE) {
@@ -339,7 +381,7 @@ static void emit_assignment(struct emitter *e, const struct stmt *s)
         emit_vector_assignment(e, s);
         return;
     }
-    if (e->dialect == DIALECT_CUDA)
+    if (is_for_device(e))
         emit_mask(e, s->target);
     line(e, "%E = %E;", s->target, s->value);
 
@@ -357,7 +399,8 @@ static void emit_atomic(struct emitter *e, const struct stmt *s)
     static const char *const names[] = {
         [OP_ADD] = "Add",     [OP_MIN] = "Min",   [OP_MAX] = "Max",
         [OP_BIT_AND] = "And", [OP_BIT_OR] = "Or", [OP_BIT_XOR] = "Xor"};
-    line(e, "atomic%s(word(&%E), %E);", names[s->op], s->target, s->value);
+    const char *name = arena_printf(e->r->arena, "atomic%s", names[s->op]);
+    line(e, "%sword(&%E), %E);", generic_start(e, name, s->target->type), s->target, s->value);
 }
 
 static void emit_branch(struct emitter *e, const struct stmt *s)
@@ -392,7 +435,7 @@ void emit_unrolling(struct emitter *e, int copies)
     enum {
         MOST_FOR_GCC = 64 /* It unrolls a shorter loop of constant length fully. */
     };
-    if (copies && e->dialect == DIALECT_CUDA)
+    if (copies && is_for_device(e))
         line(e, copies == UNROLL_FULLY ? "#pragma unroll" : "#pragma unroll %d", copies);
     else if (copies && e->dialect == DIALECT_C)
         line(e, "#pragma GCC unroll %d", copies == UNROLL_FULLY ? MOST_FOR_GCC : copies);
@@ -402,7 +445,7 @@ void emit_unrolling(struct emitter *e, int copies)
 static int copies_of(const struct emitter *e, const struct stmt *s)
 {
     const int copies = s->loop ? s->loop->unroll : s->var ? s->var->unroll : 0;
-    if (e->dialect == DIALECT_CUDA)
+    if (is_for_device(e))
         return copies;
     const bool is_constant = s->first && s->first->op == OP_INTEGER && s->last->op == OP_INTEGER;
     return s->kind == STMT_FOR && (copies != UNROLL_FULLY || is_constant) ? copies : 0;
@@ -442,7 +485,7 @@ static void emit_declarations(struct emitter *e, const struct stmt *block)
 {
     FOR_EACH_ITEM (struct var, var, block->locals) {
         if (var->kind == VAR_STORAGE)
-            line(e, "%s %A[%ld] __attribute__((aligned(16)));", element_type(var->array),
+            line(e, "%s %A[%ld] __attribute__((aligned(16)));", element_type(e, var->array),
                  var->array, (long)(var->object_size + var->array->unit - 1) / var->array->unit);
         else
             line(e, "%s %V;", vector_type(e->r, var->type, var->lanes), var);

@@ -1,4 +1,4 @@
-/* code.h: expressions and statements as C or CUDA text. */
+/* code.h: expressions and statements as C, CUDA or OpenCL text. */
 #ifndef C2CUDA_CODE_H
 #define C2CUDA_CODE_H
 
@@ -7,7 +7,8 @@
 enum dialect {
     DIALECT_ENTRY, /* C that must not trap, since the original might not evaluate it. */
     DIALECT_C,
-    DIALECT_CUDA
+    DIALECT_CUDA,
+    DIALECT_OPENCL
 };
 
 /* The calls that a region puts off. */
@@ -43,6 +44,11 @@ struct emitter {
     void (*emit_launch)(struct emitter *e, const struct stmt *launch);
 };
 
+static inline bool is_for_device(const struct emitter *e)
+{
+    return e->dialect == DIALECT_CUDA || e->dialect == DIALECT_OPENCL;
+}
+
 /* Write one indented line.  Beside %s, %d and %ld, FORMAT has %E for a struct expr, %V for a
    struct var, %A for a struct array, %Q for a string to quote and %P, without an argument, for the
    prefix.  A line that ends in '{' indents those after it, until one that starts with '}'. */
@@ -70,9 +76,13 @@ void emit_location(struct emitter *e, struct location location);
 /* The spelling of OWNER, a variable or array that the user calls NAME.  It is unlike any other
    that E has given out, and any that the languages or the generated code use. */
 const char *spelling(struct emitter *e, const void *owner, const char *name);
-const char *element_type(const struct array *array);
-/* What comes between that type and the name of a pointer to ARRAY. */
-const char *stars(const struct emitter *e, const struct array *array);
+/* TYPE as it lies in memory.  For OpenCL that is one word, of which macros can make names. */
+const char *stored_type(const struct emitter *e, enum type type);
+const char *element_type(const struct emitter *e, const struct array *array);
+/* The text before the operands of NAME, a macro of the preludes that works on any TYPE. */
+const char *generic_start(const struct emitter *e, const char *name, enum type type);
+/* What comes between an element's type and the name of a pointer to ARRAY. */
+const char *stars(const struct array *array);
 /* The C type of TYPE, or of a vector of LANES of it if that is not 0. */
 const char *vector_type(struct region *r, enum type type, int lanes);
 

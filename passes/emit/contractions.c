@@ -42,7 +42,7 @@ static void emit_opening(const struct outliner *o, const struct needs *needs)
         if (list_find(&needs->vars, var) >= 0)
             line(e, "const long %V = frame->%V;", var, var);
     FOR_EACH_ITEM (struct array, array, needs->arrays)
-        line(e, "%s %sconst %A = environment->%A;", element_type(array), stars(e, array), array,
+        line(e, "%s %sconst %A = environment->%A;", element_type(e, array), stars(array), array,
              array);
 }
 
@@ -92,7 +92,7 @@ static void emit_routine(const struct outliner *o, const char *name, int isa, st
     for (int i = 0; i < BUFFERS; i++)
         FOR_EACH_ITEM (struct array, view, o->c->views[i])
             if (stmt_any_expr(body, is_in_view, view))
-                line(e, "%s *const %A = patch->%s;", element_type(view), view, buffers[i]);
+                line(e, "%s *const %A = patch->%s;", element_type(e, view), view, buffers[i]);
     emit_function_body(e, isa, &needs, body);
 }
 

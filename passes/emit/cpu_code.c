@@ -34,7 +34,7 @@ static void emit_loops(struct emitter *e, const struct kernel *kernel, const str
     text(e, "    struct %P_environment *environment, const struct c2cuda_range *tile");
     FOR_EACH_ITEM (struct array, array, needs->arrays)
         text(e, ",\n    %s%s %srestrict %A", list_find(&needs->stored, array) < 0 ? "const " : "",
-             element_type(array), stars(e, array), array);
+             element_type(e, array), stars(array), array);
     text(e, ")\n");
     line(e, "{");
     emit_unpacking(e, needs->vars);

@@ -10,8 +10,8 @@
 #define thread_in_block() ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
 #define threads_in_block() (blockDim.x * blockDim.y * blockDim.z)
 #define same_bits(to, from, a) copy_bits<to, from>(a)
-#define checked(errors, underflows, function, ...)                                                 \
-    note_errors(errors, underflows, function(__VA_ARGS__), __VA_ARGS__)
+#define checked1(underflows, function, a) note_errors(errors, underflows, function(a), a)
+#define checked2(underflows, function, a, b) note_errors(errors, underflows, function(a, b), a, b)
 #define with_record(words) if (long *record = next_record(output, words))
 #define put_argument(type, at, value) record[at] = as_word<type>(value)
 

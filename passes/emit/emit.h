@@ -7,8 +7,8 @@
 #include "passes/passes.h"
 
 void name_unit(struct unit *unit);
-bool write_cuda(const struct unit *unit, FILE *out);
-void write_host(const struct unit *unit, const char *why_no_image, FILE *out);
+void write_kernels(const struct unit *unit, enum c2cuda_target target, FILE *out);
+void write_host(const struct unit *unit, const char *why_no_cuda, FILE *out);
 
 /* The parts of those.  Host code finds constants, arrays, shared scalars and the counters of its
    own loops in one structure, PREFIX_environment. */
@@ -17,8 +17,14 @@ void write_host(const struct unit *unit, const char *why_no_image, FILE *out);
 void emit_cpu_code(struct emitter *e);
 /* The functions of each STMT_CONTRACT in BODY. */
 void emit_contraction_routines(struct emitter *e, struct stmt *body);
-/* The kernels of the GPU plan. */
-void emit_cuda_kernels(struct emitter *e);
+/* The kernels of the GPU plan, in a device's dialect. */
+void emit_kernels(struct emitter *e);
+/* What they need of an OpenCL device. */
+struct c2cuda_capacity capacity_needed(const struct region *r);
+/* The only size that KERNEL's blocks may have along axis D under OpenCL, or 0 if any will do. */
+int fixed_size(const struct kernel *kernel, int d);
+/* How many threads of a block exchange values through local memory there. */
+int shuffled_lanes(const struct kernel *kernel);
 /* PREFIX_kernel_names and PREFIX_on_device, which launches them. */
 void emit_device_driver(struct emitter *e);
 /* PREFIX_perform, which makes a call that was put off. */
@@ -32,9 +38,20 @@ void emit_freshness_check(struct emitter *e, const struct survey *survey);
 struct needs survey_needs(struct region *r, const struct survey *survey);
 /* The environment's type. */
 void emit_environment(struct emitter *e, bool has_device);
-/* The region's descriptor and its entry.  IMAGE is null if there is no device code, because of
-   WHY_NO_IMAGE. */
-void emit_entry(struct emitter *e, const char *image, const char *why_no_image);
+
+/* The symbols of a region's device code.  Each is null if there is none of that kind. */
+struct device_code {
+    const char *cuda, *opencl;
+    const char *why_absent; /* Set if CUDA is null. */
+};
+
+static inline bool has_kernels(const struct device_code *code)
+{
+    return code->cuda || code->opencl;
+}
+
+/* The region's descriptor and its entry. */
+void emit_entry(struct emitter *e, const struct device_code *code);
 
 /* In the entry, once their footprints are defined: the list "arrays" for the runtime. */
 void emit_arrays(struct emitter *e);

@@ -59,7 +59,20 @@ static unsigned region_flags(struct region *r)
            (errno_use(r) == ERRNO_UNUSED ? 0 : C2CUDA_REGION_RAISES_ERRORS);
 }
 
-static void emit_descriptor(struct emitter *e, const char *image, const char *why_no_image)
+static void emit_device_fields(struct emitter *e, const struct device_code *code)
+{
+    line(e, ".on_device = %P_on_device,");
+    line(e, ".kernel_count = %d, .kernel_names = %P_kernel_names,", e->r->gpu_plan->kernels.count);
+    if (code->cuda)
+        line(e, ".cuda_image = %s,", code->cuda);
+    if (!code->opencl)
+        return;
+    const struct c2cuda_capacity needed = capacity_needed(e->r);
+    line(e, ".opencl_source = %s, .opencl_needs = {%d, %d, %d},", code->opencl,
+         (int)needed.features, needed.local_bytes, needed.threads);
+}
+
+static void emit_descriptor(struct emitter *e, const struct device_code *code)
 {
     struct region *r = e->r;
     line(e, "static struct c2cuda_region %P_region = {");
@@ -71,12 +84,10 @@ static void emit_descriptor(struct emitter *e, const char *image, const char *wh
         line(e, ".output = {%d, %d, %P_perform},", e->output.order, e->output.words);
     if (r->cpu_plan)
         line(e, ".on_cpu = %P_on_cpu,");
-    if (image) {
-        line(e, ".on_device = %P_on_device, .cuda_image = %s,", image);
-        line(e, ".kernel_count = %d, .kernel_names = %P_kernel_names,", r->gpu_plan->kernels.count);
-    } else {
-        line(e, ".why_no_device = %Q,", why_no_image);
-    }
+    if (has_kernels(code))
+        emit_device_fields(e, code);
+    if (!code->cuda)
+        line(e, ".why_no_device = %Q,", code->why_absent);
     line(e, "};");
     line(e, "");
 }
@@ -326,11 +337,11 @@ static void emit_scratch_size(struct emitter *e)
         line(e, ",");
 }
 
-void emit_entry(struct emitter *e, const char *image, const char *why_no_image)
+void emit_entry(struct emitter *e, const struct device_code *code)
 {
     struct region *r = e->r;
     struct entry entry = {e, NEW_ARRAY(r->arena, bool, r->vars.count), false};
-    emit_descriptor(e, image, why_no_image);
+    emit_descriptor(e, code);
 
     e->dialect = DIALECT_ENTRY;
     emit_location(e, r->location);
@@ -339,7 +350,7 @@ void emit_entry(struct emitter *e, const char *image, const char *why_no_image)
     line(e, "const struct c2cuda_runtime *runtime = is_held() ? C2CUDA_LOCAL(runtime)() : 0;");
     line(e, "unsigned long readable_page = 1;");
     emit_checks(&entry);
-    emit_setup(&entry, image != NULL);
+    emit_setup(&entry, has_kernels(code));
     line(e, "struct c2cuda_call call = {");
     line(e, ".runtime = runtime, .region = &%P_region, .environment = &environment,");
     line(e, ".array_count = sizeof arrays / sizeof *arrays, .arrays = arrays,");
@@ -348,7 +359,7 @@ void emit_entry(struct emitter *e, const char *image, const char *why_no_image)
     emit_scratch_size(e);
     if (e->output.words)
         line(e, ".records = %E,", r->records);
-    if (image)
+    if (has_kernels(code))
         line(e, ".launches = %E,", r->gpu_plan->launches);
     line(e, "};");
     line(e, "environment.call = &call;");

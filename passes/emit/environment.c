@@ -62,9 +62,9 @@ void emit_environment(struct emitter *e, bool has_device)
         line(e, "long failure; /* The first iteration that is known to end the program. */");
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
         if (array->kind == ARRAY_MEMORY || array->kind == ARRAY_COPIES)
-            line(e, "%s %s%A;", element_type(array), stars(e, array), array);
+            line(e, "%s %s%A;", element_type(e, array), stars(array), array);
         else if (array_is_shared(array) && array->kind != ARRAY_DEVICE_PARTS)
-            line(e, "%s %A[%E];", element_type(array), array,
+            line(e, "%s %A[%E];", element_type(e, array), array,
                  array->length ? array->length : expr_index(r, 1));
     }
     const struct list constants = environment_constants(r, has_device);

@@ -29,7 +29,7 @@ static void emit_structure(struct emitter *e, const struct survey *survey,
     FOR_EACH_ITEM (struct var, var, needs->vars)
         line(e, "%s %V;", type_name(var->type), var);
     FOR_EACH_ITEM (struct array, array, needs->arrays)
-        line(e, "%s %s%A;", element_type(array), stars(e, array), array);
+        line(e, "%s %s%A;", element_type(e, array), stars(array), array);
     FOR_EACH_ITEM (struct finding, finding, survey->findings)
         line(e, "long %V;", finding->value);
     line(e, "};");
@@ -46,7 +46,7 @@ static void emit_sweep(struct emitter *e, const struct survey *survey, const str
     line(e, "struct %P_survey%d *const environment = data;", survey->number);
     emit_unpacking(e, needs->vars);
     FOR_EACH_ITEM (struct array, array, needs->arrays) {
-        line(e, "%s %sconst %A = environment->%A;", element_type(array), stars(e, array), array,
+        line(e, "%s %sconst %A = environment->%A;", element_type(e, array), stars(array), array,
              array);
         line(e, "struct window %Awindow[%d] = {0};", array, array->table_depth + 1);
     }

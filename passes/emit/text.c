@@ -52,15 +52,23 @@ const char *spelling(struct emitter *e, const void *owner, const char *name)
     return unique;
 }
 
-const char *element_type(const struct array *array)
+const char *stored_type(const struct emitter *e, enum type type)
 {
-    return type_name(array->is_uniform ? array->type : type_integer(array->unit, false));
+    static const char *const words[TYPE_LONG_DOUBLE + 1] = {
+        [TYPE_BOOL] = "uchar", [TYPE_I8] = "char",   [TYPE_U8] = "uchar",     [TYPE_U16] = "ushort",
+        [TYPE_U32] = "uint",   [TYPE_U64] = "ulong", [TYPE_POINTER] = "ulong"};
+    return e->dialect == DIALECT_OPENCL && words[type] ? words[type] : type_name(type);
 }
 
-const char *stars(const struct emitter *e, const struct array *array)
+const char *element_type(const struct emitter *e, const struct array *array)
+{
+    return stored_type(e, array->is_uniform ? array->type : type_integer(array->unit, false));
+}
+
+const char *stars(const struct array *array)
 {
     static const char *const by_depth[MAX_TABLE_DEPTH + 1] = {"*", "*const *", "*const *const *"};
-    return by_depth[e->dialect == DIALECT_CUDA ? array->table_depth > 0 : array->table_depth];
+    return by_depth[array->table_depth];
 }
 
 const char *vector_type(struct region *r, enum type type, int lanes)

@@ -1,4 +1,4 @@
-/* unit.c: the two generated files of a source file. */
+/* unit.c: the generated files of a source file. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,19 +24,19 @@ static struct emitter emitter_for(struct region *r, FILE *out)
                             .errno_use = errno_use(r)};
 }
 
-bool write_cuda(const struct unit *unit, FILE *out)
+void write_kernels(const struct unit *unit, enum c2cuda_target target, FILE *out)
 {
-    bool has_kernels = false;
+    bool has_prelude = false;
     for (int i = 0; i < unit->region_count; i++) {
         struct emitter e = emitter_for(unit->regions[i], out);
         if (!e.r->gpu_plan)
             continue;
-        if (!has_kernels)
-            write_lines(out, cuda_prelude);
-        has_kernels = true;
-        emit_cuda_kernels(&e);
+        e.dialect = target == C2CUDA_TARGET_CUDA ? DIALECT_CUDA : DIALECT_OPENCL;
+        if (!has_prelude)
+            write_lines(out, e.dialect == DIALECT_CUDA ? cuda_prelude : opencl_prelude);
+        has_prelude = true;
+        emit_kernels(&e);
     }
-    return has_kernels;
 }
 
 struct declarations {
@@ -61,7 +61,16 @@ static void declare_function(struct expr *call, void *data)
          type, call->arity > 1 ? ", " : "", call->arity > 1 ? type : "", name, suffix);
 }
 
-static void write_region(const struct unit *unit, struct region *r, const char *why_no_image,
+static struct device_code device_code_of(const struct unit *unit, const struct region *r,
+                                         const char *why_no_cuda)
+{
+    if (!r->gpu_plan)
+        return (struct device_code){.why_absent = r->why_no_gpu};
+    return (struct device_code){why_no_cuda ? NULL : unit->cuda_symbol,
+                                unit->wants_opencl ? unit->opencl_symbol : NULL, why_no_cuda};
+}
+
+static void write_region(const struct unit *unit, struct region *r, const char *why_no_cuda,
                          FILE *out)
 {
     struct emitter e = emitter_for(r, out);
@@ -72,7 +81,8 @@ static void write_region(const struct unit *unit, struct region *r, const char *
             expr_visit(var->definition, declare_function, &declarations);
     }
 
-    const bool has_device = r->gpu_plan && !why_no_image;
+    const struct device_code code = device_code_of(unit, r, why_no_cuda);
+    const bool has_device = has_kernels(&code);
     emit_environment(&e, has_device);
     if (e.output.words)
         emit_performer(&e);
@@ -81,12 +91,10 @@ static void write_region(const struct unit *unit, struct region *r, const char *
     if (has_device)
         emit_device_driver(&e);
     emit_sweeps(&e);
-    emit_entry(&e, has_device ? unit->image_symbol : NULL,
-               why_no_image && (r->gpu_plan || !r->options.wants_cuda) ? why_no_image
-                                                                       : r->why_no_gpu);
+    emit_entry(&e, &code);
 }
 
-void write_host(const struct unit *unit, const char *why_no_image, FILE *out)
+void write_host(const struct unit *unit, const char *why_no_cuda, FILE *out)
 {
     struct emitter e = emitter_for(unit->regions[0], out);
     line(&e, "#define C2CUDA_LOCAL(name) c2cuda_%s_##name", unit->tag);
@@ -96,17 +104,18 @@ void write_host(const struct unit *unit, const char *why_no_image, FILE *out)
     write_lines(out, bootstrap);
     write_lines(out, host_prelude);
     write_lines(out, vector_prelude);
-    if (!why_no_image)
-        line(&e, "extern const unsigned char %s[] __attribute__((visibility(\"hidden\")));\n",
-             unit->image_symbol);
+    line(&e, "extern const char %s[] __attribute__((visibility(\"hidden\")));", unit->cuda_symbol);
+    line(&e, "extern const char %s[] __attribute__((visibility(\"hidden\")));\n",
+         unit->opencl_symbol);
     for (int i = 0; i < unit->region_count; i++)
-        write_region(unit, unit->regions[i], why_no_image, out);
+        write_region(unit, unit->regions[i], why_no_cuda, out);
 }
 
 static void name_regions(struct unit *unit)
 {
     snprintf(unit->stay_symbol, sizeof unit->stay_symbol, "c2cuda_%s_visit", unit->tag);
-    snprintf(unit->image_symbol, sizeof unit->image_symbol, "c2cuda_%s_image", unit->tag);
+    snprintf(unit->cuda_symbol, sizeof unit->cuda_symbol, "c2cuda_%s_image", unit->tag);
+    snprintf(unit->opencl_symbol, sizeof unit->opencl_symbol, "c2cuda_%s_opencl", unit->tag);
     for (int i = 0; i < unit->region_count; i++) {
         struct emitter e = emitter_for(unit->regions[i], NULL);
         e.r->symbol = arena_printf(e.r->arena, "%sc2cuda%d_%s", spelling(&e, e.r, e.r->function), i,
@@ -144,7 +153,7 @@ void name_unit(struct unit *unit)
     if (!out)
         abort();
     write_host(unit, NULL, out);
-    write_cuda(unit, out);
+    write_kernels(unit, C2CUDA_TARGET_CUDA, out);
     for (int i = 0; i < unit->region_count; i++)
         fprintf(out, "%d", unit->regions[i]->options.may_fuse);
     fclose(out);

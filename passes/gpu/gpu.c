@@ -85,8 +85,8 @@ static void find_inexact_call(struct expr *e, void *name)
 static const char *find_obstacle(const struct region *r)
 {
     const char *callee = NULL;
-    if (!r->options.wants_cuda)
-        return "it was built without CUDA code";
+    if (!r->options.wants_gpu)
+        return "the file was compiled without a GPU target";
     stmts_visit_exprs(r->body, find_pure_call, &callee);
     if (callee)
         return arena_printf(r->arena, "a GPU cannot call '%s'", callee);

@@ -10,7 +10,7 @@
 
 /* What the user's flags, plugin arguments and clauses allow. */
 struct options {
-    bool wants_cpu, wants_cuda;
+    bool wants_cpu, wants_gpu;
     bool may_fuse;        /* GCC could contract a multiplication and an addition. */
     bool may_reassociate; /* -fassociative-math */
     bool fast_math;       /* -ffast-math */
