@@ -16,6 +16,7 @@ static void run(const char *name)
 static const char *make_mistake(const char *name)
 {
     if (strcmp(name, "freed") == 0) {
+        MUST(cuCtxSynchronize());
         MUST(cuMemFree(data));
         upload(host, sizeof host);
     } else if (strcmp(name, "host_pointer") == 0) {
@@ -30,9 +31,13 @@ static const char *make_mistake(const char *name)
         MUST(cuMemcpyDtoH((void *)(uintptr_t)fresh, data, 4));
     } else if (strcmp(name, "copy_overlaps") == 0) {
         MUST(cuMemcpyDtoD(data + 7, data, 8));
+    } else if (strcmp(name, "other_device") == 0) {
+        MUST(cuDevicePrimaryCtxRetain(&context, 1));
+        MUST(cuCtxSetCurrent(context));
+        MUST(cuMemcpyHtoD(data, host, sizeof host));
     } else if (strcmp(name, "double_free") == 0) {
-        MUST(cuMemFree(data));
-        MUST(cuMemFree(data));
+        MUST(cuMemFree(fresh));
+        MUST(cuMemFree(fresh));
     } else {
         return name;
     }

@@ -12,6 +12,8 @@
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define MUST(call) must(call, #call)
 #define CHECK(condition) check(condition, #condition)
+#define GIVES(error, call) check((call) == CUDA_ERROR_##error, #call " gives " #error)
+#define WORKS(call) check((call) == CUDA_SUCCESS, #call " works")
 
 struct shape {
     unsigned grid[3], block[3], shared;

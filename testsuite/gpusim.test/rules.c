@@ -6,13 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define GIVES(error, call) check((call) == CUDA_ERROR_##error, #call " gives " #error)
-#define WORKS(call) check((call) == CUDA_SUCCESS, #call " works")
-
 /* These conflict with cuda.h if the simulator's prototypes are wrong. */
 #define CALL(name, needs, implementation, parameters, arguments) CUresult name parameters;
 #define ALIAS CALL
-#define QUEUED CALL
 /* NOLINTBEGIN(readability-redundant-declaration) */
 #include "testsuite/gpusim/driver/calls.def"
 /* NOLINTEND(readability-redundant-declaration) */
@@ -47,6 +43,7 @@ static CUresult try_shape(unsigned x, unsigned y, unsigned z, unsigned width, un
     MUST(cuMemAlloc(&out, 1 << 16));
     CUresult result = try_launch("coordinates", (struct shape){{x, y, z}, {width, 1, depth}, 0},
                                  (void *[]){&out});
+    MUST(cuCtxSynchronize());
     MUST(cuMemFree(out));
     return result;
 }
@@ -215,6 +212,83 @@ static void test_copies(void)
     CHECK(device % 256 == 0);
 }
 
+static void test_pitches(void)
+{
+    char text[25] = "";
+
+    start(fatbin);
+    CUdeviceptr device = upload("abcdefghijklmnopqrstuvwx", 24);
+    CUDA_MEMCPY3D copy = {.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .srcDevice = device,
+                          .srcPitch = 2,
+                          .srcHeight = 3,
+                          .srcXInBytes = 1,
+                          .srcY = 1,
+                          .srcZ = 2,
+                          .dstMemoryType = CU_MEMORYTYPE_HOST,
+                          .dstHost = text,
+                          .dstPitch = 1,
+                          .dstHeight = 2,
+                          .WidthInBytes = 1,
+                          .Height = 2,
+                          .Depth = 2};
+    CHECK(!cuMemcpy3D(&copy) && !strcmp(text, "prvx"));
+    copy.srcHeight = 2;
+    GIVES(INVALID_VALUE, cuMemcpy3D(&copy));
+    MUST(cuMemsetD2D32(device, 12, 0x34333231, 1, 2));
+    MUST(cuMemsetD2D16(device + 4, 12, 0x3635, 3, 2));
+    MUST(cuMemsetD2D8Async(device + 11, 12, '.', 1, 2, NULL));
+    CHECK(!cuMemcpyDtoH(text, device, 24) && !strcmp(text, "1234565656k.1234565656w."));
+    GIVES(INVALID_VALUE, cuMemsetD2D32(device, 6, 0, 1, 2));
+    GIVES(INVALID_VALUE, cuMemsetD2D8(device, 2, 0, 3, 2));
+}
+
+static size_t shared_for(int threads)
+{
+    return (size_t)threads * 96;
+}
+
+static void test_occupancy(void)
+{
+    int blocks, threads;
+
+    start(fatbin);
+    CUfunction function = kernel("coordinates");
+    MUST(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, 250, 0));
+    check(blocks == 8, "threads limit the resident blocks");
+    MUST(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, 32, 0));
+    check(blocks == 32, "their number limits them");
+    MUST(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, 32, 40 << 10));
+    check(blocks == 4, "shared memory limits them");
+    MUST(cuOccupancyMaxPotentialBlockSize(&blocks, &threads, function, NULL, 0, 700));
+    CHECK(threads == 512 && blocks == 4 * 108);
+    MUST(cuOccupancyMaxPotentialBlockSize(&blocks, &threads, function, shared_for, 0, 0));
+    CHECK(threads == 416 && blocks == 4 * 108);
+}
+
+static void test_two_devices(void)
+{
+    size_t available, total;
+    CUcontext second;
+    CUdevice device;
+    int count;
+
+    start(fatbin);
+    CHECK(!cuDeviceGetCount(&count) && count == 2);
+    CHECK(attribute(CU_DEVICE_ATTRIBUTE_INTEGRATED) == 1);
+    GIVES(INVALID_DEVICE, cuDeviceGet(&device, 2));
+    MUST(try_allocate(100));
+    MUST(cuDevicePrimaryCtxRetain(&second, 1));
+    MUST(cuCtxPushCurrent(second));
+    CHECK(!cuCtxGetDevice(&device) && device == 1);
+    CHECK(!cuMemGetInfo(&available, &total) && available == total);
+    GIVES(INVALID_HANDLE, cuModuleUnload(module));
+    MUST(cuCtxPopCurrent(NULL));
+    MUST(cuDevicePrimaryCtxRelease(1));
+    CHECK(!cuMemGetInfo(&available, &total) && available < total);
+    WORKS(cuModuleUnload(module));
+}
+
 static void test_host_memory(void)
 {
     static int registered[8];
@@ -225,8 +299,10 @@ static void test_host_memory(void)
     MUST(cuMemHostAlloc(&pinned, sizeof registered, CU_MEMHOSTALLOC_DEVICEMAP));
     MUST(cuMemHostGetDevicePointer(&mapped, pinned, 0));
     launch("coordinates", 1, 8, (void *[]){&mapped});
-    CHECK(((int *)pinned)[7] == 7);
+    CHECK(!cuCtxSynchronize() && ((int *)pinned)[7] == 7);
     WORKS(cuMemFreeHost(pinned));
+    GIVES(INVALID_VALUE, cuMemHostRegister((void *)"constant", 8, 0));
+    WORKS(cuMemHostRegister((void *)"constant", 8, CU_MEMHOSTREGISTER_READ_ONLY));
     WORKS(cuMemHostRegister(registered, sizeof registered, 0));
     GIVES(HOST_MEMORY_ALREADY_REGISTERED, cuMemHostRegister(registered + 7, 4, 0));
     WORKS(cuMemHostUnregister(registered));
@@ -242,13 +318,14 @@ static void test_streams(void)
 
     start(fatbin);
     CUdeviceptr device = upload(&(int){5}, sizeof value);
-    MUST(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    MUST(cuStreamCreate(&stream, CU_STREAM_DEFAULT));
     MUST(cuEventCreate(&before, CU_EVENT_DEFAULT));
     MUST(cuEventCreate(&after, CU_EVENT_DEFAULT));
     MUST(cuEventRecord(before, stream));
     GIVES(INVALID_HANDLE, cuEventElapsedTime(&milliseconds, before, after));
     MUST(cuMemcpyDtoHAsync(&value, device, sizeof value, stream));
     MUST(cuEventRecord(after, stream));
+    GIVES(NOT_READY, cuEventElapsedTime(&milliseconds, before, after));
     WORKS(cuStreamWaitEvent(NULL, after, 0));
     CHECK(!cuStreamSynchronize(stream) && value == 5);
     WORKS(cuEventElapsedTime(&milliseconds, before, after));
@@ -271,6 +348,7 @@ static void test_small_grid(void)
     CHECK(attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) == 4);
     CHECK(attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y) == 3);
     CHECK(attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z) == 2);
+    CHECK(attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) == 5);
     WORKS(try_shape(4, 3, 2, 1, 1));
     GIVES(INVALID_VALUE, try_shape(5, 3, 2, 1, 1));
     GIVES(INVALID_VALUE, try_shape(4, 4, 2, 1, 1));
@@ -316,6 +394,9 @@ int main(int argc, char **argv)
         {"modules", test_modules},
         {"launches", test_launches},
         {"copies", test_copies},
+        {"pitches", test_pitches},
+        {"occupancy", test_occupancy},
+        {"two-devices", test_two_devices},
         {"host-memory", test_host_memory},
         {"streams", test_streams},
         {"hidden", test_hidden},

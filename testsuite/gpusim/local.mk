@@ -11,12 +11,17 @@ testsuite_gpusim_libcuda_so_1_SOURCES = \
 	testsuite/gpusim/driver/device.c \
 	testsuite/gpusim/driver/driver.h \
 	testsuite/gpusim/driver/errors.def \
+	testsuite/gpusim/driver/graph.c \
 	testsuite/gpusim/driver/image.c \
 	testsuite/gpusim/driver/launch.c \
+	testsuite/gpusim/driver/occupancy.c \
+	testsuite/gpusim/driver/order.c \
+	testsuite/gpusim/driver/order.h \
 	testsuite/gpusim/driver/report.c \
 	testsuite/gpusim/driver/report.h \
 	testsuite/gpusim/driver/settings.c \
 	testsuite/gpusim/driver/stream.c \
+	testsuite/gpusim/driver/stream.h \
 	testsuite/gpusim/machine/buffer.c \
 	testsuite/gpusim/machine/buffer.h \
 	testsuite/gpusim/machine/collective.c \
@@ -25,6 +30,8 @@ testsuite_gpusim_libcuda_so_1_SOURCES = \
 	testsuite/gpusim/machine/counters.h \
 	testsuite/gpusim/machine/execute.c \
 	testsuite/gpusim/machine/float.c \
+	testsuite/gpusim/machine/footprint.c \
+	testsuite/gpusim/machine/footprint.h \
 	testsuite/gpusim/machine/integer.c \
 	testsuite/gpusim/machine/kernel.h \
 	testsuite/gpusim/machine/memory.c \

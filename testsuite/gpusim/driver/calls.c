@@ -7,7 +7,8 @@
 enum needs {
     NEEDS_NOTHING,
     NEEDS_INIT,
-    NEEDS_CONTEXT
+    NEEDS_CONTEXT,
+    NEEDS_NO_CAPTURE
 };
 
 struct call {
@@ -47,10 +48,8 @@ static void start(void)
     static const char *const names[] = {
 #define CALL(name, needs, implementation, parameters, arguments) #name,
 #define ALIAS CALL
-#define QUEUED CALL
 #include "testsuite/gpusim/driver/calls.def"
 #undef CALL
-#undef QUEUED
     };
     bool known = false;
 
@@ -64,7 +63,7 @@ static void start(void)
 
 static CUresult usual_failure(const char *name)
 {
-    if (strstr(name, "Alloc"))
+    if (strstr(name, "Alloc") || strstr(name, "HostRegister"))
         return CUDA_ERROR_OUT_OF_MEMORY;
     if (strstr(name, "Launch"))
         return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
@@ -94,6 +93,8 @@ static struct call enter(const char *name, enum needs needs)
         call.result = driver_check();
     if (!call.result && needs >= NEEDS_CONTEXT)
         call.result = context_check();
+    if (!call.result && needs >= NEEDS_NO_CAPTURE)
+        capture_check_unsafe(name);
     if (!call.result)
         call.result = injected_failure(name);
     return call;
@@ -106,18 +107,12 @@ static CUresult leave(struct call call)
     return call.result;
 }
 
-#define EXPORT(name, needs, parameters, check, work)                                               \
+#define CALL(name, needs, implementation, parameters, arguments)                                   \
     __attribute__((visibility("default"))) CUresult name parameters                                \
     {                                                                                              \
         struct call call = enter(#name, needs);                                                    \
         if (!call.result)                                                                          \
-            call.result = (check);                                                                 \
-        if (!call.result)                                                                          \
-            call.result = (work);                                                                  \
+            call.result = implementation arguments;                                                \
         return leave(call);                                                                        \
     }
-#define CALL(name, needs, implementation, parameters, arguments)                                   \
-    EXPORT(name, needs, parameters, CUDA_SUCCESS, implementation arguments)
-#define QUEUED(name, needs, implementation, parameters, arguments)                                 \
-    EXPORT(name, needs, parameters, stream_check(stream), implementation arguments)
 #include "testsuite/gpusim/driver/calls.def" /* NOLINT(readability-duplicate-include) */

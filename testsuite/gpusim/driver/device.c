@@ -1,4 +1,4 @@
-/* device.c: starting the driver, naming its errors, and describing its one device. */
+/* device.c: starting the driver, naming its errors, and describing its devices. */
 #include "testsuite/gpusim/driver/driver.h"
 
 #include <stdio.h>
@@ -42,7 +42,7 @@ CUresult driver_init(unsigned flags)
         return CUDA_ERROR_INVALID_VALUE;
     if (state != UNSTARTED)
         return driver_check();
-    if (settings.device_hidden)
+    if (settings.device_count == 0)
         return CUDA_ERROR_NO_DEVICE;
     if (!buffers_start() || atexit(note_exit) != 0)
         return CUDA_ERROR_OUT_OF_MEMORY;
@@ -95,26 +95,24 @@ CUresult error_description(CUresult error, const char **text)
 
 CUresult device_get(CUdevice *device, int ordinal)
 {
-    return ordinal == 0 ? give(device, 0) : CUDA_ERROR_INVALID_DEVICE;
+    return device_exists(ordinal) ? give(device, ordinal) : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult device_count(int *count)
 {
-    return give(count, 1);
-}
-
-CUresult context_device(CUdevice *device)
-{
-    return give(device, 0);
+    return give(count, settings.device_count);
 }
 
 CUresult device_name(char *name, int size, CUdevice device)
 {
-    if (device != 0)
+    if (!device_exists(device))
         return CUDA_ERROR_INVALID_DEVICE;
     if (!name || size <= 0)
         return CUDA_ERROR_INVALID_VALUE;
-    snprintf(name, (size_t)size, "gpusim");
+    if (settings.device_count == 1)
+        snprintf(name, (size_t)size, "gpusim");
+    else
+        snprintf(name, (size_t)size, "gpusim %d", device);
     return CUDA_SUCCESS;
 }
 
@@ -129,7 +127,7 @@ CUresult device_attribute(int *value, CUdevice_attribute attribute, CUdevice dev
 #undef ATTRIBUTE
     };
 
-    if (device != 0)
+    if (!device_exists(device))
         return CUDA_ERROR_INVALID_DEVICE;
     for (size_t i = 0; i < COUNT(attributes); i++)
         if (attributes[i].code == attribute)
@@ -139,7 +137,7 @@ CUresult device_attribute(int *value, CUdevice_attribute attribute, CUdevice dev
 
 CUresult device_memory(size_t *size, CUdevice device)
 {
-    if (device != 0)
+    if (!device_exists(device))
         return CUDA_ERROR_INVALID_DEVICE;
     if (!size)
         return CUDA_ERROR_INVALID_VALUE;

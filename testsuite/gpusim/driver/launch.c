@@ -1,5 +1,8 @@
 /* launch.c: the attributes of kernels, and launching them. */
-#include "testsuite/gpusim/driver/driver.h"
+#include "testsuite/gpusim/driver/stream.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 
 enum function_attribute {
     FUNCTION_MAX_THREADS = 0,
@@ -92,23 +95,47 @@ static bool unpack_extra(const struct kernel *kernel, void **extra, unsigned cha
     return true;
 }
 
+CUresult kernel_work_new(struct work *work, CUfunction function, const struct geometry *geometry,
+                         void **arguments, void **extra)
+{
+    if (!handle_is_live(HANDLE_FUNCTION, function))
+        return CUDA_ERROR_INVALID_HANDLE;
+    if (!fits(function, geometry) || (arguments && extra))
+        return CUDA_ERROR_INVALID_VALUE;
+    unsigned char *parameters = allocate(function->parameter_size, 1);
+    if (extra ? !unpack_extra(function, extra, parameters)
+              : !gather_arguments(function, arguments, parameters)) {
+        free(parameters);
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    *work = (struct work){.kind = WORK_KERNEL, .launch = {function, *geometry, parameters}};
+    return CUDA_SUCCESS;
+}
+
+void kernel_work_run(const struct kernel_work *work, struct clock *clock, const char *suffix)
+{
+    const unsigned *grid = work->geometry.grid, *block = work->geometry.block;
+    struct kernel *kernel = work->kernel;
+    char description[DESCRIPTION_SIZE];
+
+    if (!handle_is_live(HANDLE_FUNCTION, kernel))
+        fault("a graph holds a kernel whose module was unloaded");
+    log_line("launch %s grid %u,%u,%u block %u,%u,%u shared %u%s", kernel->name, grid[0], grid[1],
+             grid[2], block[0], block[1], block[2], work->geometry.dynamic_shared, suffix);
+    snprintf(description, sizeof description, "launch %s%s", kernel->name, suffix);
+    order_add(clock,
+              kernel_run(kernel, &work->geometry, work->parameters, report_counters(kernel->name)),
+              description);
+}
+
 CUresult function_launch(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                          unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
                          CUstream stream, void **arguments, void **extra)
 {
-    static unsigned char parameters[MAX_PARAMETERS];
     const struct geometry geometry = {
         {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared};
+    struct work work;
+    CUresult result = kernel_work_new(&work, function, &geometry, arguments, extra);
 
-    if (!handle_is_live(HANDLE_FUNCTION, function) || stream_check(stream))
-        return CUDA_ERROR_INVALID_HANDLE;
-    if (!fits(function, &geometry) || (arguments && extra))
-        return CUDA_ERROR_INVALID_VALUE;
-    if (extra ? !unpack_extra(function, extra, parameters)
-              : !gather_arguments(function, arguments, parameters))
-        return CUDA_ERROR_INVALID_VALUE;
-    log_line("launch %s grid %u,%u,%u block %u,%u,%u shared %u", function->name, grid_x, grid_y,
-             grid_z, block_x, block_y, block_z, shared);
-    kernel_run(function, &geometry, parameters, report_counters(function->name));
-    return CUDA_SUCCESS;
+    return result ? result : stream_submit(stream, work);
 }

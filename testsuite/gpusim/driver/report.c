@@ -64,7 +64,8 @@ static void write_sums(size_t first, size_t count)
     for (size_t f = 0; f < COUNT(fields); f++) {
         uint64_t sum = 0;
         for (size_t i = first; i < first + count; i++)
-            sum += *(const uint64_t *)((const char *)&entries.items[i]->counters + fields[f].offset);
+            sum +=
+                *(const uint64_t *)((const char *)&entries.items[i]->counters + fields[f].offset);
         write_counter(fields[f].name, sum);
     }
     fputc('\n', file);

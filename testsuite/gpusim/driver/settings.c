@@ -4,7 +4,12 @@
 #include <errno.h>
 #include <stdlib.h>
 
-struct settings settings = {.max_grid = {INT32_MAX, UINT16_MAX, UINT16_MAX}, .memory = 16ULL << 30};
+struct settings settings = {
+    .max_grid = {INT32_MAX, UINT16_MAX, UINT16_MAX},
+    .memory = 16ULL << 30,
+    .device_count = 1,
+    .processor_count = 108,
+};
 
 /* Return the value of VARIABLE, or null if it is unset or empty. */
 static const char *value_of(const char *variable)
@@ -54,6 +59,21 @@ static void read_memory(const char *variable, const char **text)
     settings.memory = take_number(variable, text, 0, UINT64_MAX);
 }
 
+static void read_devices(const char *variable, const char **text)
+{
+    settings.device_count = (int)take_number(variable, text, 1, MAX_DEVICES);
+}
+
+static void read_processors(const char *variable, const char **text)
+{
+    settings.processor_count = (int)take_number(variable, text, 1, UINT16_MAX);
+}
+
+static void read_integrated(const char *variable, const char **text)
+{
+    settings.is_integrated = take_number(variable, text, 0, 1);
+}
+
 static void read_failure(const char *variable, const char **text)
 {
     size_t length = strcspn(*text, ":");
@@ -79,21 +99,31 @@ static void read_variable(const char *variable, void read(const char *, const ch
 }
 
 /* The list of visible devices ends at the first that does not exist. */
-static bool is_device_hidden(void)
+static int count_visible(const char *list)
 {
-    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+    int count = 0;
 
-    return list && !same(list, "0") && strncmp(list, "0,", 2) != 0;
+    while (count < settings.device_count && device_exists(list[0] - '0') &&
+           (list[1] == ',' || list[1] == '\0')) {
+        count++;
+        list += list[1] ? 2 : 1;
+    }
+    return count;
 }
 
 void settings_read(void)
 {
     const char *log_path = value_of("GPUSIM_LOG"), *report_path = value_of("GPUSIM_COUNTERS");
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
 
     read_variable("GPUSIM_MAX_GRID", read_max_grid);
     read_variable("GPUSIM_MEMORY", read_memory);
     read_variable("GPUSIM_FAIL", read_failure);
-    settings.device_hidden = is_device_hidden();
+    read_variable("GPUSIM_DEVICES", read_devices);
+    read_variable("GPUSIM_PROCESSORS", read_processors);
+    read_variable("GPUSIM_INTEGRATED", read_integrated);
+    if (visible)
+        settings.device_count = count_visible(visible);
     if (log_path)
         log_open(log_path);
     if (report_path)

@@ -14,13 +14,10 @@ enum {
     FREED_REMEMBERED = 1024
 };
 
-struct range {
-    uint64_t base, size;
-};
-
 static struct range space;
 static uint64_t next_address; /* Addresses are reused only once the space has run out. */
-static uint64_t in_use;
+static int selected;
+static uint64_t in_use[MAX_DEVICES];
 static VECTOR(struct buffer *) live; /* In order of address. */
 static struct range freed[FREED_REMEMBERED];
 static size_t freed_count;
@@ -92,7 +89,14 @@ static struct buffer *first_overlap(uint64_t base, uint64_t size)
 
 struct buffer *buffer_at(uint64_t address)
 {
-    return first_overlap(address, 1);
+    struct buffer *buffer = first_overlap(address, 1);
+
+    return buffer && (buffer->device == selected || buffer_is_host(buffer)) ? buffer : NULL;
+}
+
+void buffers_select(int device)
+{
+    selected = device;
 }
 
 /* Return an address from FROM on with room for SIZE bytes and their gaps, or 0. */
@@ -113,6 +117,7 @@ static void insert(struct buffer *buffer)
 {
     size_t position = position_of(buffer->base);
 
+    buffer->device = selected;
     PUSH(live) = buffer;
     for (size_t i = live.count - 1; i > position; i--)
         live.items[i] = live.items[i - 1];
@@ -127,15 +132,17 @@ static bool give_address(struct buffer *buffer)
     if (!buffer->base)
         return false;
     next_address = buffer->base + buffer->size;
-    in_use += buffer->size;
+    in_use[selected] += buffer->size;
     insert(buffer);
     return true;
 }
 
 static void release_storage(struct buffer *buffer)
 {
-    if (buffer->kind != BUFFER_REGISTERED)
-        free(buffer->bytes);
+    if (buffer->kind == BUFFER_PINNED)
+        munmap((void *)(uintptr_t)buffer->base, buffer->size);
+    free(buffer->bytes);
+    free(buffer->holds);
     free(buffer->defined);
     free(buffer->cells);
     free(buffer);
@@ -168,7 +175,9 @@ struct buffer *buffer_map(enum buffer_kind kind, void *host, uint64_t size)
     if (first_overlap((uintptr_t)host, size))
         return NULL;
     struct buffer *buffer = allocate(1, sizeof *buffer);
-    *buffer = (struct buffer){.kind = kind, .base = (uintptr_t)host, .size = size, .bytes = host};
+    *buffer = (struct buffer){.kind = kind, .base = (uintptr_t)host, .size = size};
+    buffer->bytes = allocate(size, 1);
+    buffer->holds = allocate(size, 1);
     insert(buffer);
     return buffer;
 }
@@ -180,7 +189,7 @@ static void take_address(const struct buffer *buffer)
     live.count--;
     if (buffer_is_host(buffer))
         return;
-    in_use -= buffer->size;
+    in_use[buffer->device] -= buffer->size;
     freed[freed_count++ % FREED_REMEMBERED] = (struct range){buffer->base, buffer->size};
 }
 
@@ -191,15 +200,16 @@ void buffer_free(struct buffer *buffer)
     release_storage(buffer);
 }
 
-void buffers_free_all(void)
+void buffers_free_all(int device)
 {
     for (size_t i = live.count; i > 0; i--)
-        buffer_free(live.items[i - 1]);
+        if (live.items[i - 1]->device == device)
+            buffer_free(live.items[i - 1]);
 }
 
 uint64_t buffers_in_use(void)
 {
-    return in_use;
+    return in_use[selected];
 }
 
 static uint64_t distance(const struct buffer *buffer, uint64_t address)
@@ -234,6 +244,8 @@ void explain_bad_address(uint64_t address, char *text, size_t size)
         }
     if (!inside && !is_device_address(address))
         snprintf(text, size, "host pointer or wild address");
+    else if (inside && !buffer_at(address))
+        snprintf(text, size, "memory of device %d, used on device %d", nearest->device, selected);
     else if (nearest)
         snprintf(text, size,
                  "out of bounds, at offset %" PRId64 " of an allocation of %" PRIu64 " bytes",

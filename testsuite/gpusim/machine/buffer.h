@@ -8,7 +8,12 @@
 #include "testsuite/gpusim/support.h"
 
 enum {
-    POISON_BYTE = 0xa5
+    POISON_BYTE = 0xa5,
+    MAX_DEVICES = 8
+};
+
+struct range {
+    uint64_t base, size;
 };
 
 enum buffer_kind {
@@ -27,10 +32,18 @@ struct buffer {
     unsigned char *defined; /* 1 for each byte that has been written.  Null for host memory. */
     struct cell *cells;     /* Who last accessed each 1 << GRAIN_LOG bytes; see race.h. */
     unsigned grain_log;
+    int device;
+
+    /* Of host memory, of which BYTES is the device's copy; see footprint.c. */
+    unsigned char *holds;
+    bool is_read_only;
 };
 
 /* Reserve the address space.  Return false if the host refuses. */
 bool buffers_start(void);
+
+/* Make DEVICE the one that new buffers belong to, and whose memory can be found. */
+void buffers_select(int device);
 
 /* Return SIZE bytes of uninitialised memory, or null if the host has none. */
 struct buffer *buffer_new(enum buffer_kind kind, uint64_t size);
@@ -43,7 +56,7 @@ struct buffer *buffer_map(enum buffer_kind kind, void *host, uint64_t size);
 
 /* Release BUFFER, with its bytes unless they are registered. */
 void buffer_free(struct buffer *buffer);
-void buffers_free_all(void);
+void buffers_free_all(int device);
 
 /* Return the buffer that holds ADDRESS, or null. */
 struct buffer *buffer_at(uint64_t address);
@@ -55,6 +68,14 @@ bool is_device_address(uint64_t address);
 
 /* Say in TEXT, of SIZE bytes, why an access at ADDRESS lies within no buffer. */
 void explain_bad_address(uint64_t address, char *text, size_t size);
+
+static inline struct range range_intersect(struct range a, struct range b)
+{
+    uint64_t base = a.base > b.base ? a.base : b.base;
+    uint64_t end = a.base + a.size < b.base + b.size ? a.base + a.size : b.base + b.size;
+
+    return (struct range){base, end > base ? end - base : 0};
+}
 
 static inline bool buffer_is_host(const struct buffer *buffer)
 {

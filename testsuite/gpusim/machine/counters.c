@@ -27,7 +27,8 @@ static struct request request_in(enum space space, const struct warp *warp,
         request.lanes = lanes;
     else if (in->mode.space == SPACE_GENERIC)
         FOR_EACH_LANE (lane, lanes)
-            request.lanes |= (uint32_t)(space_of(request.bases[lane] + in->offset) == space) << lane;
+            request.lanes |= (uint32_t)(space_of(request.bases[lane] + in->offset) == space)
+                             << lane;
     return request;
 }
 

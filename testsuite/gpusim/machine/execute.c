@@ -406,8 +406,8 @@ static void run_grid(struct launch *launch)
     fesetenv(&callers);
 }
 
-void kernel_run(struct kernel *kernel, const struct geometry *geometry, unsigned char *parameters,
-                struct counters *counters)
+struct footprint kernel_run(struct kernel *kernel, const struct geometry *geometry,
+                            unsigned char *parameters, struct counters *counters)
 {
     struct launch launch = {
         .kernel = kernel,
@@ -427,4 +427,5 @@ void kernel_run(struct kernel *kernel, const struct geometry *geometry, unsigned
     kernel->shared.items[0] = NULL;
     last_launch_end = launch.now;
     free(launch.marks.items);
+    return launch.footprint;
 }

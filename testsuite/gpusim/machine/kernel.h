@@ -6,7 +6,7 @@
 #ifndef GPUSIM_KERNEL_H
 #define GPUSIM_KERNEL_H
 
-#include "testsuite/gpusim/machine/buffer.h"
+#include "testsuite/gpusim/machine/footprint.h"
 
 enum {
     WARP_SIZE = 32,
@@ -158,9 +158,10 @@ struct geometry {
     unsigned dynamic_shared;
 };
 
-/* Run KERNEL to its end.  PARAMETERS holds its PARAMETER_SIZE bytes.  COUNTERS may be null. */
-void kernel_run(struct kernel *kernel, const struct geometry *geometry, unsigned char *parameters,
-                struct counters *counters);
+/* Run KERNEL to its end, and return what it touched.  PARAMETERS holds its PARAMETER_SIZE bytes.
+   COUNTERS may be null. */
+struct footprint kernel_run(struct kernel *kernel, const struct geometry *geometry,
+                            unsigned char *parameters, struct counters *counters);
 void kernel_free(struct kernel *kernel);
 
 static inline uint64_t slot_address(size_t index)

@@ -53,10 +53,9 @@ static ALWAYS_INLINE struct place place_in(struct buffer *buffer, const struct a
 {
     uint64_t offset = access->address - buffer->base;
 
-    if (buffer->kind != BUFFER_CONSTANT)
-        race_check(buffer, access);
-    else if (access->writes)
+    if (buffer->kind == BUFFER_CONSTANT && access->writes)
         access_fault(access, "constant memory is read-only");
+    race_check(buffer, access);
     return (struct place){buffer->bytes + offset,
                           buffer->defined ? buffer->defined + offset : NULL};
 }

@@ -140,8 +140,14 @@ static __attribute__((noinline)) void check_cells(struct buffer *buffer, uint64_
     if (!buffer->cells || access->size >> buffer->grain_log == 0)
         refine(buffer, (unsigned)__builtin_ctzll(access->size | buffer->base));
     struct cell *cells = &buffer->cells[(access->address - buffer->base) >> buffer->grain_log];
-    for (unsigned i = 0; i < access->size >> buffer->grain_log; i++)
+    bool is_new = false;
+    for (unsigned i = 0; i < access->size >> buffer->grain_log; i++) {
+        is_new |= (access->writes ? cells[i].write : cells[i].read).time < horizon;
         check_cell(&cells[i], horizon, access);
+    }
+    if (is_new && buffer->kind != BUFFER_SHARED)
+        footprint_add(&access->warp->launch->footprint, buffer, access->address, access->size,
+                      access->writes);
 }
 
 /* Return whether the reads in STAMP race with every write that one more read would race with. */

@@ -19,7 +19,8 @@ const char *space_name(enum space space);
 /* Report that ACCESS has the given PROBLEM, and end the process. */
 _Noreturn void access_fault(const struct access *access, const char *problem);
 
-/* Record ACCESS, which lies within BUFFER and is aligned.  It is a fault if it races. */
+/* Record ACCESS, which lies within BUFFER and is aligned, there and in the launch's footprint.  It
+   is a fault if it races. */
 void race_check(struct buffer *buffer, const struct access *access);
 
 #endif

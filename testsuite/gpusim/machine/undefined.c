@@ -66,8 +66,8 @@ static _Noreturn void use_fault(const struct warp *warp, const struct instructio
     lane_fault(warp, in, lane,
                "uninitialised memory: read of %u bytes at %s address 0x%" PRIx64
                "\n  by thread (%u,%u,%u), PTX line %d: %s\n  gives a value that %s",
-               access_size(load), space_name(mark->space),
-               mark->address, thread[0], thread[1], thread[2], load->line, load->opcode, use);
+               access_size(load), space_name(mark->space), mark->address, thread[0], thread[1],
+               thread[2], load->line, load->opcode, use);
 }
 
 void require_defined(const struct warp *warp, const struct instruction *in, uint32_t row,

@@ -29,6 +29,7 @@ struct launch {
     struct geometry geometry;
     unsigned char *parameters;
     struct counters *counters; /* Null if nothing is counted. */
+    struct footprint footprint;
     unsigned thread_count; /* In a block. */
     uint64_t block;        /* The one that is running, counted along x first. */
     unsigned block_index[3];
