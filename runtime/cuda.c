@@ -228,6 +228,7 @@ static device_status allocate(size_t size, device_address *out)
 
 static void release(device_address address)
 {
+    driver.synchronize(); /* A copy may still read it, and cuMemFree does not promise to wait. */
     driver.release(address);
 }
 
