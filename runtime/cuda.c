@@ -228,7 +228,6 @@ static device_status allocate(size_t size, device_address *out)
 
 static void release(device_address address)
 {
-    driver.synchronize(); /* A copy may still read it, and cuMemFree does not promise to wait. */
     driver.release(address);
 }
 
@@ -244,7 +243,10 @@ static device_status upload(device_address to, const void *from, size_t size)
 
 static device_status copy(device_address to, device_address from, size_t size)
 {
-    return driver.copy(to, from, size);
+    const CUresult result = driver.copy(to, from, size);
+
+    /* The source may be freed next, and cuMemFree does not promise to wait. */
+    return result ? result : driver.synchronize();
 }
 
 static device_status download(void *to, device_address from, size_t size)
