@@ -54,7 +54,7 @@ testsuite_gpusim_libcuda_so_1_SOURCES = \
 	testsuite/gpusim/support.h
 testsuite_gpusim_libcuda_so_1_CPPFLAGS = $(AM_CPPFLAGS) -D_DEFAULT_SOURCE
 testsuite_gpusim_libcuda_so_1_CFLAGS = $(AM_CFLAGS) -std=c11 -pthread -fPIC -fvisibility=hidden \
-	-frounding-math -ffp-contract=off -fno-math-errno
+	-frounding-math -ffp-contract=off -fno-math-errno -ftree-vectorize -funswitch-loops
 # Its signal and exit handlers must outlive dlclose.
 testsuite_gpusim_libcuda_so_1_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared \
 	-Wl,-soname,libcuda.so.1,-z,nodelete,-z,defs -o $@

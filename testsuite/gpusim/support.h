@@ -11,6 +11,13 @@
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
+/* Marks a function whose loops over the lanes gain from wide vectors. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE
+#endif
+
 /* A growable array, empty when zeroed.  PUSH yields the new last item, which is not initialised. */
 #define VECTOR(type)                                                                               \
     struct {                                                                                       \

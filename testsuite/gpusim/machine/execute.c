@@ -105,7 +105,8 @@ static void fill_special(struct warp *warp, enum special special, uint64_t *row)
     }
     unflatten(warp->first_thread, shape, thread);
     FOR_EACH_LANE (lane, warp->live) {
-        row[lane] = special_value(warp, special, lane, thread);
+        row[lane] =
+            special < SPECIAL_NTID ? thread[special] : special_value(warp, special, lane, thread);
         for (unsigned axis = 0; axis < 3 && ++thread[axis] == shape[axis]; axis++)
             thread[axis] = 0;
     }
@@ -135,28 +136,29 @@ static struct warp *start_warp(struct launch *launch, unsigned number)
     return warp;
 }
 
-static void set_pc(struct warp *warp, uint32_t lanes, uint32_t pc)
+static inline void set_pc(struct warp *warp, uint32_t lanes, uint32_t pc)
 {
-    FOR_EACH_LANE (lane, lanes)
-        warp->pc[lane] = pc;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        warp->pc[lane] = lanes >> lane & 1 ? pc : warp->pc[lane];
 }
 
-static uint32_t lanes_at(const struct warp *warp, uint32_t lanes, uint32_t pc)
+static inline uint32_t lanes_at(const struct warp *warp, uint32_t lanes, uint32_t pc)
 {
     uint32_t result = 0;
 
-    FOR_EACH_LANE (lane, lanes)
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
         result |= (uint32_t)(warp->pc[lane] == pc) << lane;
-    return result;
+    return result & lanes;
 }
 
-static uint32_t least_pc(const struct warp *warp, uint32_t lanes)
+static inline uint32_t least_pc(const struct warp *warp, uint32_t lanes)
 {
     uint32_t least = UINT32_MAX;
 
-    FOR_EACH_LANE (lane, lanes)
-        if (warp->pc[lane] < least)
-            least = warp->pc[lane];
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+        uint32_t pc = warp->pc[lane] | ((lanes >> lane & 1) - 1);
+        least = pc < least ? pc : least;
+    }
     return least;
 }
 
@@ -193,7 +195,8 @@ static inline uint32_t enabled_lanes(const struct warp *warp, const struct instr
 }
 
 /* Make LANES leave the straight path at IN, which is at PC. */
-static void divert(struct warp *warp, const struct instruction *in, uint32_t lanes, uint32_t pc)
+WIDE static void divert(struct warp *warp, const struct instruction *in, uint32_t lanes,
+                        uint32_t pc)
 {
     if (in->flow == FLOW_EXIT) {
         warp->live &= ~lanes;
@@ -225,7 +228,7 @@ static void count_instruction(struct warp *warp, const struct instruction *in, u
 }
 
 /* Run LANES from PC until they part, wait, exit or reach LIMIT, where other lanes are. */
-static void run_together(struct warp *warp, uint32_t lanes, uint32_t pc, uint32_t limit)
+WIDE static void run_together(struct warp *warp, uint32_t lanes, uint32_t pc, uint32_t limit)
 {
     const struct instruction *code = warp->launch->kernel->code.items;
 
@@ -304,7 +307,7 @@ static void open_collectives(struct warp *warp)
 }
 
 /* Run WARP until each lane has exited or waits at a barrier. */
-static void run_warp(struct warp *warp)
+WIDE static void run_warp(struct warp *warp)
 {
     for (;;) {
         open_collectives(warp);
@@ -321,7 +324,7 @@ static void run_warp(struct warp *warp)
 
 /* Count the threads at the barrier where LANE of FIRST waits, and their votes.  It is a fault
    unless that is the whole block. */
-static void count_arrivals(struct launch *launch, const struct warp *first, unsigned lane)
+WIDE static void count_arrivals(struct launch *launch, const struct warp *first, unsigned lane)
 {
     const struct instruction *in = instruction_of(first, lane);
 
@@ -340,7 +343,7 @@ static void count_arrivals(struct launch *launch, const struct warp *first, unsi
 }
 
 /* Let the block pass the barrier at which it waits.  Return false if it has ended. */
-static bool open_barrier(struct launch *launch, unsigned warp_count)
+WIDE static bool open_barrier(struct launch *launch, unsigned warp_count)
 {
     struct warp **warps = launch->kernel->warps;
     unsigned first = 0;

@@ -8,6 +8,7 @@
 #include <math.h>
 
 enum {
+    FLOAT_INFINITY = 0x7f800000,
     FLOAT_NAN = 0x7fffffff /* The only one that a device computes. */
 };
 
@@ -31,6 +32,18 @@ static inline uint64_t double_bits(double number)
     return (union dual){.number = number}.bits;
 }
 
+static inline float as_float(uint64_t bits)
+{
+    return (union single){.bits = (uint32_t)bits}.number;
+}
+
+static inline uint32_t float_bits(float number)
+{
+    uint32_t bits = (union single){.number = number}.bits;
+
+    return (bits & INT32_MAX) > FLOAT_INFINITY ? FLOAT_NAN : bits;
+}
+
 static inline double flushed(double number, double least)
 {
     return fabs(number) < least ? copysign(0, number) : number;
@@ -40,7 +53,7 @@ static inline double input(const struct mode *mode, uint64_t bits)
 {
     if (mode->source.bits == 64)
         return as_double(bits);
-    double number = (union single){.bits = (uint32_t)bits}.number;
+    double number = as_float(bits);
     return mode->flush ? flushed(number, FLT_MIN) : number;
 }
 
@@ -50,10 +63,8 @@ static inline uint64_t output(const struct mode *mode, double number)
         number = number > 0 ? fmin(number, 1) : 0;
     if (mode->type.bits == 64)
         return double_bits(number);
-    if (isnan(number))
-        return FLOAT_NAN;
     float rounded = (float)number;
-    return (union single){.number = mode->flush ? (float)flushed(rounded, FLT_MIN) : rounded}.bits;
+    return float_bits(mode->flush ? (float)flushed(rounded, FLT_MIN) : rounded);
 }
 
 uint64_t float_sum(const struct mode *mode, uint64_t a, uint64_t b)
@@ -159,11 +170,8 @@ static inline double integral(enum rounding rounding, double number)
 
 static inline uint64_t converted(const struct mode *mode, uint64_t a)
 {
-    if (mode->source.kind == TYPE_INTEGER) {
-        if (mode->type.kind == TYPE_INTEGER)
-            return integer_convert(mode, a);
+    if (mode->source.kind == TYPE_INTEGER)
         return output(mode, from_integer(mode, extend(&mode->source, a)));
-    }
     double number = mode->to_integral ? integral(mode->rounding, input(mode, a)) : input(mode, a);
     return mode->type.kind == TYPE_INTEGER ? to_integer(mode, number) : output(mode, number);
 }
@@ -171,9 +179,22 @@ static inline uint64_t converted(const struct mode *mode, uint64_t a)
 #define A input(mode, a)
 #define B input(mode, b)
 #define C input(mode, c)
-LANEWISE(add, output(mode, A + B))
-LANEWISE(subtract, output(mode, A - B))
-LANEWISE(multiply, output(mode, (A * B)))
+
+/* Define the handler NAME, with short ways for the usual modes. */
+#define ARITHMETIC(name, operator)                                                                 \
+    LANEWISE(name##_doubles, double_bits(as_double(a) operator as_double(b)))                      \
+    LANEWISE(name##_floats, float_bits(as_float(a) operator as_float(b)))                          \
+    LANEWISE(name##_adjusting, output(mode, A operator B))                                         \
+    static void name(struct warp *warp, const struct instruction *in, uint32_t lanes)              \
+    {                                                                                              \
+        if (in->mode.flush || in->mode.saturate)                                                   \
+            name##_adjusting(warp, in, lanes);                                                     \
+        else                                                                                       \
+            (in->mode.type.bits == 64 ? name##_doubles : name##_floats)(warp, in, lanes);          \
+    }
+ARITHMETIC(add, +)
+ARITHMETIC(subtract, -)
+ARITHMETIC(multiply, *)
 LANEWISE(multiply_add, output(mode, fused(mode, A, B, C)))
 LANEWISE(divide, output(mode, A / B))
 LANEWISE(divide_fast, output(mode, fast_quotient(A, B)))
@@ -201,10 +222,17 @@ LANEWISE(test_number, !isnan(A))
 LANEWISE(test_nan, isnan(A) != 0)
 LANEWISE(test_normal, isfinite(A) && !is_subnormal(mode, A))
 LANEWISE(test_subnormal, is_subnormal(mode, A))
-LANEWISE(convert, converted(mode, a))
+LANEWISE(convert_float, converted(mode, a))
 #undef A
 #undef B
 #undef C
+
+static void convert(struct warp *warp, const struct instruction *in, uint32_t lanes)
+{
+    bool has_float = (in->mode.type.kind | in->mode.source.kind) & TYPE_FLOAT;
+
+    (has_float ? convert_float : convert_integer)(warp, in, lanes);
+}
 
 const struct operation float_operations[] = {
     {"add", TYPE_FLOAT, 3, add, FLOW_NEXT},

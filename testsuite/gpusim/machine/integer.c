@@ -18,13 +18,6 @@ static inline uint64_t clamp(const struct type *type, wide value)
     return (uint64_t)(value > most ? most : value);
 }
 
-uint64_t integer_convert(const struct mode *mode, uint64_t a)
-{
-    if (mode->saturate)
-        return clamp(&mode->type, widen(&mode->source, a));
-    return extend(&mode->type, extend(&mode->source, a));
-}
-
 static inline uint64_t high_product(const struct type *type, uint64_t a, uint64_t b)
 {
     return (uint64_t)((unsigned_wide)widen(type, a) * (unsigned_wide)widen(type, b) >> type->bits);
@@ -121,11 +114,11 @@ static uint64_t permuted(uint64_t bytes, uint64_t selectors)
     return result;
 }
 
-static inline bool satisfies(const struct mode *mode, uint64_t a, uint64_t b)
+static inline uint64_t satisfies(const struct mode *mode, uint64_t a, uint64_t b)
 {
-    unsigned rank = 1 + integer_less(&mode->source, b, a) - integer_less(&mode->source, a, b);
+    uint64_t less = integer_less(&mode->source, a, b), greater = integer_less(&mode->source, b, a);
 
-    return mode->comparison >> rank & 1;
+    return (uint64_t)mode->comparison >> (1 + greater - less) & 1;
 }
 
 /* Return the sum of the products of the pieces of A, each WIDTH bits, with the bytes of B. */
@@ -182,7 +175,14 @@ LANEWISE(compare, satisfies(mode, a, b))
 LANEWISE(compare_and, satisfies(mode, a, b) & c)
 LANEWISE(compare_or, satisfies(mode, a, b) | c)
 LANEWISE(compare_xor, satisfies(mode, a, b) ^ c)
+LANEWISE(resize, extend(TYPE, extend(&mode->source, a)))
+LANEWISE(resize_saturating, clamp(TYPE, widen(&mode->source, a)))
 #undef TYPE
+
+void convert_integer(struct warp *warp, const struct instruction *in, uint32_t lanes)
+{
+    (in->mode.saturate ? resize_saturating : resize)(warp, in, lanes);
+}
 
 static void pack_4(struct warp *warp, const struct instruction *in, uint32_t lanes)
 {

@@ -4,16 +4,13 @@
 
 #define ALL_DEFINED (BYTE_DEFINED * 0x0101010101010101ULL)
 
-/* One instruction's accesses for a warp. */
-struct request {
-    struct access access; /* The current lane's. */
-    const uint64_t *addresses;
-    struct buffer *buffer; /* The last global one, which the next lane probably wants too. */
-};
-
-struct place {
+/* The accesses of those lanes of a warp that go to one variable or allocation, once checked. */
+struct group {
+    struct access access; /* As the first lane makes it. */
+    uint32_t lanes;
     unsigned char *bytes;
-    unsigned char *defined; /* Null if that is not tracked. */
+    unsigned char *defined;      /* Null if that is not tracked. */
+    uint64_t offsets[WARP_SIZE]; /* From both. */
 };
 
 static ALWAYS_INLINE void copy_scalar(void *to, const void *from, unsigned size)
@@ -49,189 +46,279 @@ static ALWAYS_INLINE uint64_t get(const unsigned char *bytes, unsigned size)
     return size == 2 ? bytes[0] | (unsigned)bytes[1] << 8 : bytes[0];
 }
 
-static ALWAYS_INLINE struct place place_in(struct buffer *buffer, const struct access *access)
-{
-    uint64_t offset = access->address - buffer->base;
-
-    if (buffer->kind == BUFFER_CONSTANT && access->writes)
-        access_fault(access, "constant memory is read-only");
-    race_check(buffer, access);
-    return (struct place){buffer->bytes + offset,
-                          buffer->defined ? buffer->defined + offset : NULL};
-}
-
 static struct buffer *find_global(const struct access *access)
 {
     struct buffer *buffer = buffer_at(access->address);
     char problem[128];
 
-    if (buffer && buffer_holds(buffer, access->address, access->size))
-        return buffer;
-    explain_bad_address(access->address, problem, sizeof problem);
-    access_fault(access, problem);
+    if (!buffer || !buffer_holds(buffer, access->address, access->size)) {
+        explain_bad_address(access->address, problem, sizeof problem);
+        access_fault(access, problem);
+    }
+    if (buffer->kind == BUFFER_CONSTANT && access->writes)
+        access_fault(access, "constant memory is read-only");
+    return buffer;
 }
 
-static ALWAYS_INLINE struct place locate_global(struct request *request)
-{
-    const struct access *access = &request->access;
-
-    if (!request->buffer || !buffer_holds(request->buffer, access->address, access->size))
-        request->buffer = find_global(access);
-    return place_in(request->buffer, access);
-}
-
-static struct place locate_shared(const struct access *access)
+static struct buffer *find_shared(const struct access *access)
 {
     const struct kernel *kernel = access->warp->launch->kernel;
     uint64_t slot = (access->address >> SLOT_LOG) - 1;
     struct buffer *buffer = slot < kernel->shared.count ? kernel->shared.items[slot] : NULL;
 
-    if (!buffer || !buffer_holds(buffer, access->address, access->size))
+    if (!buffer)
         access_fault(access, "out of bounds");
-    return place_in(buffer, access);
+    return buffer;
 }
 
-static struct place locate_local(const struct access *access)
+/* Keep in GROUP the lanes whose accesses are aligned and lie within the SIZE bytes from BASE, as
+   the first lane's must, and turn their addresses into offsets from there. */
+static ALWAYS_INLINE void keep_within(struct group *group, uint64_t base, uint64_t size)
 {
-    const struct warp *warp = access->warp;
+    const struct access *access = &group->access;
+    const uint64_t start = group->offsets[access->lane] - (access->address - base);
+    const uint64_t last = size - access->size, low_bits = access->size - 1;
+    uint64_t within = 0;
+
+    if (size < access->size || access->address - base > last)
+        access_fault(access, "out of bounds");
+    for (uint64_t lane = 0; lane < WARP_SIZE; lane++) {
+        uint64_t address = group->offsets[lane];
+        group->offsets[lane] = address - start;
+        within |= (uint64_t)((address - start <= last) & ((address & low_bits) == 0)) << lane;
+    }
+    group->lanes &= (uint32_t)within;
+}
+
+static ALWAYS_INLINE void group_in_buffer(struct group *group, struct buffer *buffer)
+{
+    keep_within(group, buffer->base, buffer->size);
+    race_check(buffer, group->access, group->lanes, group->offsets);
+    group->bytes = buffer->bytes;
+    group->defined = buffer->defined;
+}
+
+static ALWAYS_INLINE void group_in_frames(struct group *group)
+{
+    const struct warp *warp = group->access.warp;
     const struct kernel *kernel = warp->launch->kernel;
-    uint64_t slot = (access->address >> SLOT_LOG) - 1;
-    uint64_t offset = access->address - slot_address(slot);
+    uint64_t slot = (group->access.address >> SLOT_LOG) - 1;
 
-    if (slot >= kernel->locals.count || offset + access->size > kernel->locals.items[slot].size)
-        access_fault(access, "out of bounds");
+    if (slot >= kernel->locals.count)
+        access_fault(&group->access, "out of bounds");
     const struct field *local = &kernel->locals.items[slot];
-    offset += access->lane * kernel->frame_size + local->offset;
-    return (struct place){warp->frames + offset, warp->frames_defined + offset};
+    keep_within(group, slot_address(slot), local->size);
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        group->offsets[lane] += lane * kernel->frame_size;
+    group->bytes = warp->frames + local->offset;
+    group->defined = warp->frames_defined + local->offset;
 }
 
-static ALWAYS_INLINE struct place locate_parameter(const struct access *access)
+static ALWAYS_INLINE void group_in_parameters(struct group *group)
 {
-    const struct launch *launch = access->warp->launch;
-    uint64_t size = launch->kernel->parameter_size;
+    const struct launch *launch = group->access.warp->launch;
 
-    if (access->address >= size || access->size > size - access->address)
-        access_fault(access, "out of bounds");
-    if (access->writes)
-        access_fault(access, "a kernel's parameters are read-only");
-    return (struct place){launch->parameters + access->address, NULL};
+    keep_within(group, 0, launch->kernel->parameter_size);
+    if (group->access.writes)
+        access_fault(&group->access, "a kernel's parameters are read-only");
+    group->bytes = launch->parameters;
+    group->defined = NULL;
 }
 
-/* Check the access of LANE, and return where its bytes are. */
-static ALWAYS_INLINE struct place locate(struct request *request, unsigned lane)
+/* Return ACCESS as LANE makes it, at ADDRESS in the instruction's own space. */
+static inline struct access access_by(struct access access, unsigned lane, uint64_t address)
 {
-    struct access *access = &request->access;
-
-    access->lane = lane;
-    access->address = request->addresses[lane] + access->in->offset;
-    access->space = access->in->mode.space;
-    if (access->space == SPACE_GENERIC) {
-        access->space = space_of(access->address);
-        access->address -= window_of(access->space);
-    } else if (access->space == SPACE_SHARED) {
-        access->address &= UINT32_MAX;
+    access.lane = lane;
+    access.space = access.in->mode.space;
+    access.address = address;
+    if (access.space == SPACE_GENERIC) {
+        access.space = space_of(address);
+        access.address -= window_of(access.space);
     }
-    if (access->address & (access->size - 1))
-        access_fault(access, "misaligned");
-    switch (access->space) {
-    case SPACE_SHARED:
-        return locate_shared(access);
-    case SPACE_LOCAL:
-        return locate_local(access);
-    case SPACE_PARAMETER:
-        return locate_parameter(access);
-    default:
-        return locate_global(request);
-    }
+    return access;
 }
+
+/* The access of a whole warp, whose lanes are dealt into groups in turn. */
+struct request {
+    struct access access;
+    const uint64_t *bases;
+    uint64_t offset, mask;
+    uint32_t lanes; /* Those that are left. */
+};
 
 /* ADDRESS is the number of the operand that holds the address. */
 static inline struct request request_of(struct warp *warp, const struct instruction *in,
-                                        unsigned address, bool reads, bool writes)
+                                        uint32_t lanes, unsigned address, bool reads, bool writes)
 {
-    unsigned size = access_size(in);
-
     return (struct request){
-        .access = {.warp = warp, .in = in, .size = size, .reads = reads, .writes = writes},
-        .addresses = operand(warp, in, address)};
+        .access =
+            {.warp = warp, .in = in, .size = access_size(in), .reads = reads, .writes = writes},
+        .bases = operand(warp, in, address),
+        .offset = in->offset,
+        .mask = in->mode.space == SPACE_SHARED ? UINT32_MAX : UINT64_MAX,
+        .lanes = lanes,
+    };
 }
 
-static ALWAYS_INLINE bool is_defined(const struct type *type, struct place place, size_t element)
+static inline uint64_t address_of(const struct request *request, unsigned lane)
 {
-    unsigned size = type->bits / 8;
-
-    return !place.defined ||
-           get(place.defined + element * size, size) == (ALL_DEFINED & type->mask);
+    return (request->bases[lane] + request->offset) & request->mask;
 }
 
-static ALWAYS_INLINE uint64_t read_element(const struct access *access, struct place place,
-                                           size_t element)
+/* Check the access of the first lane left in REQUEST, and move it to GROUP with all that go to the
+   same place.  Return false if none is left. */
+WIDE static bool take_group(struct request *request, struct group *restrict group)
 {
-    const struct type *type = &access->in->mode.type;
-    unsigned size = type->bits / 8;
-
-    return extend(type, get(place.bytes + element * size, size));
+    if (!request->lanes)
+        return false;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        group->offsets[lane] = address_of(request, lane);
+    unsigned first = first_lane(request->lanes);
+    group->access = access_by(request->access, first, group->offsets[first]);
+    group->lanes = request->lanes;
+    if (group->access.address & (group->access.size - 1))
+        access_fault(&group->access, "misaligned");
+    if (group->access.space == SPACE_LOCAL)
+        group_in_frames(group);
+    else if (group->access.space == SPACE_PARAMETER)
+        group_in_parameters(group);
+    else if (group->access.space == SPACE_SHARED)
+        group_in_buffer(group, find_shared(&group->access));
+    else
+        group_in_buffer(group, find_global(&group->access));
+    request->lanes &= ~group->lanes;
+    return true;
 }
 
-static ALWAYS_INLINE void write_element(const struct access *access, struct place place,
-                                        size_t element, uint64_t value)
+/* Return the lanes of GROUP for which some of the SIZE bytes from START on are not defined. */
+static ALWAYS_INLINE uint32_t undefined_lanes(const struct group *group, size_t start,
+                                              unsigned size)
+{
+    const uint64_t all_defined = ALL_DEFINED >> (64 - 8 * size);
+    uint32_t lanes = 0;
+
+    if (group->defined)
+        FOR_EACH_LANE (lane, group->lanes)
+            if (get(group->defined + group->offsets[lane] + start, size) != all_defined)
+                lanes |= 1U << lane;
+    return lanes;
+}
+
+static ALWAYS_INLINE void put(const struct group *group, uint64_t offset, uint64_t value,
+                              unsigned size)
 {
     const uint64_t defined = ALL_DEFINED;
-    unsigned size = access->in->mode.type.bits / 8;
 
-    copy_scalar(place.bytes + element * size, &value, size);
-    if (place.defined)
-        copy_scalar(place.defined + element * size, &defined, size);
+    copy_scalar(group->bytes + offset, &value, size);
+    if (group->defined)
+        copy_scalar(group->defined + offset, &defined, size);
+}
+
+/* Load element number ELEMENT, which has SIZE bytes. */
+static ALWAYS_INLINE void load_element(struct warp *warp, const struct request *request,
+                                       const struct group *group, unsigned element, unsigned size)
+{
+    const struct instruction *in = request->access.in;
+    const struct type type = in->mode.type;
+    const size_t start = (size_t)element * size;
+    const unsigned char *bytes = group->bytes + start;
+    uint64_t *row = operand(warp, in, element);
+
+    FOR_EACH_LANE (lane, undefined_lanes(group, start, size)) {
+        struct access access = access_by(request->access, lane, address_of(request, lane));
+        mark_loaded(warp, &access, in->operands[element],
+                    group->defined + group->offsets[lane] + start, size);
+    }
+    FOR_EACH_LANE (lane, group->lanes)
+        row[lane] = extend(&type, get(bytes + group->offsets[lane], size));
+}
+
+static ALWAYS_INLINE void store_element(struct warp *warp, const struct request *request,
+                                        const struct group *group, unsigned element, unsigned size)
+{
+    const uint32_t row = request->access.in->operands[element + 1];
+    const size_t start = (size_t)element * size;
+
+    FOR_EACH_LANE (lane, group->lanes)
+        put(group, group->offsets[lane] + start, warp->rows[row][lane], size);
+    FOR_EACH_LANE (lane, warp->marked_rows ? warp->marked[row] & group->lanes : 0) {
+        struct access access = access_by(request->access, lane, address_of(request, lane));
+        mark_stored(warp, &access, mark_of(warp, row, lane),
+                    group->defined ? group->defined + group->offsets[lane] : NULL, start, size);
+    }
+}
+
+typedef void mover(struct warp *warp, const struct request *request, const struct group *group,
+                   unsigned element, unsigned size);
+
+/* MOVE is compiled apart for the usual sizes. */
+static ALWAYS_INLINE void move_elements(struct warp *warp, struct request request, mover *move)
+{
+    const struct mode *mode = &request.access.in->mode;
+    struct group group;
+
+    while (take_group(&request, &group))
+        for (unsigned i = 0; i < mode->elements; i++)
+            if (mode->type.bits == 64)
+                move(warp, &request, &group, i, 8);
+            else if (mode->type.bits == 32)
+                move(warp, &request, &group, i, 4);
+            else
+                move(warp, &request, &group, i, mode->type.bits / 8);
+}
+
+/* Every thread starts by loading the parameters, which are the same for all. */
+static bool load_parameter(struct warp *warp, const struct instruction *in, uint32_t lanes)
+{
+    const struct launch *launch = warp->launch;
+    const unsigned size = access_size(in);
+
+    if (in->mode.space != SPACE_PARAMETER || in->mode.elements > 1 || in->operands[1] != NO_ROW ||
+        lanes != warp->live || in->offset % size || in->offset >= launch->kernel->parameter_size ||
+        in->offset + size > launch->kernel->parameter_size)
+        return false;
+    uint64_t value = extend(&in->mode.type, get(launch->parameters + in->offset, size));
+    uint64_t *row = operand(warp, in, 0);
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        row[lane] = value;
+    return true;
 }
 
 static void load(struct warp *warp, const struct instruction *in, uint32_t lanes)
 {
-    struct request request = request_of(warp, in, in->mode.elements, true, false);
-    size_t size = in->mode.type.bits / 8;
-
-    FOR_EACH_LANE (lane, lanes) {
-        struct place place = locate(&request, lane);
-        for (unsigned i = 0; i < in->mode.elements; i++) {
-            operand(warp, in, i)[lane] = read_element(&request.access, place, i);
-            if (!is_defined(&in->mode.type, place, i))
-                mark_loaded(warp, &request.access, in->operands[i], place.defined + i * size, size);
-        }
-    }
+    if (!load_parameter(warp, in, lanes))
+        move_elements(warp, request_of(warp, in, lanes, in->mode.elements, true, false),
+                      load_element);
 }
 
 static void store(struct warp *warp, const struct instruction *in, uint32_t lanes)
 {
-    struct request request = request_of(warp, in, 0, false, true);
-    size_t size = in->mode.type.bits / 8;
-
-    FOR_EACH_LANE (lane, lanes) {
-        struct place place = locate(&request, lane);
-        for (unsigned i = 0; i < in->mode.elements; i++) {
-            const struct origin *mark = mark_of(warp, in->operands[i + 1], lane);
-            write_element(&request.access, place, i, operand(warp, in, i + 1)[lane]);
-            if (mark)
-                mark_stored(warp, &request.access, mark, place.defined, i * size, size);
-        }
-    }
+    move_elements(warp, request_of(warp, in, lanes, 0, false, true), store_element);
 }
 
 /* FUNCTION gives the new contents from the old and the operands. */
 static void update(struct warp *warp, const struct instruction *in, uint32_t lanes,
                    lane_function *function)
 {
-    struct request request = request_of(warp, in, 1, true, true);
+    struct request request = request_of(warp, in, lanes, 1, true, true);
+    const unsigned size = access_size(in);
     struct mode mode = in->mode;
+    struct group group;
 
-    FOR_EACH_LANE (lane, lanes) {
-        struct place place = locate(&request, lane);
-        if (!is_defined(&mode.type, place, 0))
-            access_fault(&request.access, "uninitialised memory");
-        uint64_t old = read_element(&request.access, place, 0);
-        mode.flush = request.access.space == SPACE_GLOBAL; /* As atomic sums of floats do. */
-        write_element(&request.access, place, 0,
-                      function(&mode, old, extend(&mode.type, operand(warp, in, 2)[lane]),
-                               operand(warp, in, 3)[lane]));
-        operand(warp, in, 0)[lane] = old;
+    while (take_group(&request, &group)) {
+        FOR_EACH_LANE (lane, undefined_lanes(&group, 0, size)) {
+            struct access access = access_by(request.access, lane, address_of(&request, lane));
+            access_fault(&access, "uninitialised memory");
+        }
+        mode.flush = group.access.space == SPACE_GLOBAL; /* As atomic sums of floats do. */
+        FOR_EACH_LANE (lane, group.lanes) {
+            uint64_t old = extend(&mode.type, get(group.bytes + group.offsets[lane], size));
+            put(&group, group.offsets[lane],
+                function(&mode, old, extend(&mode.type, operand(warp, in, 2)[lane]),
+                         operand(warp, in, 3)[lane]),
+                size);
+            operand(warp, in, 0)[lane] = old;
+        }
     }
 }
 

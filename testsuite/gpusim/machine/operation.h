@@ -27,6 +27,8 @@ static ALWAYS_INLINE void map_lanes(struct warp *warp, const struct instruction 
     const uint64_t *a = operand(warp, in, 1), *b = operand(warp, in, 2), *c = operand(warp, in, 3);
 
     if (lanes == UINT32_MAX) {
+        /* RESULT may be an operand, but lanes do not mix. */
+#pragma GCC ivdep
         for (unsigned lane = 0; lane < WARP_SIZE; lane++)
             result[lane] = function(&mode, a[lane], b[lane], c[lane]);
         return;
@@ -43,7 +45,7 @@ static ALWAYS_INLINE void map_lanes(struct warp *warp, const struct instruction 
         (void)mode, (void)a, (void)b, (void)c;                                                     \
         return (value);                                                                            \
     }                                                                                              \
-    static void name(struct warp *warp, const struct instruction *in, uint32_t lanes)              \
+    WIDE static void name(struct warp *warp, const struct instruction *in, uint32_t lanes)         \
     {                                                                                              \
         map_lanes(warp, in, lanes, name##_lane);                                                   \
     }
@@ -62,7 +64,7 @@ static inline bool integer_less(const struct type *type, uint64_t a, uint64_t b)
 /* Return the sum of the floating-point numbers A and B. */
 uint64_t float_sum(const struct mode *mode, uint64_t a, uint64_t b);
 
-/* Return the integer A, of MODE's source type, in its first type. */
-uint64_t integer_convert(const struct mode *mode, uint64_t a);
+/* The handler of 'cvt' from one integer type to another. */
+handler convert_integer;
 
 #endif

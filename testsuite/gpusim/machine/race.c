@@ -134,42 +134,86 @@ static inline void check_cell(struct cell *cell, uint64_t horizon, const struct 
     record(&cell->write, horizon, access);
 }
 
-static __attribute__((noinline)) void check_cells(struct buffer *buffer, uint64_t horizon,
-                                                  const struct access *access)
+static uint64_t horizon_of(const struct buffer *buffer, const struct launch *launch)
 {
-    if (!buffer->cells || access->size >> buffer->grain_log == 0)
-        refine(buffer, (unsigned)__builtin_ctzll(access->size | buffer->base));
-    struct cell *cells = &buffer->cells[(access->address - buffer->base) >> buffer->grain_log];
-    bool is_new = false;
-    for (unsigned i = 0; i < access->size >> buffer->grain_log; i++) {
-        is_new |= (access->writes ? cells[i].write : cells[i].read).time < horizon;
-        check_cell(&cells[i], horizon, access);
-    }
-    if (is_new && buffer->kind != BUFFER_SHARED)
-        footprint_add(&access->warp->launch->footprint, buffer, access->address, access->size,
-                      access->writes);
+    return buffer->kind == BUFFER_SHARED ? launch->block_start : launch->start;
 }
 
-/* Return whether the reads in STAMP race with every write that one more read would race with. */
-static inline bool is_saturated(struct stamp stamp, uint64_t horizon, const struct launch *launch)
+/* The times that sort stamps for one warp's plain accesses, as is_ordered would. */
+struct moment {
+    uint64_t horizon, block_start, last_barrier, now;
+};
+
+/* Return whether STAMP precedes whatever the running block does from now on. */
+static inline bool is_past(struct stamp stamp, const struct moment *at)
 {
-    if (stamp.time < horizon || stamp.atomic)
+    return stamp.time < at->horizon ||
+           (stamp.time >= at->block_start && stamp.time < at->last_barrier);
+}
+
+/* Do as check_cell does for a plain access by THREAD, in the cases that are usual and cannot race.
+   Return false if this is none of them. */
+static ALWAYS_INLINE bool record_quickly(struct cell *cell, unsigned thread, bool writes,
+                                         const struct moment *at)
+{
+    struct stamp read = cell->read, own = {thread, thread, false, at->now};
+
+    if (!is_past(cell->write, at))
         return false;
-    return stamp.time < launch->block_start ||
-           (stamp.time == launch->now && stamp.thread / WARP_SIZE != stamp.other / WARP_SIZE);
+    if (is_past(read, at)) {
+        *(writes ? &cell->write : &cell->read) = own;
+        return true;
+    }
+    if (writes || read.atomic)
+        return false;
+    if (read.time < at->block_start)
+        return true;
+    if (read.time != at->now)
+        return false;
+    if (read.thread / WARP_SIZE == read.other / WARP_SIZE && read.thread != thread) {
+        read.other = thread;
+        cell->read = read;
+    }
+    return true;
 }
 
-void race_check(struct buffer *buffer, const struct access *access)
+static ALWAYS_INLINE void check_lanes(struct buffer *buffer, struct access *access, uint32_t lanes,
+                                      const uint64_t *offsets, bool writes)
 {
-    const struct launch *launch = access->warp->launch;
-    uint64_t horizon = buffer->kind == BUFFER_SHARED ? launch->block_start : launch->start;
+    struct launch *launch = access->warp->launch;
+    const struct moment at = {horizon_of(buffer, launch), launch->block_start, launch->last_barrier,
+                              launch->now};
+    const unsigned grain_log = buffer->grain_log, count = access->size >> grain_log;
+    const unsigned first_thread = access->warp->first_thread;
+    const bool is_atomic = access->in->mode.atomic, read_only = access->in->mode.read_only;
+    struct cell *const all = buffer->cells;
+    uint32_t newcomers = 0;
 
-    /* Most accesses read again what the launch has only read. */
-    if (!access->writes && buffer->cells && access->size == 1U << buffer->grain_log) {
-        const struct cell *cell =
-            &buffer->cells[(access->address - buffer->base) >> buffer->grain_log];
-        if (cell->write.time < horizon && is_saturated(cell->read, horizon, launch))
-            return;
+    FOR_EACH_LANE (lane, lanes) {
+        struct cell *cells = &all[offsets[lane] >> grain_log];
+        for (struct cell *cell = cells; cell < cells + count; cell++) {
+            newcomers |= (uint32_t)((writes ? cell->write : cell->read).time < at.horizon) << lane;
+            if (!is_atomic && !(read_only && cell->write.time >= at.horizon) &&
+                record_quickly(cell, first_thread + lane, writes, &at))
+                continue;
+            access->lane = lane;
+            access->address = buffer->base + offsets[lane];
+            check_cell(cell, at.horizon, access);
+        }
     }
-    check_cells(buffer, horizon, access);
+    if (buffer->kind != BUFFER_SHARED)
+        FOR_EACH_LANE (lane, newcomers)
+            footprint_add(&launch->footprint, buffer, buffer->base + offsets[lane], access->size,
+                          writes);
+}
+
+void race_check(struct buffer *buffer, struct access access, uint32_t lanes,
+                const uint64_t offsets[WARP_SIZE])
+{
+    if (!buffer->cells || access.size >> buffer->grain_log == 0)
+        refine(buffer, (unsigned)__builtin_ctzll(access.size | buffer->base));
+    if (access.writes)
+        check_lanes(buffer, &access, lanes, offsets, true);
+    else
+        check_lanes(buffer, &access, lanes, offsets, false);
 }

@@ -19,8 +19,10 @@ const char *space_name(enum space space);
 /* Report that ACCESS has the given PROBLEM, and end the process. */
 _Noreturn void access_fault(const struct access *access, const char *problem);
 
-/* Record ACCESS, which lies within BUFFER and is aligned, there and in the launch's footprint.  It
-   is a fault if it races. */
-void race_check(struct buffer *buffer, const struct access *access);
+/* Record ACCESS as each of LANES makes it, at its place in OFFSETS from the start of BUFFER, there
+   and in the launch's footprint.  All are aligned and within bounds.  It is a fault if one races.
+ */
+void race_check(struct buffer *buffer, struct access access, uint32_t lanes,
+                const uint64_t offsets[WARP_SIZE]);
 
 #endif

@@ -96,9 +96,9 @@ static inline uint32_t lanes_where(const uint64_t *row, uint32_t lanes)
 {
     uint32_t result = 0;
 
-    FOR_EACH_LANE (lane, lanes)
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
         result |= (uint32_t)(row[lane] & 1) << lane;
-    return result;
+    return result & lanes;
 }
 
 #endif
