@@ -37,6 +37,8 @@ libc2cuda_passes_la_SOURCES = \
 	passes/emit/text.c passes/emit/unit.c passes/emit/vectors.c passes/emit/features.c \
 	passes/emit/launches.c \
 	passes/gpu/blocks.c passes/gpu/blocks.h \
+	passes/gpu/elements.c passes/gpu/panels.c passes/gpu/panels.h passes/gpu/points.c \
+	passes/gpu/points.h passes/gpu/products.c passes/gpu/rows.c \
 	passes/gpu/gpu.c passes/gpu/gpu.h \
 	passes/gpu/stage.c passes/ir/access.c passes/ir/loop.h passes/ir/poly.c passes/ir/poly.h \
 	passes/ir/walk.c passes/ir/walk.h passes/normalize/bases.c passes/normalize/bases.h \
@@ -55,9 +57,9 @@ libc2cuda_passes_la_SOURCES = \
 	passes/transform/schedule.c passes/transform/tally.c passes/transform/tally.h \
 	passes/transform/times.c passes/transform/times.h passes/transform/work.c \
 	passes/transform/work.h passes/verdicts.c passes/verdicts.h \
-	passes/cpu/contraction.c passes/cpu/contraction.h passes/cpu/folds.c passes/cpu/folds.h \
-	passes/cpu/accumulate.c passes/cpu/accumulate.h passes/cpu/hoist.c \
-	passes/cpu/bindings.c passes/cpu/bindings.h passes/cpu/diagonals.c \
+	passes/cpu/contraction.c passes/cpu/contraction.h passes/transform/folds.c passes/transform/folds.h \
+	passes/transform/accumulate.c passes/transform/accumulate.h passes/cpu/hoist.c \
+	passes/transform/bindings.c passes/transform/bindings.h passes/cpu/diagonals.c \
 	passes/cpu/recurrence.c passes/cpu/recurrence.h passes/cpu/sizes.c \
 	passes/emit/contractions.c passes/transform/homes.c passes/transform/homes.h \
 	passes/analysis/revise.c passes/analysis/revise.h passes/transform/watchers.c \

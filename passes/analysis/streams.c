@@ -4,11 +4,6 @@ enum {
     PAGE = 4096
 };
 
-static struct poly poly_of(struct region *r, struct expr *e)
-{
-    return poly_modular(r, e, NULL, NULL);
-}
-
 static struct expr *with_plain_index(struct region *r, struct expr *e, void *data)
 {
     (void)data;
@@ -168,8 +163,7 @@ static struct stmt *probes_for(struct region *r, struct stmt *loop)
     FOR_EACH_STMT (s, loop->body)
         if (s->value)
             s->value = probed_ahead(&walk, s->value);
-    struct expr *runs =
-        expr_binary(r, loop->step > 0 ? OP_LESS_EQUAL : OP_GREATER_EQUAL, loop->first, loop->last);
+    struct expr *runs = loop_runs(r, loop);
     return walk.probes ? stmt_if(r, loop->location, runs, walk.probes, NULL) : NULL;
 }
 

@@ -186,8 +186,7 @@ static struct stmt *probe_at(struct region *r, const struct stmt *probe, struct 
 static struct stmt *shortened(const struct sweep *sweep, struct stmt *loop)
 {
     struct region *r = sweep->r;
-    struct expr *runs =
-        expr_binary(r, loop->step > 0 ? OP_LESS_EQUAL : OP_GREATER_EQUAL, loop->first, loop->last);
+    struct expr *runs = loop_runs(r, loop);
     if (!stmts_use(loop->body, loop->var))
         return stmt_if(r, loop->location, runs, loop->body, NULL);
 

@@ -2,7 +2,7 @@
 #include "passes/cpu/contraction.h"
 
 #include "passes/cpu/cpu.h"
-#include "passes/cpu/folds.h"
+#include "passes/transform/folds.h"
 
 enum {
     STEPS_UNROLLED = 4
@@ -19,16 +19,6 @@ static struct expr *field(const struct packer *p, enum patch_field which)
     return expr_var(p->r, p->c->patch[which]);
 }
 
-static struct expr *plus(struct region *r, struct expr *a, struct expr *b)
-{
-    return expr_binary(r, OP_ADD, a, b);
-}
-
-static struct expr *times(struct region *r, struct expr *e, int64_t factor)
-{
-    return expr_binary(r, OP_MULTIPLY, e, expr_index(r, factor));
-}
-
 static struct expr *since(const struct packer *p, struct expr *e, enum patch_field origin)
 {
     return expr_binary(p->r, OP_SUBTRACT, e, field(p, origin));
@@ -40,12 +30,14 @@ static struct expr *in_buffer(const struct packer *p, enum buffer buffer, int wh
 {
     struct region *r = p->r;
     struct array *view = p->c->views[buffer].items[which];
-    return array_element(r, view, plus(r, times(r, start, p->c->unit / view->unit), place), true);
+    return array_element(r, view,
+                         expr_plus(r, expr_times(r, start, p->c->unit / view->unit), place), true);
 }
 
 static struct expr *state_at(const struct packer *p, int which, int row, struct expr *lane)
 {
-    struct expr *start = times(p->r, field(p, PATCH_WIDTH), row * p->fold.states.count + which);
+    struct expr *start =
+        expr_times(p->r, field(p, PATCH_WIDTH), row * p->fold.states.count + which);
     return in_buffer(p, BUFFER_STATES, which, start, since(p, lane, PATCH_BLOCK_LANE));
 }
 
@@ -61,8 +53,9 @@ static struct expr *lane_operand_at(const struct packer *p, const struct registe
 {
     struct region *r = p->r;
     struct expr *step = since(p, expr_var(r, counter), PATCH_BLOCK_STEP);
-    struct expr *start = plus(r, times(r, step, (int64_t)p->fold.lane_operands.count * tile->lanes),
-                              expr_index(r, (int64_t)which * tile->lanes));
+    struct expr *start =
+        expr_plus(r, expr_times(r, step, (int64_t)p->fold.lane_operands.count * tile->lanes),
+                  expr_index(r, (int64_t)which * tile->lanes));
     return in_buffer(p, BUFFER_LANE_PANEL, which, start, place);
 }
 
@@ -181,7 +174,7 @@ static struct stmt *pack_lanes(const struct packer *p, const struct register_til
                                  expr_index(r, tile->lanes - 1), stmts_copy(r, body));
     full->role = ROLE_VECTOR;
     stmts_replace(r, full->body, p->fold.lane,
-                  plus(r, field(p, PATCH_STRIP_LANE), expr_var(r, full->var)));
+                  expr_plus(r, field(p, PATCH_STRIP_LANE), expr_var(r, full->var)));
     struct expr *is_full =
         expr_binary(r, OP_EQUAL, since(p, field(p, PATCH_LAST_LANE), PATCH_FIRST_LANE), full->last);
     return stmt_if(r, p->fold.loop->location, is_full, for_steps(p, full, ROLE_PLAIN),
@@ -227,7 +220,7 @@ static void add_part(const struct packer *p, struct part part, struct stmt *bloc
 {
     struct region *r = p->r;
     struct list values = operands_of(p, part, loop->var);
-    struct expr *lane = plus(r, field(p, PATCH_STRIP_LANE), expr_index(r, part.place));
+    struct expr *lane = expr_plus(r, field(p, PATCH_STRIP_LANE), expr_index(r, part.place));
     for (int i = 0; i < p->fold.states.count; i++) {
         struct var *var = ((const struct binding *)p->fold.states.items[i])->var;
         struct expr *own = declare_vector(r, block, var->type, part.lanes, var->name);
@@ -306,10 +299,27 @@ static void name_parts(const struct packer *p)
         expr_visit(state->value, note_widest, &c->unit);
 }
 
+static bool is_plane(const struct stmt *rows)
+{
+    const struct stmt *lanes = rows->body;
+    return rows->role == ROLE_ROWS && lanes && !lanes->next && lanes->role == ROLE_LANES &&
+           rows->step == 1 && lanes->step == 1;
+}
+
+static bool suits_vectors(struct region *r, const struct fold *fold)
+{
+    FOR_EACH_ITEM (struct binding, state, fold->states)
+        if (expr_has_op(state->value, OP_CALL) ||
+            !is_vector_assignment(r, stmt_set(r, fold->loop->location, state->var, state->value)))
+            return false;
+    return true;
+}
+
 static struct contraction *contraction_of(struct region *r, const struct stmt *rows)
 {
     struct packer p = {.r = r};
-    if (!find_fold(r, rows, &p.fold))
+    if (!is_plane(rows) || !find_fold(r, rows->var, rows->body->var, rows->body->body, &p.fold) ||
+        !suits_vectors(r, &p.fold))
         return NULL;
     struct contraction *c = p.c = NEW(r->arena, struct contraction);
     name_parts(&p);

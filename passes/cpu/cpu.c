@@ -6,7 +6,7 @@
 #include "passes/analysis/context.h"
 #include "passes/analysis/from_isl.h"
 #include "passes/analysis/model.h"
-#include "passes/cpu/accumulate.h"
+#include "passes/transform/accumulate.h"
 #include "passes/cpu/contraction.h"
 #include "passes/transform/generate.h"
 #include "passes/transform/times.h"

@@ -39,8 +39,7 @@ static void hoist_from(struct region *r, struct stmt *loop)
     if (!h.block->body)
         return;
     h.block->body = stmts_join(h.block->body, stmt_copy(r, loop));
-    struct expr *runs =
-        expr_binary(r, loop->step > 0 ? OP_LESS_EQUAL : OP_GREATER_EQUAL, loop->first, loop->last);
+    struct expr *runs = loop_runs(r, loop);
     struct stmt *guard = stmt_if(r, first->location, runs, h.block, NULL);
     guard->next = loop->next;
     *loop = *guard;

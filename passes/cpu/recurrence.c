@@ -1,6 +1,6 @@
 #include "passes/cpu/recurrence.h"
 
-#include "passes/cpu/accumulate.h"
+#include "passes/transform/accumulate.h"
 #include "passes/cpu/cpu.h"
 #include "passes/cpu/widen.h"
 

@@ -5,7 +5,7 @@
 #ifndef C2CUDA_RECURRENCE_H
 #define C2CUDA_RECURRENCE_H
 
-#include "passes/cpu/bindings.h"
+#include "passes/transform/bindings.h"
 
 /* An element that each point loads or stores. */
 struct cell_access {

@@ -3,7 +3,7 @@
    Independent iterations go through their inner loops side by side, in the lanes of a few vectors
    and for a few rows at once.  Each keeps its own order of operations, and so its bits. */
 #include "passes/analysis/model.h"
-#include "passes/cpu/accumulate.h"
+#include "passes/transform/accumulate.h"
 #include "passes/cpu/cpu.h"
 #include "passes/cpu/widen.h"
 

@@ -220,6 +220,8 @@ static const char *macro_for(const struct emitter *e, const struct expr *expr)
         return "greatest";
     case OP_SHUFFLE:
         return "from_lane_above";
+    case OP_MISALIGNMENT:
+        return "misalignment";
     case OP_REVERSE:
         return "reverse_bits";
     case OP_FLOOR_DIVIDE:
@@ -557,6 +559,10 @@ void emit_stmts(struct emitter *e, const struct stmt *first)
             emit_assignment(e, s);
         else if (s->kind == STMT_ATOMIC)
             emit_atomic(e, s);
+        else if (s->kind == STMT_MOVE)
+            line(e, "%s_together(%ld, %E, %E);",
+                 s->target->access->array->kind == ARRAY_BLOCK ? "share" : "move", (long)s->step,
+                 s->target, s->value);
         else if (s->kind == STMT_BARRIER)
             line(e, "__syncthreads();");
         else if (s->kind == STMT_IF)

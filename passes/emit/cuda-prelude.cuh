@@ -9,6 +9,9 @@
     (threadIdx.axis % (size)) /* Which tells the compiler its range. */
 #define thread_in_block() ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
 #define threads_in_block() (blockDim.x * blockDim.y * blockDim.z)
+#define misalignment(element) ((long)((size_t) & (element) % 16))
+#define move_together(count, to, from) move_piece<count>(&(to), &(from))
+#define share_together(count, to, from) share_piece<count>(&(to), &(from))
 #define same_bits(to, from, a) copy_bits<to, from>(a)
 #define checked1(underflows, function, a) note_errors(errors, underflows, function(a), a)
 #define checked2(underflows, function, a, b) note_errors(errors, underflows, function(a, b), a, b)
@@ -47,11 +50,36 @@ template <class To, class From> static __device__ inline To copy_bits(From given
     return wanted;
 }
 
+template <int count, class T> static __device__ inline void move_piece(T *to, const T *from)
+{
+    struct alignas(count * sizeof(T)) piece {
+        T elements[count];
+    };
+    *(piece *)to = *(const piece *)from;
+}
+
 template <class T> static __device__ inline long as_word(T value)
 {
     long word = 0;
     memcpy(&word, &value, sizeof value);
     return word;
+}
+
+/* Left to itself, nvcc may split a store to shared memory, whose parts then meet in the banks. */
+template <int count, class T> static __device__ inline void share_piece(T *to, const T *from)
+{
+    const unsigned at = (unsigned)__cvta_generic_to_shared(to);
+    // clang-format off
+    if (count == 2 && sizeof(T) == 8)
+        asm volatile("st.shared.v2.b64 [%0], {%1, %2};"
+                     : : "r"(at), "l"(as_word(from[0])), "l"(as_word(from[1])) : "memory");
+    else if (count == 4 && sizeof(T) == 4)
+        asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};"
+                     : : "r"(at), "r"((int)as_word(from[0])), "r"((int)as_word(from[1])),
+                         "r"((int)as_word(from[2])), "r"((int)as_word(from[3])) : "memory");
+    else
+        move_piece<count>(to, from);
+    // clang-format on
 }
 
 template <class T> static __device__ inline T from_lane_above(T value, long distance)

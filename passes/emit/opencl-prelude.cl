@@ -48,6 +48,10 @@
 /* Private memory may start at 0, which the program would take for a null pointer. */
 #define address_of(array) ((ulong)(size_t)(array) + (1uL << 62))
 
+#define misalignment(element) ((long)((size_t)&(element) % 16))
+#define move_together(count, to, from) vstore##count(vload##count(0, &(from)), 0, &(to))
+#define share_together move_together
+
 #define same_bits(to, from, a) as_##to((from)(a))
 #define least(type, a, b) least_##type(a, b)
 #define greatest(type, a, b) greatest_##type(a, b)

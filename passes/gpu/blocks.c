@@ -20,6 +20,17 @@ struct expr *thread_place(struct region *r, const struct kernel *kernel, int d)
     return kernel->block[d] > 1 ? expr_var(r, kernel->threads[d]) : expr_index(r, 0);
 }
 
+struct expr *thread_number(struct region *r, const struct kernel *kernel)
+{
+    return expr_plus(r, expr_times(r, thread_place(r, kernel, 1), kernel->block[0]),
+                     thread_place(r, kernel, 0));
+}
+
+int block_threads(const struct kernel *kernel)
+{
+    return kernel->block[0] * kernel->block[1] * kernel->block[2];
+}
+
 struct array *shared_array(struct region *r, struct kernel *kernel, const char *name,
                            enum type type, int64_t length)
 {
@@ -47,6 +58,29 @@ struct array *thread_array(struct region *r, struct stmt *block, const char *nam
     array->private_from = array->private_to = block;
     list_add(r->arena, &block->locals, array->var);
     return array;
+}
+
+struct expr *block_value(struct region *r, struct stmt *block, const char *name, struct expr *value)
+{
+    if (!value->arity)
+        return value;
+    struct var *var = var_new(r, VAR_LOCAL, value->type, name);
+    list_add(r->arena, &block->locals, var);
+    append(block, stmt_set(r, (struct location){0}, var, value));
+    return expr_var(r, var);
+}
+
+void append(struct stmt *compound, struct stmt *more)
+{
+    compound->body = stmts_join(compound->body, more);
+}
+
+struct stmt *move_elements(struct region *r, struct expr *to, struct expr *from, int count)
+{
+    struct stmt *s = stmt_assign(r, (struct location){0}, to, from);
+    s->kind = count > 1 ? STMT_MOVE : STMT_ASSIGN;
+    s->step = count;
+    return s;
 }
 
 struct stmt *barrier(struct region *r)

@@ -15,6 +15,10 @@ void make_blockwise(struct region *r, struct kernel *kernel, int x, int y);
 /* A thread's place along axis D of its block. */
 struct expr *thread_place(struct region *r, const struct kernel *kernel, int d);
 
+/* Its number among all the threads of its block, and how many those are. */
+struct expr *thread_number(struct region *r, const struct kernel *kernel);
+int block_threads(const struct kernel *kernel);
+
 /* Give KERNEL an array in shared memory. */
 struct array *shared_array(struct region *r, struct kernel *kernel, const char *name,
                            enum type type, int64_t length);
@@ -25,6 +29,15 @@ int64_t shared_room(const struct kernel *kernel);
 struct array *thread_array(struct region *r, struct stmt *block, const char *name, enum type type,
                            int64_t length);
 
+/* Have BLOCK end by giving VALUE to a new variable of its own, and return that.  A constant or a
+   variable is returned as it is. */
+struct expr *block_value(struct region *r, struct stmt *block, const char *name,
+                         struct expr *value);
+void append(struct stmt *compound, struct stmt *more);
+
+/* Copy COUNT elements from the load FROM on to those from TO on: a STMT_MOVE if there are several.
+ */
+struct stmt *move_elements(struct region *r, struct expr *to, struct expr *from, int count);
 struct stmt *barrier(struct region *r);
 /* An empty loop from 0 to COUNT - 1 that is to be unrolled. */
 struct stmt *unrolled_loop(struct region *r, const char *name, int64_t count);

@@ -260,6 +260,47 @@ struct expr *expr_binary(struct region *r, enum op op, struct expr *left, struct
     return node(r, op, type, left, right);
 }
 
+struct expr *expr_plus(struct region *r, struct expr *a, struct expr *b)
+{
+    return expr_binary(r, OP_ADD, a, b);
+}
+
+struct expr *expr_minus(struct region *r, struct expr *a, struct expr *b)
+{
+    return expr_binary(r, OP_SUBTRACT, a, b);
+}
+
+struct expr *expr_shifted(struct region *r, struct expr *e, int64_t constant)
+{
+    return constant < 0 ? expr_minus(r, e, expr_index(r, -constant))
+                        : expr_plus(r, e, expr_index(r, constant));
+}
+
+struct expr *expr_times(struct region *r, struct expr *e, int64_t factor)
+{
+    return expr_binary(r, OP_MULTIPLY, e, expr_index(r, factor));
+}
+
+struct expr *expr_and(struct region *r, struct expr *a, struct expr *b)
+{
+    return expr_binary(r, OP_AND, a, b);
+}
+
+struct expr *expr_at_most(struct region *r, struct expr *a, struct expr *b)
+{
+    return expr_binary(r, OP_LESS_EQUAL, a, b);
+}
+
+struct expr *expr_zero(struct region *r, enum type type)
+{
+    return type_is_float(type) ? expr_real(r, type, 0) : expr_integer(r, type, 0);
+}
+
+struct expr *expr_misalignment(struct region *r, struct expr *load)
+{
+    return node(r, OP_MISALIGNMENT, TYPE_I64, load, NULL);
+}
+
 struct expr *expr_select(struct region *r, struct expr *condition, struct expr *if_true,
                          struct expr *if_false)
 {

@@ -45,6 +45,10 @@ struct var {
     struct array *array; /* Of a local or storage, once accesses are known. */
 };
 
+enum {
+    WIDEST_MOVE = 16
+};
+
 enum op {
     OP_INTEGER, /* Also a truth value or a null pointer. */
     OP_REAL,
@@ -87,6 +91,8 @@ enum op {
        of two, up to 2 to the 30.  Both are of TYPE_I64, and ARGS[0] is from 0 to INT32_MAX. */
     OP_REVERSE,
     OP_DISTANCES, /* For each eight lanes of two vectors of bytes, the sum of their distances. */
+    /* On a device: the address of the load ARGS[0], which is not made, modulo WIDEST_MOVE. */
+    OP_MISALIGNMENT,
     OP_CALL,
     OP_INVOKE, /* The CALLEE at the address ARGS[0], with the OP_ARGUMENTS ARGS[1] if it has any. */
     OP_ARGUMENTS /* ARGS[0], and then those of ARGS[1] if there are more. */
@@ -181,6 +187,16 @@ struct expr *expr_vector(struct region *r, enum op op, enum type type, int lanes
 struct expr *expr_convert_fitting(struct region *r, enum type type, struct expr *value);
 /* A constant of TYPE_I64, the type of counters and subscripts. */
 struct expr *expr_index(struct region *r, int64_t value);
+/* For such values: A + B, A - B, E + CONSTANT and E * FACTOR. */
+struct expr *expr_plus(struct region *r, struct expr *a, struct expr *b);
+struct expr *expr_minus(struct region *r, struct expr *a, struct expr *b);
+struct expr *expr_shifted(struct region *r, struct expr *e, int64_t constant);
+struct expr *expr_times(struct region *r, struct expr *e, int64_t factor);
+struct expr *expr_and(struct region *r, struct expr *a, struct expr *b);
+struct expr *expr_at_most(struct region *r, struct expr *a, struct expr *b);
+struct expr *expr_zero(struct region *r, enum type type);
+/* How many bytes past a multiple of WIDEST_MOVE the element of LOAD lies. */
+struct expr *expr_misalignment(struct region *r, struct expr *load);
 /* E with other operands, folded again. */
 struct expr *expr_rebuild(struct region *r, struct expr *e, struct expr *const *args);
 

@@ -306,6 +306,11 @@ struct poly poly_modular(struct region *r, struct expr *e, struct list *obligati
     }
 }
 
+struct poly poly_of(struct region *r, struct expr *e)
+{
+    return poly_modular(r, e, NULL, NULL);
+}
+
 struct poly poly_exact(struct region *r, struct expr *e, struct list *obligations)
 {
     if (e->op == OP_INTEGER && e->integer >= 0)

@@ -58,6 +58,8 @@ bool term_remove_atoms(const struct term *term, const struct term *divisor, stru
    to OBLIGATIONS, or makes that operand an atom if that list is null. */
 struct poly poly_modular(struct region *r, struct expr *e, struct list *obligations,
                          bool *is_exact);
+/* Likewise, with neither. */
+struct poly poly_of(struct region *r, struct expr *e);
 /* Return a polynomial that equals E if what is added to OBLIGATIONS holds. */
 struct poly poly_exact(struct region *r, struct expr *e, struct list *obligations);
 

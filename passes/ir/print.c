@@ -27,7 +27,7 @@ static const struct {
     [OP_MAX] = {NULL, 0, "max"},         [OP_SELECT] = {NULL, 0, "select"},
     [OP_LANES] = {NULL, 0, "lanes"},     [OP_ANY] = {NULL, 0, "any"},
     [OP_ARGUMENTS] = {NULL, 0, ""},      [OP_DISTANCES] = {NULL, 0, "distances"},
-    [OP_SLIDE] = {NULL, 0, "slide"},
+    [OP_SLIDE] = {NULL, 0, "slide"},     [OP_MISALIGNMENT] = {NULL, 0, "misalignment"},
 };
 
 const char *op_symbol(enum op op)
@@ -140,8 +140,9 @@ static void print_heading(struct printer p, const struct stmt *s)
     switch (s->kind) {
     case STMT_ASSIGN:
     case STMT_ATOMIC:
+    case STMT_MOVE:
         print_expr(p, s->target, 0);
-        print_after(p, s->kind == STMT_ASSIGN ? " = " : " takes in ", s->value);
+        print_after(p, s->kind == STMT_ATOMIC ? " takes in " : " = ", s->value);
         break;
     case STMT_BARRIER:
         fputs("barrier", p.out);

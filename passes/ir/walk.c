@@ -138,9 +138,16 @@ enum trend expr_trend(const struct expr *e, const struct var *var)
     case OP_ADD:
     case OP_MIN:
     case OP_MAX:
+    case OP_AND:
+    case OP_OR:
         return expr_trend(e->args[0], var) | expr_trend(e->args[1], var);
     case OP_SUBTRACT:
+    case OP_GREATER:
+    case OP_GREATER_EQUAL:
         return expr_trend(e->args[0], var) | opposite[expr_trend(e->args[1], var)];
+    case OP_LESS:
+    case OP_LESS_EQUAL:
+        return opposite[expr_trend(e->args[0], var)] | expr_trend(e->args[1], var);
     case OP_NEGATE:
         return opposite[expr_trend(e->args[0], var)];
     default:
@@ -293,6 +300,12 @@ bool loop_is_short(const struct stmt *loop)
     };
     return loop->first->op == OP_INTEGER && loop->last->op == OP_INTEGER &&
            (loop->last->integer - loop->first->integer) * loop->step < FEW_ITERATIONS;
+}
+
+struct expr *loop_runs(struct region *r, const struct stmt *loop)
+{
+    return expr_binary(r, loop->step > 0 ? OP_LESS_EQUAL : OP_GREATER_EQUAL, loop->first,
+                       loop->last);
 }
 
 struct expr *loop_length(struct region *r, const struct stmt *loop)

@@ -42,7 +42,7 @@ enum trend {
     TREND_UNKNOWN = TREND_RISES | TREND_FALLS
 };
 
-/* How E changes as VAR grows. */
+/* How E changes as VAR grows.  True is above false. */
 enum trend expr_trend(const struct expr *e, const struct var *var);
 /* The number of nodes, or something above LIMIT if there are more than that. */
 int expr_size(const struct expr *e, int limit);
@@ -82,6 +82,8 @@ void loop_cut(struct region *r, struct stmt *loop, struct expr *first, struct ex
               struct expr *count);
 /* How often the STMT_FOR LOOP, whose step is 1 or -1, runs its body. */
 struct expr *loop_length(struct region *r, const struct stmt *loop);
+/* Does the STMT_FOR LOOP run its body at all? */
+struct expr *loop_runs(struct region *r, const struct stmt *loop);
 bool stmt_is_jump(const struct stmt *s);
 
 bool stmt_any(const struct stmt *s, stmt_test *test, const void *data);

@@ -36,11 +36,6 @@ struct expr *iteration_evaluate(struct counting *c, struct expr *e)
     return expr_size(e, LARGEST_VALUE) > LARGEST_VALUE ? NULL : e;
 }
 
-static struct poly poly_of(struct region *r, struct expr *e)
-{
-    return poly_modular(r, e, NULL, NULL);
-}
-
 static bool are_alike(struct region *r, struct expr *a, struct expr *b)
 {
     if (!a || !b || type_is_float(a->type))

@@ -28,11 +28,6 @@ struct rebasing {
     bool has_changed;
 };
 
-static struct poly poly_of(struct region *r, struct expr *e)
-{
-    return poly_modular(r, e, NULL, NULL);
-}
-
 static bool is_pointer(const struct expr *e, const void *data)
 {
     (void)data;

@@ -1,8 +1,7 @@
 /* folds.c: contractions, found by what their operands depend on. */
-#include "passes/cpu/folds.h"
+#include "passes/transform/folds.h"
 
-#include "passes/cpu/accumulate.h"
-#include "passes/cpu/cpu.h"
+#include "passes/transform/accumulate.h"
 
 enum {
     LARGEST_STEP = 200, /* In nodes, with its temporaries written out. */
@@ -131,7 +130,7 @@ static struct expr *take_operands(struct region *r, struct fold *fold, struct ex
 static bool is_foreign(const struct expr *e, const void *data)
 {
     const struct fold *fold = data;
-    return op_may_fault(e) || e->op == OP_CALL ||
+    return op_may_fault(e) ||
            (e->var && !var_is_constant(e->var) && !is_own(e, fold) &&
             !binding_of(fold->row_operands, e->var) && !binding_of(fold->lane_operands, e->var));
 }
@@ -140,8 +139,7 @@ static bool find_operands(struct region *r, struct fold *fold)
 {
     FOR_EACH_ITEM (struct binding, state, fold->states) {
         state->value = take_operands(r, fold, state->value, false);
-        if (expr_any(state->value, is_foreign, fold) ||
-            !is_vector_assignment(r, stmt_set(r, fold->loop->location, state->var, state->value)))
+        if (expr_any(state->value, is_foreign, fold))
             return false;
     }
     return fold->row_operands.count && fold->row_operands.count <= MOST_OPERANDS &&
@@ -184,18 +182,14 @@ static bool has_plain_steps(struct region *r, struct fold *fold)
     return true;
 }
 
-bool find_fold(struct region *r, const struct stmt *rows, struct fold *fold)
+bool find_fold(struct region *r, struct var *row, struct var *lane, const struct stmt *body,
+               struct fold *fold)
 {
-    const struct stmt *lanes = rows->body;
-    if (rows->role != ROLE_ROWS || !lanes || lanes->next || lanes->role != ROLE_LANES ||
-        rows->step != 1 || lanes->step != 1 || stmt_any_expr(lanes, cannot_be_outlined, NULL))
-        return false;
-    FOR_EACH_STMT (s, lanes->body)
-        if (is_jump_or_failure(s))
+    for (const struct stmt *s = body; s; s = s->next)
+        if (is_jump_or_failure(s) || stmt_any_expr(s, cannot_be_outlined, NULL))
             return false;
-    *fold = (struct fold){.row = rows->var,
-                          .lane = lanes->var,
-                          .has_steps = var_new(r, VAR_COUNTER, TYPE_I64, "has_steps")};
-    return split_body(r, fold, stmts_copy(r, lanes->body)) && has_plain_steps(r, fold) &&
+    *fold = (struct fold){
+        .row = row, .lane = lane, .has_steps = var_new(r, VAR_COUNTER, TYPE_I64, "has_steps")};
+    return split_body(r, fold, stmts_copy(r, body)) && has_plain_steps(r, fold) &&
            find_states(r, fold) && find_operands(r, fold);
 }

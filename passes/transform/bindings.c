@@ -1,4 +1,4 @@
-#include "passes/cpu/bindings.h"
+#include "passes/transform/bindings.h"
 
 struct binding *binding_of(struct list bindings, const struct var *var)
 {

@@ -1,4 +1,4 @@
-#include "passes/cpu/accumulate.h"
+#include "passes/transform/accumulate.h"
 
 #include "passes/analysis/context.h"
 #include "passes/analysis/model.h"

@@ -1,0 +1,117 @@
+/* elements.c: an element that a thread keeps updating stays in a register.
+
+   No other thread reaches it.  The device's compiler could do the same, but only where it is told
+   that arrays do not overlap. */
+#include "passes/gpu/blocks.h"
+#include "passes/gpu/gpu.h"
+#include "passes/gpu/points.h"
+
+struct holder {
+    struct region *r;
+    struct expr *element, *own;
+};
+
+static bool is_in_array(const struct expr *e, const void *data)
+{
+    const struct holder *h = data;
+    return e->op == OP_LOAD && e->access->array == h->element->access->array;
+}
+
+static struct poly distance(const struct holder *h, const struct expr *load)
+{
+    return poly_subtract(h->r, poly_of(h->r, load->args[0]), poly_of(h->r, h->element->args[0]));
+}
+
+static bool may_be_either(const struct expr *e, const void *holder)
+{
+    return is_in_array(e, holder) && poly_degree(distance(holder, e)) > 0;
+}
+
+static struct expr *use_own(struct region *r, struct expr *e, void *data)
+{
+    (void)r;
+    const struct holder *h = data;
+    return is_in_array(e, h) && !distance(h, e).count ? h->own : e;
+}
+
+static bool is_stored_by(const struct stmt *s, const void *holder)
+{
+    return s->kind == STMT_ASSIGN && is_in_array(s->target, holder) &&
+           !distance(holder, s->target).count;
+}
+
+static bool stores_in_loop(const struct stmt *s, const void *holder)
+{
+    return stmt_is_loop(s) && stmts_any(s->body, is_stored_by, holder);
+}
+
+static bool stores_fixed_element(const struct region *r, const struct stmt *s)
+{
+    return s->kind == STMT_ASSIGN && s->target->op == OP_LOAD &&
+           s->target->access->array->kind == ARRAY_MEMORY && s->target->access->array->is_uniform &&
+           expr_is_stable(r, s->target->args[0]);
+}
+
+/* Does each access from FIRST on certainly reach the element or certainly miss it? */
+static bool is_plain_to_see(const struct holder *h, struct stmt *first)
+{
+    FOR_EACH_STMT (s, first)
+        if (stmt_any_expr(s, may_be_either, h) || stmt_jumps_out(s))
+            return false;
+    return true;
+}
+
+/* Return a block in which the element starts as START, and which has BODY and then, if it IS_STORED
+   by that, stores the element. */
+static struct stmt *held_over(struct holder *h, struct expr *start, struct stmt *body,
+                              struct expr *is_stored)
+{
+    struct region *r = h->r;
+    struct var *own = var_new(r, VAR_LOCAL, h->element->type, h->element->access->array->name);
+    struct stmt *block = stmt_block(r, stmt_set(r, body->location, own, start));
+    list_add(r->arena, &block->locals, own);
+    h->own = expr_var(r, own);
+    stmts_map_exprs(r, body, use_own, h);
+    append(block, body);
+    append(block, only_if(r, is_stored, stmt_assign(r, body->location, h->element, h->own)));
+    return block;
+}
+
+/* The element that S stores to is held from there to the end of the list. */
+static struct stmt *hold_after(struct region *r, struct stmt *s)
+{
+    struct holder h = {r, s->target, NULL};
+    if (!stores_fixed_element(r, s) || !stmts_any(s->next, stores_in_loop, &h) ||
+        !is_plain_to_see(&h, s->next))
+        return s;
+    return held_over(&h, s->value, s->next, expr_integer(r, TYPE_BOOL, 1));
+}
+
+/* An element that each iteration of LOOP stores to is held while that runs. */
+static struct stmt *hold_during(struct region *r, struct stmt *loop)
+{
+    struct stmt *rest = loop->next, *held = loop;
+    loop->next = NULL;
+    struct expr *runs = loop_runs(r, loop);
+    for (struct stmt *s = first_inside(loop->body); s && held == loop; s = s->next) {
+        struct holder h = {r, s->target, NULL};
+        if (stores_fixed_element(r, s) && !expr_uses(s->target, loop->var) &&
+            expr_is_stable(r, runs) && !stmts_jump_to(loop->body, loop) &&
+            is_plain_to_see(&h, loop)) {
+            struct expr *old = as_access(r, expr_load(r, h.element->type, h.element->args[0]),
+                                         h.element->access->array, false);
+            held = held_over(&h, expr_select(r, runs, old, expr_zero(r, old->type)), loop, runs);
+        }
+    }
+    held->next = rest;
+    return held;
+}
+
+void hold_elements(struct region *r, struct stmt **body)
+{
+    for (struct stmt **at = body; *at; at = &(*at)->next) {
+        *at = (*at)->kind == STMT_FOR ? hold_during(r, *at) : hold_after(r, *at);
+        hold_elements(r, &(*at)->body);
+        hold_elements(r, &(*at)->otherwise);
+    }
+}

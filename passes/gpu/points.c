@@ -1,0 +1,114 @@
+#include "passes/gpu/points.h"
+
+#include <stdlib.h>
+
+enum {
+    SECTOR_BYTES = 32
+};
+
+struct point point_of(struct region *r, const struct kernel *kernel)
+{
+    struct point point = {.exists = expr_integer(r, TYPE_BOOL, 1), .body = kernel->body};
+    for (int d = 0; d < kernel->rank; d++)
+        point.at[d] = kernel->axes[d].low;
+    while (point.body && point.body->kind == STMT_IF && !point.body->location.file &&
+           !point.body->next && !point.body->otherwise && !expr_may_fault(point.body->value) &&
+           expr_is_stable(r, point.body->value)) {
+        point.exists = expr_and(r, point.exists, point.body->value);
+        point.body = point.body->body;
+    }
+    return point;
+}
+
+void widen_axis(struct region *r, struct axis *axis, int64_t size)
+{
+    const char *name = axis->low->name ? axis->low->name : "t";
+    axis->size = size;
+    if (size == 1)
+        return;
+    axis->low = var_new(r, VAR_COUNTER, TYPE_I64, arena_printf(r->arena, "%s low", name));
+    axis->high = var_new(r, VAR_COUNTER, TYPE_I64, arena_printf(r->arena, "%s high", name));
+}
+
+struct expr *axis_is_full(struct region *r, const struct axis *axis)
+{
+    if (axis->size == 1)
+        return expr_integer(r, TYPE_BOOL, 1);
+    return expr_binary(r, OP_EQUAL, expr_var(r, axis->high),
+                       expr_shifted(r, expr_var(r, axis->low), axis->size - 1));
+}
+
+struct expr *corner_of(struct region *r, const struct axis *axis, enum trend trend,
+                       bool is_greatest)
+{
+    return expr_var(r, (trend == TREND_RISES) == is_greatest ? axis->high : axis->low);
+}
+
+int64_t element_step(struct region *r, const struct expr *load, struct var *var)
+{
+    const struct poly index = poly_of(r, load->args[0]);
+    const struct poly step = poly_coefficient(r, index, expr_var(r, var));
+    if (poly_is_nonlinear_in(index, var) || poly_degree(step) > 0 ||
+        poly_content(step) >= UNKNOWN_STEP)
+        return UNKNOWN_STEP;
+    return poly_constant_part(step);
+}
+
+bool stays_near(struct region *r, const struct expr *load, struct var *var)
+{
+    return llabs(element_step(r, load, var)) * load->access->array->unit < SECTOR_BYTES;
+}
+
+static void collect_in_expr(struct region *r, struct expr *e, struct list *loads)
+{
+    for (int i = 0; i < e->arity && !may_skip_operand(e, i); i++)
+        collect_in_expr(r, e->args[i], loads);
+    if (e->op != OP_LOAD)
+        return;
+    FOR_EACH_ITEM (struct expr, load, *loads)
+        if (expr_same_value(load, e))
+            return;
+    list_add(r->arena, loads, e);
+}
+
+void collect_sure_loads(struct region *r, struct stmt *first, struct list *loads)
+{
+    FOR_EACH_STMT (s, first) {
+        if (s->kind == STMT_ASSIGN || s->kind == STMT_IF)
+            collect_in_expr(r, s->value, loads);
+        if (s->kind == STMT_BLOCK)
+            collect_sure_loads(r, s->body, loads);
+        if (stmt_jumps_out(s))
+            return;
+    }
+}
+
+struct stmt *first_inside(struct stmt *first)
+{
+    while (first && first->kind == STMT_BLOCK && !first->next && !stmts_jump_to(first->body, first))
+        first = first->body;
+    return first;
+}
+
+static bool stores_to(const struct stmt *s, const void *array)
+{
+    return s->target && s->target->access && s->target->access->array == array;
+}
+
+bool stmts_store_to(const struct stmt *first, const struct array *array)
+{
+    return stmts_any(first, stores_to, array);
+}
+
+struct expr *loop_has_step(struct region *r, const struct stmt *loop)
+{
+    struct expr *counter = expr_var(r, loop->var);
+    return expr_and(r, expr_at_most(r, loop->first, counter), expr_at_most(r, counter, loop->last));
+}
+
+struct stmt *only_if(struct region *r, struct expr *condition, struct stmt *body)
+{
+    if (!body || expr_is_integer(condition, 1))
+        return body;
+    return stmt_if(r, (struct location){0}, condition, body, NULL);
+}
