@@ -10,6 +10,7 @@ enum {
     C2CUDA_ABI_VERSION = 1,
     C2CUDA_MAX_TILE_RANK = 6,
     C2CUDA_MAX_BOX_RANK = 6,
+    C2CUDA_MAX_CUTS = 2,
     C2CUDA_MAX_PANEL_ROWS = 6,
     C2CUDA_PANEL_STEPS = 256,
     C2CUDA_PANEL_PITCH = C2CUDA_PANEL_STEPS + 16, /* Rows must not share their cache sets. */
@@ -72,19 +73,41 @@ enum c2cuda_array_flag {
     C2CUDA_ARRAY_ROWS = 16
 };
 
+/* The point P along a cut of struct c2cuda_slabs reaches only subscripts from SCALE * P + LOW to
+   SCALE * P + HIGH in DIMENSION.  SCALE is 0 if nothing is known. */
+struct c2cuda_cut {
+    int dimension;
+    long scale, low, high;
+};
+
+/* An array as a box of GRAINs, for a device. */
+struct c2cuda_shape {
+    int rank;
+    long stride[C2CUDA_MAX_BOX_RANK]; /* In bytes.  It is 0 for the subscript of a table. */
+    /* Subscripts that cover what the array's spans of these names do. */
+    struct c2cuda_range touched[C2CUDA_MAX_BOX_RANK], needed[C2CUDA_MAX_BOX_RANK],
+        written[C2CUDA_MAX_BOX_RANK];
+    struct c2cuda_cut cuts[C2CUDA_MAX_CUTS];
+    /* Null, or where in the environment the kernels take STRIDE[0] from, in grains.  The runtime
+       may lay the array out with another.  It then has two dimensions and no table, and is only
+       read. */
+    long *pitch;
+};
+
 /* The memory that one call reaches through one pointer.  The call may leave the original loops
    only if no array's WRITTEN meets another's TOUCHED. */
 struct c2cuda_array {
     const char *name;
     char *base;
     unsigned flags;
-    int alignment;              /* What a device needs of BASE. */
-    int grain;                  /* See C2CUDA_ARRAY_MASKED. */
-    struct c2cuda_span touched; /* Covers every access. */
-    struct c2cuda_span written; /* Covers every store. */
-    struct c2cuda_span needed;  /* Covers every load of a value from before the call. */
-    struct c2cuda_box stored;   /* Exactly what is stored, if WRITTEN is not empty. */
-    struct c2cuda_range rows;   /* See C2CUDA_ARRAY_ROWS. */
+    int alignment;                    /* What a device needs of BASE. */
+    int grain;                        /* See C2CUDA_ARRAY_MASKED. */
+    struct c2cuda_span touched;       /* Covers every access. */
+    struct c2cuda_span written;       /* Covers every store. */
+    struct c2cuda_span needed;        /* Covers every load of a value from before the call. */
+    struct c2cuda_box stored;         /* Exactly what is stored, if WRITTEN is not empty. */
+    struct c2cuda_range rows;         /* See C2CUDA_ARRAY_ROWS. */
+    const struct c2cuda_shape *shape; /* Or null. */
 };
 
 typedef void c2cuda_tile_function(const void *environment, const struct c2cuda_range *tile);
@@ -167,6 +190,15 @@ struct c2cuda_argument {
     const void *value;
 };
 
+/* All that a launch does: its first point stores the SIZE bytes at VALUE at START from the base of
+   ARRAY, which has no mask or table, and each step along an axis stores them STRIDE bytes further.
+ */
+struct c2cuda_fill {
+    int array, size;
+    const void *value;
+    long start, stride[3];
+};
+
 /* A device kernel over EXTENT points in x, y and z.  Each thread strides by the size of the grid,
    so any grid gives the same result.  Nothing runs if an extent is below 1. */
 struct c2cuda_launch {
@@ -177,6 +209,7 @@ struct c2cuda_launch {
     int tile[3];
     int argument_count;
     const struct c2cuda_argument *arguments;
+    const struct c2cuda_fill *fill; /* Or null. */
 };
 
 enum c2cuda_region_flag {
@@ -184,7 +217,8 @@ enum c2cuda_region_flag {
     C2CUDA_REGION_NO_FLOATS = 2,     /* Likewise, since it has no floating-point operation. */
     C2CUDA_REGION_RAISES_ERRORS = 4, /* Kernels take C2CUDA_ARGUMENT_ERRORS. */
     /* The environment points to memory that is freed when the entry returns. */
-    C2CUDA_REGION_BORROWS = 8
+    C2CUDA_REGION_BORROWS = 8,
+    C2CUDA_REGION_OWN_BLOCKS = 16 /* The user chose the shape of its blocks. */
 };
 
 /* What OpenCL leaves optional. */
@@ -253,6 +287,16 @@ struct c2cuda_region {
     void *state; /* The runtime's own; null at first. */
 };
 
+/* RANK cuts, each an axis that all the kernels of a call have.  Points that differ along a cut
+   share nothing that is stored, so ON_DEVICE can run for one box of them after another: a slab.  It
+   then stores all that the whole call would within the subscripts that the arrays' cuts give. */
+struct c2cuda_slabs {
+    int rank;
+    struct c2cuda_range whole[C2CUDA_MAX_CUTS];
+    long multiple[C2CUDA_MAX_CUTS]; /* The points that a block takes along each cut. */
+    long block_points;              /* Those that it takes in all. */
+};
+
 /* One entry into a region.  It lives on the caller's stack. */
 struct c2cuda_call {
     const struct c2cuda_runtime *runtime;
@@ -272,6 +316,8 @@ struct c2cuda_call {
     void *scratch;     /* Set by the runtime for ON_CPU: aligned to 64, and not cleared. */
     int forked;        /* The process is the child of a fork since the object was loaded. */
     void *state;       /* The runtime's own, during run. */
+    struct c2cuda_slabs slabs;
+    struct c2cuda_range slab[C2CUDA_MAX_CUTS]; /* Set by the runtime for ON_DEVICE. */
 };
 
 /* What libc2cuda offers.  No function here changes errno, but for run as the region would, and

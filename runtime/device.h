@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "runtime/backend.h"
+#include "runtime/pool.h"
 
 struct device {
     const struct backend *backend;
@@ -14,6 +14,7 @@ struct device {
     atomic_bool opened, unusable, complained;
     struct device_limits limits;
     char why_unusable[200];
+    struct pool pool;
 };
 
 /* Return the device of TARGET, not yet opened, or null if TARGET has no back end. */

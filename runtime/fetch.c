@@ -25,23 +25,34 @@ struct parcels {
     long count, room;
 };
 
-/* Set PARCEL's bytes, which the caller frees even after a failure. */
+/* Start SPAN of RESIDENT on its way to TO, where it IS_HELD or not. */
+static bool send_home(struct residence *residence, const struct resident *resident,
+                      struct c2cuda_span span, char *to, bool is_held)
+{
+    struct plane plane = plane_of_run(to, resident_address(resident, span.begin), span_size(span));
+
+    plane.is_held = is_held;
+    residence->transfers++;
+    return residence_enter(residence) && transfer_down(residence->channel, &plane);
+}
+
+/* Give PARCEL its bytes, which the caller frees even after a failure, and send for them. */
 static bool download(struct residence *residence, struct parcel *parcel)
 {
     const struct c2cuda_span span = parcel->stretch.span;
-    const device_address from = resident_address(parcel->resident, span.begin);
 
     parcel->bytes = host_scratch(span_size(span));
-    if (!parcel->bytes)
-        return residence_out_of_memory(residence);
-    if (!residence_enter(residence) ||
-        !residence_check(
-            residence, "copy from the device",
-            residence->device->backend->download(parcel->bytes, from, (size_t)span_size(span))))
-        return false;
-    residence->counts.bytes_from_device += span_size(span);
-    residence->transfers++;
-    return true;
+    return parcel->bytes ? send_home(residence, parcel->resident, span, parcel->bytes, false)
+                         : channel_out_of_memory(residence->channel);
+}
+
+/* Return whether the downloads, which were all STARTED, have arrived. */
+static bool arrive(struct residence *residence, bool started)
+{
+    if (!residence->entered || (started && channel_wait(residence->channel)))
+        return started;
+    channel_abandon(residence->channel);
+    return false;
 }
 
 /* What the host had where PARCEL goes. */
@@ -68,12 +79,15 @@ static bool download_resident(struct residence *residence, const struct resident
                               struct parcels *parcels)
 {
     FOR_EACH_STRETCH (stretch, &residence->ledger, resident->span) {
-        if (!host_is_stale(stretch.standing))
+        if (stretch.standing == STANDING_STORED &&
+            !send_home(residence, resident, stretch.span, host_pointer(stretch.span.begin), true))
+            return false;
+        if (stretch.standing != STANDING_DOUBTFUL)
             continue;
         struct parcel *items =
             with_room(parcels->items, &parcels->room, parcels->count + 1, sizeof *items);
         if (!items)
-            return residence_out_of_memory(residence);
+            return channel_out_of_memory(residence->channel);
         parcels->items = items;
         items[parcels->count] = (struct parcel){resident, stretch, NULL};
         if (!download(residence, &items[parcels->count++]))
@@ -91,6 +105,9 @@ bool residence_settle(struct residence *residence)
         return true;
     for (long i = 0; done && i < residence->count; i++)
         done = download_resident(residence, &residence->residents[i], &parcels);
+    done = arrive(residence, done);
+    if (done)
+        transfer_commit(residence->channel);
     for (long i = 0; i < parcels.count; i++) {
         if (done)
             deliver(&parcels.items[i]);
@@ -118,10 +135,10 @@ static bool fetch(struct residence *residence, const struct resident *resident,
 
     if (!residence_can_remember(residence, 2 * span_size(span)))
         return residence_settle(residence);
-    const bool done = download(residence, &parcel) &&
+    const bool done = arrive(residence, download(residence, &parcel)) &&
                       (history_add_fetch(&residence->history, host_pointer(span.begin),
                                          span_size(span), old_bytes(&parcel), parcel.bytes) ||
-                       residence_out_of_memory(residence));
+                       channel_out_of_memory(residence->channel));
     if (done)
         deliver(&parcel);
     free(parcel.bytes);
@@ -179,7 +196,7 @@ static bool remember_store(struct residence *residence, struct c2cuda_span span)
     if (!residence_can_remember(residence, 2 * span_size(span)))
         return residence_settle(residence);
     return history_add_store(&residence->history, host_pointer(span.begin), span_size(span)) ||
-           residence_out_of_memory(residence);
+           channel_out_of_memory(residence->channel);
 }
 
 /* No call has used the present value of what is absent, so the history can do without it. */

@@ -5,18 +5,21 @@ noinst_LTLIBRARIES += runtime/libparts.la
 runtime_libparts_la_SOURCES = \
   runtime/abi.h \
   runtime/backend.h \
+  runtime/batch.c \
   runtime/cache.c runtime/cache.h \
   runtime/call.c runtime/call.h \
+  runtime/channel.c runtime/channel.h \
   runtime/commit.c \
   runtime/crew.c runtime/crew.h \
   runtime/contract.c runtime/contract.h \
-  runtime/cuda.c \
+  runtime/cuda.c runtime/cuda-structures.h \
   runtime/device.c runtime/device.h \
   runtime/fetch.c \
   runtime/grid.c runtime/grid.h \
   runtime/history.c runtime/history.h \
   runtime/host.c runtime/host.h \
   runtime/journal.c runtime/journal.h \
+  runtime/launch.c \
   runtime/ledger.c runtime/ledger.h \
   runtime/libgomp.h \
   runtime/lodge.c \
@@ -28,6 +31,7 @@ runtime_libparts_la_SOURCES = \
   runtime/pace.c runtime/pace.h \
   runtime/pipeline.c \
   runtime/policy.c runtime/policy.h \
+  runtime/pool.c runtime/pool.h \
   runtime/probe.c runtime/probe.h \
   runtime/process.c runtime/process.h \
   runtime/profile.c runtime/profile.h \
@@ -37,10 +41,13 @@ runtime_libparts_la_SOURCES = \
   runtime/runtime.c \
   runtime/settings.c runtime/settings.h \
   runtime/share.c \
+  runtime/slabs.c runtime/slabs.h \
   runtime/stay.c runtime/stay.h \
   runtime/team.c runtime/team.h \
   runtime/tiles.c runtime/tiles.h \
+  runtime/transfer.c \
   runtime/util.h \
+  runtime/window.c \
   runtime/workspace.c runtime/workspace.h
 runtime_libparts_la_CFLAGS = -std=gnu11 $(WARNING_FLAGS) -fopenmp -fvisibility=hidden
 runtime_libparts_la_LIBADD = -lgomp -lpthread -ldl -lm

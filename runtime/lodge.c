@@ -133,11 +133,11 @@ static bool for_each_lodger(struct offload *offload, lodging_step *step)
 {
     const struct c2cuda_call *call = offload->call;
 
-    for (int i = 0; i < call->array_count && !offload->failed; i++)
-        if (array_lodges(&call->arrays[i]))
-            offload->failed =
-                !step(offload->residence, &call->arrays[i], offload->mirrors[i].bases);
-    return !offload->failed;
+    for (int i = 0; i < call->array_count; i++)
+        if (array_lodges(&call->arrays[i]) &&
+            !step(offload->residence, &call->arrays[i], offload->mirrors[i].bases))
+            return false;
+    return true;
 }
 
 bool lodge_arrays(struct offload *offload)
@@ -153,11 +153,14 @@ bool lodge_arrays(struct offload *offload)
         struct mirror *mirror = &offload->mirrors[i];
 
         mirror->is_lodged = array_lodges(&call->arrays[i]);
-        if (mirror->is_lodged)
-            mirror->base =
-                resident_address(residence_find(offload->residence,
-                                                hull(mirror->bases, call->arrays[i].touched).begin),
-                                 mirror->bases.first);
+        if (!mirror->is_lodged)
+            continue;
+        const struct c2cuda_span span = hull(mirror->bases, call->arrays[i].touched);
+        if (!span_size(span))
+            continue;
+        const struct resident *resident = residence_find(offload->residence, span.begin);
+        mirror->base = resident_address(resident, mirror->bases.first);
+        mirror->home = resident->buffer.address;
     }
     return for_each_lodger(offload, supply_shadowed) && for_each_lodger(offload, supply_needed);
 }

@@ -99,8 +99,7 @@ struct c2cuda_span box_span(const struct c2cuda_box *box)
     return span;
 }
 
-/* Return BOX with each dimension that leaves no gaps folded into the run. */
-static struct c2cuda_box merge_runs(const struct c2cuda_box *box)
+struct c2cuda_box box_merge_runs(const struct c2cuda_box *box)
 {
     struct c2cuda_box merged = *box;
 
@@ -122,29 +121,57 @@ static struct c2cuda_box merge_runs(const struct c2cuda_box *box)
 
 bool box_is_contiguous(const struct c2cuda_box *box)
 {
-    return merge_runs(box).rank == 0;
+    return box_merge_runs(box).rank == 0;
 }
 
-void box_store(const struct c2cuda_box *box, char *base, const char *staged)
+double box_size(const struct c2cuda_box *box)
 {
-    long index[C2CUDA_MAX_BOX_RANK] = {0}, offset = 0;
-
     if (!span_size(box_span(box)))
-        return;
-    const struct c2cuda_box merged = merge_runs(box);
-    for (;;) {
-        int d = merged.rank - 1;
+        return 0;
+    const struct c2cuda_box merged = box_merge_runs(box);
+    double size = (double)merged.run;
+    for (int d = 0; d < merged.rank; d++)
+        size *= (double)merged.count[d];
+    return size;
+}
 
-        memcpy(base + merged.start + offset, staged + offset, (size_t)merged.run);
-        for (; d >= 0 && index[d] == merged.count[d] - 1; d--) {
-            offset -= index[d] * merged.stride[d];
-            index[d] = 0;
-        }
-        if (d < 0)
-            return;
-        index[d]++;
-        offset += merged.stride[d];
+bool box_ascends(const struct c2cuda_box *box)
+{
+    long size = box->run;
+
+    for (int d = box->rank - 1; d >= 0; d--) {
+        if (box->stride[d] < size)
+            return false;
+        size += (box->count[d] - 1) * box->stride[d];
     }
+    return true;
+}
+
+bool box_equal(const struct c2cuda_box *a, const struct c2cuda_box *b)
+{
+    const size_t size = (size_t)a->rank * sizeof(long);
+
+    return a->start == b->start && a->run == b->run && a->rank == b->rank &&
+           memcmp(a->count, b->count, size) == 0 && memcmp(a->stride, b->stride, size) == 0;
+}
+
+bool box_next_plane(const struct c2cuda_box *box, struct box_walk *walk)
+{
+    for (int d = box->rank - 2; d >= 0; d--) {
+        if (++walk->index[d] < box->count[d]) {
+            walk->offset += box->stride[d];
+            return true;
+        }
+        walk->offset -= (box->count[d] - 1) * box->stride[d];
+        walk->index[d] = 0;
+    }
+    return false;
+}
+
+void copy_rows(char *to, long to_pitch, const char *from, long from_pitch, long width, long rows)
+{
+    for (long row = 0; row < rows; row++)
+        memcpy(to + row * to_pitch, from + row * from_pitch, (size_t)width);
 }
 
 void mask_store(const char *mask, long count, long grain, char *to, const char *from)

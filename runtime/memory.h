@@ -36,8 +36,26 @@ struct c2cuda_span box_span(const struct c2cuda_box *box);
 /* Whether BOX, which is not empty, names every byte of its span. */
 bool box_is_contiguous(const struct c2cuda_box *box);
 
-/* Store the bytes of BOX at BASE.  STAGED holds those of its span. */
-void box_store(const struct c2cuda_box *box, char *base, const char *staged);
+/* Return BOX, which is not empty, with each dimension that leaves no gaps folded into the run. */
+struct c2cuda_box box_merge_runs(const struct c2cuda_box *box);
+
+/* How many bytes BOX names, if its runs do not overlap but for those that merge. */
+double box_size(const struct c2cuda_box *box);
+
+/* Whether each run of BOX lies after the one before. */
+bool box_ascends(const struct c2cuda_box *box);
+
+bool box_equal(const struct c2cuda_box *a, const struct c2cuda_box *b);
+
+/* A walk over all but the last dimension of a box.  OFFSET starts as the box's start. */
+struct box_walk {
+    long offset, index[C2CUDA_MAX_BOX_RANK];
+};
+
+/* Step WALK to the next plane of BOX, or return false. */
+bool box_next_plane(const struct c2cuda_box *box, struct box_walk *walk);
+
+void copy_rows(char *to, long to_pitch, const char *from, long from_pitch, long width, long rows);
 
 /* Copy to TO each of the COUNT grains of FROM whose byte in MASK is set. */
 void mask_store(const char *mask, long count, long grain, char *to, const char *from);

@@ -2,40 +2,21 @@
 /* mirror.c: laying an array out on a device, and filling it. */
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "runtime/call.h"
-#include "runtime/memory.h"
 #include "runtime/offload.h"
 #include "runtime/rows.h"
 #include "runtime/util.h"
 
-static bool list_rows(struct offload *offload, const struct c2cuda_array *array,
-                      struct mirror *mirror)
-{
-    mirror->rows = malloc((size_t)row_count(array) * sizeof *mirror->rows);
-    if (!mirror->rows)
-        return offload_out_of_memory(offload);
-    mirror->row_count = 0;
-    for (struct row_walk walk = {.array = array}; row_next(&walk);)
-        mirror->rows[mirror->row_count++] = (struct row){walk.number, walk.base};
-    return true;
-}
+enum {
+    SECTOR = 32, /* A device loads no less than this at once. */
+    LARGEST_SMALL = 2048,
+    LEAST_MAPPED = 64 << 10 /* Less is copied sooner than it is mapped. */
+};
 
-/* The first row keeps the low bits of its address, and the pitch keeps the rest aligned. */
-static bool allocate_rows(struct offload *offload, const struct c2cuda_array *array,
-                          struct mirror *mirror)
+long mask_size(const struct c2cuda_array *array)
 {
-    const long alignment = max_long(array->alignment, 1);
-    const device_address begin = (device_address)array->touched.begin;
-    const device_address padding = ((uintptr_t)mirror->rows[0].base + begin) % DEVICE_ALIGNMENT;
-
-    mirror->pitch = round_up(span_size(array->touched), alignment);
-    const long size = (long)padding + mirror_size(mirror, array->touched);
-    if (!offload_allocate(offload, size, &mirror->buffer))
-        return false;
-    mirror->base = mirror->buffer + padding - begin;
-    return true;
+    return array->flags & C2CUDA_ARRAY_MASKED ? divide_up(span_size(array->written), array->grain)
+                                              : 0;
 }
 
 static long table_bytes(const struct c2cuda_array *array)
@@ -48,132 +29,320 @@ long tables_size(const struct c2cuda_array *array)
     return has_table(array) ? table_bytes(array) * (array->flags & C2CUDA_ARRAY_MASKED ? 2 : 1) : 0;
 }
 
-bool mirror_allocate(struct offload *offload, const struct c2cuda_array *array,
-                     struct mirror *mirror)
+/* Long rows of a table start at whole sectors. */
+static long row_pitch(const struct window *window)
 {
-    if (!list_rows(offload, array, mirror))
-        return false;
-    const long masks_size = mirror->row_count * mask_size(array);
+    const long size = span_size(window->device_span);
 
-    return (!mirror->row_count || mirror->is_lodged || allocate_rows(offload, array, mirror)) &&
-           (!masks_size || offload_allocate_cleared(offload, masks_size, &mirror->mask)) &&
-           (!has_table(array) || offload_allocate(offload, tables_size(array), &mirror->tables));
+    return round_up(size, size >= SECTOR * SECTOR ? SECTOR : max_long(window->array.alignment, 1));
 }
 
-/* Zeroed host memory that stands for SIZE bytes at TO, and is aligned as they are. */
-struct staging {
-    char *allocation, *bytes;
-    device_address to;
-    long size;
-};
-
-static bool staging_start(struct offload *offload, device_address to, long size,
-                          struct staging *out)
+/* What WINDOW's base is aligned to on the device, but for the low bits that it has on the host. */
+static long boundary(const struct window *window)
 {
-    char *allocation = calloc(1, (size_t)size + DEVICE_ALIGNMENT);
+    return span_size(window->device_span) > LARGEST_SMALL ? DEVICE_ALIGNMENT : SECTOR;
+}
 
-    if (!allocation) {
-        offload_out_of_memory(offload);
-        return false;
-    }
-    char *bytes = allocation + (to - (uintptr_t)allocation) % DEVICE_ALIGNMENT;
-    *out = (struct staging){allocation, bytes, to, size};
+double window_room(const struct window *window)
+{
+    const struct c2cuda_array *array = &window->array;
+
+    if (!goes_to_device(array))
+        return 0;
+    return (double)row_count(array) * ((double)row_pitch(window) + (double)mask_size(array)) +
+           (double)(boundary(window) + tables_size(array));
+}
+
+double window_traffic(const struct window *window)
+{
+    const struct c2cuda_array *array = &window->array;
+    const double stored = mask_size(array) ? (double)(span_size(array->written) + mask_size(array))
+                          : span_size(array->written) ? box_size(&array->stored)
+                                                      : 0;
+
+    return (double)row_count(array) * (box_size(&window->loaded) + stored) +
+           (double)tables_size(array);
+}
+
+static bool list_rows(struct offload *offload, struct mirror *mirror)
+{
+    const struct c2cuda_array *array = &mirror->window.array;
+
+    mirror->rows = malloc((size_t)row_count(array) * sizeof *mirror->rows);
+    if (!mirror->rows)
+        return channel_out_of_memory(offload->channel);
+    for (struct row_walk walk = {.array = array}; row_next(&walk);)
+        mirror->rows[mirror->row_count++] = (struct row){walk.number, walk.base};
+    mirror->pitch = row_pitch(&mirror->window);
     return true;
 }
 
-/* Upload STAGING and free it. */
-static bool staging_finish(struct offload *offload, const struct staging *staging)
+/* The bytes of MIRROR's buffer before the first that is used. */
+static long padding(const struct mirror *mirror)
 {
-    bool done = offload_upload(offload, staging->to, staging->bytes, staging->size);
+    const uintptr_t low_bits = (uintptr_t)mirror->rows[0].base % KEPT_ALIGNMENT;
 
-    free(staging->allocation);
-    return done;
+    return (long)((low_bits + (uintptr_t)mirror->window.device_span.begin) %
+                  (uintptr_t)boundary(&mirror->window));
 }
 
-/* Copy what can be read of SPAN in row INDEX to STAGING, or to the device if that is null. */
-static bool send_row(struct offload *offload, const struct c2cuda_array *array,
-                     const struct mirror *mirror, long index, struct c2cuda_span span,
-                     const struct staging *staging)
+static long buffer_size(const struct mirror *mirror)
+{
+    return padding(mirror) + (mirror->row_count - 1) * mirror->pitch +
+           span_size(mirror->window.device_span);
+}
+
+/* Have the first byte that MIRROR uses at ADDRESS, in the allocation HOME. */
+static void place(struct mirror *mirror, device_address home, device_address address)
+{
+    mirror->home = home;
+    mirror->base = address - (device_address)mirror->window.device_span.begin;
+}
+
+static const char *first_byte(const struct mirror *mirror)
+{
+    return mirror->rows[0].base + mirror->window.array.touched.begin;
+}
+
+/* The driver refuses pages that are mapped already, and those are copied. */
+static bool try_mapping(const struct device *device, struct mirror *mirror)
+{
+    const struct c2cuda_array *array = &mirror->window.array;
+    const long size = span_size(array->touched);
+    device_address address = 0;
+
+    if (!device->limits.can_map || size < LEAST_MAPPED || span_size(array->written) ||
+        has_table(array) || box_size(&mirror->window.loaded) < (double)size / 2 ||
+        mirror->window.packed_pitch || (array->flags & C2CUDA_ARRAY_APART) ||
+        (needs_probes(array) && !memory_readable(first_byte(mirror), size)) ||
+        device->backend->map(first_byte(mirror), (size_t)size, &address) != 0)
+        return false;
+    place(mirror, address, address);
+    return mirror->is_mapped = true;
+}
+
+static bool allocate_rows(struct channel *channel, struct mirror *mirror)
+{
+    if (!mirror->row_count || mirror->is_lodged || mirror->is_grouped ||
+        try_mapping(channel->device, mirror))
+        return true;
+    if (!channel_allocate(channel, buffer_size(mirror), &mirror->buffer))
+        return false;
+    place(mirror, mirror->buffer.address, mirror->buffer.address + (device_address)padding(mirror));
+    return true;
+}
+
+static bool allocate(struct channel *channel, struct mirror *mirror)
+{
+    const struct c2cuda_array *array = &mirror->window.array;
+    const long masks_size = mirror->row_count * mask_size(array);
+
+    return allocate_rows(channel, mirror) &&
+           (!masks_size || channel_allocate(channel, masks_size, &mirror->mask)) &&
+           (!has_table(array) || channel_allocate(channel, tables_size(array), &mirror->tables));
+}
+
+/* Only what is moved, and is the same in every slab, gains by sharing a buffer. */
+static bool suits_group(const struct offload *offload, const struct mirror *mirror)
+{
+    const struct c2cuda_array *array = &mirror->window.array;
+
+    return mirror->row_count && !mirror->is_lodged && buffer_size(mirror) <= LARGEST_SMALL &&
+           (span_size(array->needed) || span_size(array->written)) &&
+           !(offload->slicing.depth && (array_is_cut(array, 0) || array_is_cut(array, 1)));
+}
+
+/* Lay the small arrays end to end, so that one copy takes them all. */
+static bool allocate_group(struct offload *offload)
+{
+    struct mirror *const end = offload->mirrors + offload->call->array_count;
+    long size = 0;
+
+    for (struct mirror *mirror = offload->mirrors; mirror < end; mirror++) {
+        mirror->is_grouped = suits_group(offload, mirror);
+        if (mirror->is_grouped) {
+            place(mirror, 0, (device_address)(size + padding(mirror)));
+            size += round_up(buffer_size(mirror), SECTOR);
+        }
+    }
+    if (size && !channel_allocate(offload->channel, size, &offload->group))
+        return false;
+    for (struct mirror *mirror = offload->mirrors; mirror < end; mirror++)
+        if (mirror->is_grouped) {
+            mirror->home = offload->group.address;
+            mirror->base += offload->group.address;
+        }
+    return true;
+}
+
+bool mirrors_allocate(struct offload *offload, bool is_first)
+{
+    const int count = offload->call->array_count;
+    bool is_new[count + 1];
+
+    for (int i = 0; i < count; i++) {
+        struct mirror *mirror = &offload->mirrors[i];
+
+        is_new[i] = !mirror->rows && goes_to_device(&mirror->window.array);
+        if (is_new[i] && !list_rows(offload, mirror))
+            return false;
+    }
+    if (is_first && !allocate_group(offload))
+        return false;
+    for (int i = 0; i < count; i++)
+        if (is_new[i] && !allocate(offload->channel, &offload->mirrors[i]))
+            return false;
+    return true;
+}
+
+void mirror_release(struct device *device, struct mirror *mirror)
+{
+    if (mirror->is_mapped)
+        device->backend->unmap(first_byte(mirror), mirror->home);
+    pool_give_buffer(device, &mirror->buffer);
+    pool_give_buffer(device, &mirror->mask);
+    pool_give_buffer(device, &mirror->tables);
+    free(mirror->rows);
+    *mirror = (struct mirror){0};
+}
+
+struct plane mirror_plane(const struct mirror *mirror, long index, struct c2cuda_span span)
+{
+    struct plane plane =
+        plane_of_run(mirror->rows[index].base + span.begin,
+                     row_address(mirror, index) + (device_address)span.begin, span_size(span));
+
+    plane.home = mirror->home;
+    return plane;
+}
+
+bool mirror_move_box(struct channel *channel, const struct mirror *mirror, long index,
+                     const struct c2cuda_box *box, plane_mover *move, bool is_held)
+{
+    const int last = box->rank - 1;
+    struct box_walk walk = {.offset = box->start};
+
+    do {
+        struct plane plane =
+            mirror_plane(mirror, index, (struct c2cuda_span){walk.offset, walk.offset + box->run});
+
+        plane.is_held = is_held;
+        if (last >= 0) {
+            plane.rows = box->count[last];
+            plane.host_pitch = plane.device_pitch = box->stride[last];
+        }
+        if (mirror->window.packed_pitch) {
+            plane.device = mirror->base + (device_address)mirror->window.device_span.begin;
+            plane.device_pitch = mirror->window.packed_pitch;
+        }
+        if (!move(channel, &plane))
+            return false;
+    } while (box_next_plane(box, &walk));
+    return true;
+}
+
+static bool send_readable(struct channel *channel, const struct mirror *mirror, long index)
 {
     const char *base = mirror->rows[index].base;
+    struct c2cuda_span span = box_span(&mirror->window.loaded);
+    const bool is_whole = memory_readable(base + span.begin, span_size(span));
 
     while (span_size(span)) {
-        const struct c2cuda_span part =
-            needs_probes(array) ? first_readable_part(base, span) : span;
-        const device_address to = row_address(mirror, index) + (device_address)part.begin;
+        const struct c2cuda_span part = is_whole ? span : first_readable_part(base, span);
+        struct plane plane = mirror_plane(mirror, index, part);
 
-        if (!span_size(part))
-            break;
-        if (staging)
-            memcpy(staging->bytes + (to - staging->to), base + part.begin, (size_t)span_size(part));
-        else if (!offload_upload(offload, to, base + part.begin, span_size(part)))
+        plane.home = is_whole ? plane.home : 0;
+        if (!transfer_up(channel, &plane))
             return false;
         span.begin = part.end;
     }
     return true;
 }
 
-static bool upload_needed(struct offload *offload, const struct c2cuda_array *array,
-                          const struct mirror *mirror)
+static bool send_rows(struct channel *channel, const struct mirror *mirror)
 {
-    const struct c2cuda_span needed = span_common(array->needed, array->touched);
-    struct staging staging;
+    const struct window *window = &mirror->window;
 
-    if (!mirror->buffer || !span_size(needed))
+    if (mirror->is_lodged || mirror->is_mapped || !window->loaded.run)
         return true;
-    if (mirror->row_count == 1)
-        return send_row(offload, array, mirror, 0, needed, NULL);
-    if (!staging_start(offload, mirror->base + (device_address)needed.begin,
-                       mirror_size(mirror, needed), &staging))
-        return false;
     for (long i = 0; i < mirror->row_count; i++)
-        send_row(offload, array, mirror, i, needed, &staging);
-    return staging_finish(offload, &staging);
+        if (!(needs_probes(&window->array)
+                  ? send_readable(channel, mirror, i)
+                  : mirror_move_box(channel, mirror, i, &window->loaded, transfer_up, false)))
+            return false;
+    return true;
 }
 
 /* The address that stands for the base of row INDEX in the mask, or 0 if there is none. */
-static device_address mask_address(const struct c2cuda_array *array, const struct mirror *mirror,
-                                   long index)
+static device_address mask_address(const struct mirror *mirror, long index)
 {
-    if (!mirror->mask)
+    const struct c2cuda_array *array = &mirror->window.array;
+
+    if (!mirror->mask.size)
         return 0;
-    return mirror->mask + (device_address)(index * mask_size(array)) -
+    return mirror->mask.address + (device_address)(index * mask_size(array)) -
            (device_address)(array->written.begin / array->grain);
 }
 
-static bool upload_tables(struct offload *offload, const struct c2cuda_array *array,
-                          const struct mirror *mirror)
+static bool send_tables(struct channel *channel, const struct mirror *mirror)
 {
-    struct staging staging;
+    const struct c2cuda_array *array = &mirror->window.array;
+    device_address *entries = calloc(1, (size_t)tables_size(array));
 
-    if (!staging_start(offload, mirror->tables, tables_size(array), &staging))
-        return false;
-    device_address *entries = (device_address *)staging.bytes;
+    if (!entries)
+        return channel_out_of_memory(channel);
     for (long i = 0; i < mirror->row_count; i++) {
         const long number = mirror->rows[i].number;
 
         entries[number] = row_address(mirror, i);
-        if (mirror->mask)
-            entries[row_count(array) + number] = mask_address(array, mirror, i);
+        if (mirror->mask.size)
+            entries[row_count(array) + number] = mask_address(mirror, i);
     }
-    return staging_finish(offload, &staging);
+    const struct plane plane = plane_of_run(entries, mirror->tables.address, tables_size(array));
+    const bool done = transfer_up(channel, &plane);
+    free(entries);
+    return done;
 }
 
-bool mirror_upload(struct offload *offload, const struct c2cuda_array *array,
-                   const struct mirror *mirror)
+static bool send_group(struct offload *offload)
 {
-    return upload_needed(offload, array, mirror) &&
-           (!mirror->tables || upload_tables(offload, array, mirror));
+    offload->is_group_sent = true;
+    for (int i = 0; i < offload->call->array_count; i++)
+        if (offload->mirrors[i].is_grouped && !send_rows(offload->channel, &offload->mirrors[i]))
+            return false;
+    return true;
 }
 
-device_address mirror_argument(const struct c2cuda_array *array, const struct mirror *mirror,
-                               enum c2cuda_argument_kind kind)
+bool mirror_send(struct offload *offload, struct mirror *mirror)
 {
-    if (!mirror->tables)
-        return kind == C2CUDA_ARGUMENT_ARRAY ? mirror->base : mask_address(array, mirror, 0);
-    const device_address table =
-        mirror->tables - (device_address)array->rows.first * sizeof(device_address);
-    if (kind == C2CUDA_ARGUMENT_ARRAY)
+    struct channel *channel = offload->channel;
+
+    if (mirror->is_sent)
+        return true;
+    mirror->is_sent = true;
+    return (mirror->is_grouped ? offload->is_group_sent || send_group(offload)
+                               : send_rows(channel, mirror)) &&
+           (!mirror->tables.size || send_tables(channel, mirror)) &&
+           (!mirror->mask.size ||
+            channel_fill(channel, mirror->mask.address, 0, 1,
+                         mirror->row_count * mask_size(&mirror->window.array)));
+}
+
+struct kernel_argument mirror_argument(const struct mirror *mirror, enum c2cuda_argument_kind kind)
+{
+    const struct c2cuda_array *array = &mirror->window.array;
+    const bool is_mask = kind == C2CUDA_ARGUMENT_MASK;
+    const device_address home = is_mask ? mirror->mask.address : mirror->home;
+    struct kernel_argument table = {.is_table = true};
+
+    if (!has_table(array))
+        return (struct kernel_argument){.address = is_mask ? mask_address(mirror, 0) : mirror->base,
+                                        .home = home};
+    if (!mirror->tables.size || (is_mask && !mask_size(array)))
         return table;
-    return mask_size(array) ? table + (device_address)table_bytes(array) : 0;
+    table.home = mirror->tables.address;
+    table.rows_home = home;
+    table.address = table.home - (device_address)array->rows.first * sizeof(device_address) +
+                    (device_address)(is_mask ? table_bytes(array) : 0);
+    return table;
 }

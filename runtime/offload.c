@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: MIT-0 */
 #include "runtime/offload.h"
 
-#include <errno.h>
-#include <stdalign.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "runtime/call.h"
 #include "runtime/journal.h"
-#include "runtime/memory.h"
+#include "runtime/policy.h"
 #include "runtime/profile.h"
 #include "runtime/residence.h"
 #include "runtime/rows.h"
+#include "runtime/settings.h"
 #include "runtime/util.h"
 
 enum {
+    LEAST_SPLIT_BYTES = 64 << 10, /* Less is not worth the marks between queues. */
     FIRST_OUTPUT_BYTES = 16 << 20,
     MOST_OUTPUT_BYTES = 256 << 20
 };
@@ -23,12 +23,6 @@ bool goes_to_device(const struct c2cuda_array *array)
 {
     return !(array->flags & C2CUDA_ARRAY_ENTRY_ONLY) && array->touched.begin < array->touched.end &&
            !table_too_long(array) && row_count(array);
-}
-
-long mask_size(const struct c2cuda_array *array)
-{
-    return array->flags & C2CUDA_ARRAY_MASKED ? divide_up(span_size(array->written), array->grain)
-                                              : 0;
 }
 
 static double rough_size(struct c2cuda_span span)
@@ -58,21 +52,6 @@ double offload_bytes(const struct c2cuda_call *call)
         if (goes_to_device(&call->arrays[i]))
             bytes += array_bytes(&call->arrays[i]);
     return bytes;
-}
-
-bool offload_check(struct offload *offload, const char *action, device_status status)
-{
-    if (status && !offload->failed)
-        device_report(offload->device, offload->call->region, action, status);
-    offload->failed |= status != 0;
-    return !status;
-}
-
-bool offload_out_of_memory(struct offload *offload)
-{
-    device_report_no_memory(offload->call->region);
-    offload->failed = true;
-    return false;
 }
 
 static bool rows_are_aligned(const struct c2cuda_array *array)
@@ -105,162 +84,138 @@ static bool arrays_suit_device(const struct c2cuda_call *call)
     return true;
 }
 
-/* Return the kernel, or null on failure. */
-static const struct kernel *find_kernel(struct offload *offload, int index)
-{
-    struct c2cuda_region *region = offload->call->region;
-    struct region_state *state = region_state(region);
-    struct kernel *known = state ? state->kernels[index] : NULL;
-
-    if (known)
-        return known;
-    struct kernel *kernel = state ? malloc(sizeof *kernel) : NULL;
-    if (!kernel) {
-        offload_out_of_memory(offload);
-        return NULL;
-    }
-    if (offload_check(offload, "load the code",
-                      offload->backend->find_kernel(region, index, kernel)) &&
-        atomic_compare_exchange_strong(&state->kernels[index], &known, kernel))
-        return kernel;
-    free(kernel);
-    return known;
-}
-
-bool offload_allocate(struct offload *offload, long size, device_address *out)
-{
-    device_address address = 0;
-
-    if (offload->residence) {
-        offload->failed |= !residence_lend(offload->residence, size, out);
-        return !offload->failed;
-    }
-    if (!offload_check(offload, "allocate memory",
-                       offload->backend->allocate((size_t)size, &address)))
-        return false;
-    *out = address;
-    return true;
-}
-
-bool offload_allocate_cleared(struct offload *offload, long size, device_address *out)
-{
-    return offload_allocate(offload, size, out) &&
-           offload_check(offload, "clear memory", offload->backend->clear(*out, (size_t)size));
-}
-
-bool offload_upload(struct offload *offload, device_address to, const void *from, long size)
-{
-    struct call_state *state = offload->call->state;
-
-    if (!offload_check(offload, "copy to the device",
-                       offload->backend->upload(to, from, (size_t)size)))
-        return false;
-    state->counts.bytes_to_device += size;
-    return true;
-}
-
 static bool prepare_output(struct offload *offload)
 {
     const long size = record_size(&offload->call->region->output);
-    const alignas(DEVICE_ALIGNMENT) struct output_header header = {0, offload->output_room};
+    const struct output_header header = {0, offload->output_room};
 
-    return !size ||
-           (offload_allocate(offload, (long)sizeof header + header.room * size, &offload->output) &&
-            offload_upload(offload, offload->output, &header, sizeof header));
+    if (!size)
+        return true;
+    if (!channel_allocate(offload->channel, (long)sizeof header + header.room * size,
+                          &offload->output))
+        return false;
+    const struct plane plane = plane_of_run(&header, offload->output.address, sizeof header);
+    return transfer_up(offload->channel, &plane);
 }
 
-/* Whatever is likely to fail comes before the copies. */
-static bool prepare(struct offload *offload)
+static bool prepare_errors(struct offload *offload)
+{
+    return !(offload->call->region->flags & C2CUDA_REGION_RAISES_ERRORS) ||
+           (channel_allocate(offload->channel, sizeof(unsigned), &offload->errors) &&
+            channel_fill(offload->channel, offload->errors.address, 0, sizeof(unsigned), 1));
+}
+
+/* The mirrors of slab NUMBER.  There is a set for each slab on the device, and one for the next. */
+static struct mirror *mirrors_of(const struct offload *offload, long number)
+{
+    return offload->all_mirrors +
+           number % (offload->slicing.depth + 1) * offload->call->array_count;
+}
+
+static void release_slab(struct offload *offload, long number)
+{
+    struct mirror *mirrors = mirrors_of(offload, number);
+
+    for (int i = 0; i < offload->call->array_count; i++)
+        mirror_release(offload->channel->device, &mirrors[i]);
+}
+
+/* Make the mirrors of slab NUMBER current.  It takes over those of the last that it can use. */
+static void find_windows(struct offload *offload, long number)
 {
     const struct c2cuda_call *call = offload->call;
+    struct mirror *last = offload->mirrors;
 
-    for (int i = 0; i < call->region->kernel_count; i++)
-        if (!find_kernel(offload, i))
-            return false;
-    if (offload->residence && !lodge_arrays(offload))
-        return false;
-    for (int i = 0; i < call->array_count; i++)
-        if (goes_to_device(&call->arrays[i]) &&
-            !mirror_allocate(offload, &call->arrays[i], &offload->mirrors[i]))
-            return false;
-    if ((call->region->flags & C2CUDA_REGION_RAISES_ERRORS) &&
-        !offload_allocate_cleared(offload, sizeof(unsigned), &offload->errors))
-        return false;
-    if (!prepare_output(offload))
-        return false;
-    for (int i = 0; i < call->array_count; i++)
-        if (goes_to_device(&call->arrays[i]) &&
-            !mirror_upload(offload, &call->arrays[i], &offload->mirrors[i]))
-            return false;
-    return !offload->residence || lodge_stores(offload);
+    offload->mirrors = mirrors_of(offload, number);
+    for (int i = 0; i < call->array_count; i++) {
+        const struct c2cuda_array *array = &call->arrays[i];
+        struct mirror *mirror = &offload->mirrors[i];
+
+        window_find(array, offload->slicing.depth ? call->slab : NULL, &mirror->window);
+        window_set_pitch(&mirror->window);
+        if (last && window_repeats(&mirror->window, &last[i].window)) {
+            *mirror = last[i];
+            last[i] = (struct mirror){0};
+        }
+    }
 }
 
-static void release(const struct offload *offload, device_address address)
+static bool retire_slab(struct offload *offload, long number)
 {
-    if (address && !offload->residence)
-        offload->backend->release(address);
+    if (!channel_reach_milestone(offload->channel, (int)(number % offload->slicing.depth)))
+        return false;
+    release_slab(offload, number);
+    return true;
+}
+
+static bool run_slab(struct offload *offload, long number)
+{
+    const int depth = offload->slicing.depth;
+
+    find_windows(offload, number);
+    if ((depth && number >= depth && !retire_slab(offload, number - depth)) ||
+        (offload->residence && !lodge_arrays(offload)) || !mirrors_allocate(offload, !number) ||
+        (offload->residence && !lodge_stores(offload)))
+        return false;
+    offload->call->region->on_device(offload->call);
+    return !offload->channel->failed && collect_slab(offload) &&
+           (!depth || channel_set_milestone(offload->channel, (int)(number % depth)));
+}
+
+static bool run_slabs(struct offload *offload)
+{
+    const bool is_split = !offload->residence && offload_bytes(offload->call) >= LEAST_SPLIT_BYTES;
+    long number = 0;
+
+    if (!channel_start(offload->channel, is_split) || !launches_prepare(offload) ||
+        !prepare_output(offload) || !prepare_errors(offload))
+        return false;
+    slab_first(offload->call, &offload->slicing);
+    do
+        if (!run_slab(offload, number++))
+            return false;
+    while (slab_next(offload->call, &offload->slicing));
+    return commit_results(offload);
 }
 
 static void release_all(struct offload *offload)
 {
-    if (offload->failed)
-        offload->backend->wait(); /* Earlier kernels may still be using the buffers. */
-    for (int i = 0; i < offload->call->array_count; i++) {
-        release(offload, offload->mirrors[i].buffer);
-        release(offload, offload->mirrors[i].mask);
-        release(offload, offload->mirrors[i].tables);
-        free(offload->mirrors[i].rows);
-        free(offload->mirrors[i].staged);
-        free(offload->mirrors[i].marks);
+    struct device *device = offload->channel->device;
+
+    for (int number = 0; number <= offload->slicing.depth; number++)
+        release_slab(offload, number);
+    pool_give_buffer(device, &offload->group);
+    pool_give_buffer(device, &offload->errors);
+    pool_give_buffer(device, &offload->output);
+    while (offload->marks) {
+        struct marks *first = offload->marks;
+
+        offload->marks = first->next;
+        free(first);
     }
-    release(offload, offload->errors);
-    release(offload, offload->output);
-    if (offload->residence)
-        residence_end_call(offload->residence);
+    free(offload->all_mirrors);
 }
 
-static bool run_entered(struct offload *offload)
+/* Run the call of OFFLOAD, which has only what the caller chooses, on a device that is entered. */
+static bool attempt(struct offload *offload)
 {
-    struct c2cuda_call *call = offload->call;
-    struct call_state *state = call->state;
+    struct call_state *state = offload->call->state;
+    const size_t count = (size_t)(offload->slicing.depth + 1) * (size_t)offload->call->array_count;
 
+    offload->all_mirrors = calloc(count + 1, sizeof *offload->all_mirrors);
+    if (!offload->all_mirrors)
+        return channel_out_of_memory(offload->channel);
     state->offload = offload;
-    if (prepare(offload))
-        call->region->on_device(call);
+    const bool done = run_slabs(offload);
     state->offload = NULL;
-    bool done = !offload->failed && commit_results(offload);
     if (done) {
         state->counts.parallel_launches += offload->parallel_launches;
     } else {
+        channel_abandon(offload->channel);
         state->error.present = false;
         journal_clear(state->journal);
     }
     release_all(offload);
-    return done;
-}
-
-/* Run CALL with room for *RECORDS of output, and set that to how many it had, if that is known. */
-static bool attempt(struct c2cuda_call *call, struct device *device, struct residence *residence,
-                    long *records)
-{
-    struct offload *offload =
-        calloc(1, sizeof *offload + (size_t)call->array_count * sizeof *offload->mirrors);
-    if (!offload) {
-        device_report_no_memory(call->region);
-        return false;
-    }
-    offload->call = call;
-    offload->device = device;
-    offload->backend = device->backend;
-    offload->residence = residence;
-    offload->output_room = *records;
-    bool done = offload_check(offload, "enter its context", device->backend->enter());
-    if (done) {
-        done = run_entered(offload);
-        device->backend->leave();
-    }
-    *records = offload->output_wanted;
-    free(offload);
     return done;
 }
 
@@ -273,96 +228,112 @@ static long first_output_room(const struct c2cuda_call *call)
     return call->records >= 0 && call->records < (double)most ? (long)call->records + least : most;
 }
 
+/* Slabs that are forced by memory may be too small, or move too much, to beat the CPU. */
+static bool slabs_pay(const struct c2cuda_call *call, const struct device *device,
+                      const struct slicing *slicing)
+{
+    const struct slicing_cost cost = slicing_cost(call, slicing);
+    const struct demand demand = {.work = call->work,
+                                  .launches =
+                                      cost.slabs * (call->launches + POLICY_LAUNCHES_FOR_CALL),
+                                  .bytes = cost.traffic,
+                                  .has_cpu_code = call->region->on_cpu != NULL};
+    const struct hardware hardware = {settings.processors, device->limits.multiprocessors};
+
+    return ((const struct call_state *)call->state)->named ||
+           policy_target(&demand, &hardware) == C2CUDA_TARGET_CUDA;
+}
+
+/* The device was short of memory for OFFLOAD.  Choose smaller slabs, or report that. */
+static bool shrink(struct offload *offload)
+{
+    const struct c2cuda_call *call = offload->call;
+    struct channel *channel = offload->channel;
+    struct device *device = channel->device;
+    const double memory = fmin(0.875 * (double)pool_available(device),
+                               0.75 * slicing_cost(call, &offload->slicing).room);
+    const device_status status = channel->shortage;
+
+    channel->failed = false;
+    channel->shortage = 0;
+    channel->is_frugal = true;
+    return (slicing_choose(call, &device->limits, memory, &offload->slicing) &&
+            slabs_pay(call, device, &offload->slicing)) ||
+           channel_check(channel, "allocate memory", status);
+}
+
+/* OFFLOAD has failed.  Change what it was short of, if that is why. */
+static bool amend(struct offload *offload)
+{
+    struct c2cuda_region *region = offload->call->region;
+
+    if (offload->channel->shortage)
+        return shrink(offload);
+    if (offload->channel->failed || offload->output_wanted <= offload->output_room)
+        return false;
+    offload->output_room = offload->output_wanted;
+    if (offload->output_room <= MOST_OUTPUT_BYTES / record_size(&region->output))
+        return true;
+    profile_reason(region, "the call has too much output for a device");
+    return false;
+}
+
+/* Asking how much memory is free is slow, so the first attempt counts on all of it. */
+static bool run_entered(struct c2cuda_call *call, struct channel *channel)
+{
+    const struct device_limits *limits = &channel->device->limits;
+    struct offload offload = {.output_room = first_output_room(call)};
+
+    if (slicing_choose(call, limits, 0.875 * (double)limits->memory, &offload.slicing) &&
+        offload.slicing.is_tight && !slabs_pay(call, channel->device, &offload.slicing)) {
+        profile_reason(call->region, "this device would be slower than the CPU");
+        return false;
+    }
+    channel->is_frugal = offload.slicing.is_tight;
+    do {
+        offload = (struct offload){.call = call,
+                                   .channel = channel,
+                                   .slicing = offload.slicing,
+                                   .output_room = offload.output_room};
+        if (attempt(&offload))
+            return true;
+    } while (amend(&offload));
+    return false;
+}
+
 bool offload_run(struct c2cuda_call *call, struct device *device)
 {
-    const long room = first_output_room(call);
-    long records = room;
+    struct call_state *state = call->state;
 
     if (!arrays_suit_device(call))
         return false;
-    if (attempt(call, device, NULL, &records))
-        return true;
-    if (records <= room)
+    struct channel *channel = channel_take(device, &state->counts);
+    if (!channel) {
+        device_report_no_memory(call->region);
         return false;
-    if (records <= MOST_OUTPUT_BYTES / record_size(&call->region->output))
-        return attempt(call, device, NULL, &records);
-    profile_reason(call->region, "the call has too much output for a device");
-    return false;
+    }
+    channel->region = call->region;
+    bool done = channel_check(channel, "enter its context", device->backend->enter());
+    if (done) {
+        done = run_entered(call, channel);
+        device->backend->leave();
+    }
+    channel_give(channel);
+    return done;
 }
 
 enum offload_outcome offload_run_lodged(struct c2cuda_call *call, struct residence *residence)
 {
-    const long room = first_output_room(call);
-    long records = room;
+    struct offload offload = {.call = call,
+                              .channel = residence->channel,
+                              .residence = residence,
+                              .output_room = first_output_room(call)};
+    const bool done = arrays_suit_device(call) && residence_enter(residence) && attempt(&offload);
 
-    if (arrays_suit_device(call) && attempt(call, residence->device, residence, &records))
+    residence_end_call(residence);
+    if (done)
         return OFFLOAD_DONE;
-    return records > room ? OFFLOAD_LACKS_ROOM : OFFLOAD_FAILED;
-}
-
-/* Blocks shrink along z and y first, since neighbours in x share memory transactions. */
-static struct launch_shape fit_shape(const struct c2cuda_launch *launch,
-                                     const struct device_limits *limits, long max_threads)
-{
-    struct launch_shape shape;
-
-    for (int d = 0; d < 3; d++) {
-        const long most =
-            launch->tile[d] ? launch->block[d] : min_long(limits->block[d], max_threads);
-        const long block = max_long(min_long(launch->block[d], most), 1);
-        const long points = launch->tile[d] ? launch->tile[d] : block;
-
-        max_threads /= block;
-        shape.block[d] = (unsigned)block;
-        shape.grid[d] = (unsigned)min_long(divide_up(launch->extent[d], points), limits->grid[d]);
-    }
-    return shape;
-}
-
-static device_address argument_address(const struct offload *offload,
-                                       const struct c2cuda_argument *argument)
-{
-    if (argument->kind == C2CUDA_ARGUMENT_ERRORS)
-        return offload->errors;
-    if (argument->kind == C2CUDA_ARGUMENT_OUTPUT)
-        return offload->output;
-    return mirror_argument(&offload->call->arrays[argument->array],
-                           &offload->mirrors[argument->array], argument->kind);
-}
-
-static void start_kernel(struct offload *offload, const struct c2cuda_launch *launch,
-                         const struct kernel *kernel)
-{
-    const struct launch_shape shape =
-        fit_shape(launch, &offload->device->limits, kernel->max_threads);
-    device_address addresses[launch->argument_count + 1];
-    void *values[launch->argument_count + 1];
-
-    for (int i = 0; i < launch->argument_count; i++) {
-        const struct c2cuda_argument *argument = &launch->arguments[i];
-
-        if (argument->kind == C2CUDA_ARGUMENT_VALUE) {
-            values[i] = (void *)argument->value;
-        } else {
-            addresses[i] = argument_address(offload, argument);
-            values[i] = &addresses[i];
-        }
-    }
-    offload_check(offload, "launch a kernel", offload->backend->launch(kernel, &shape, values));
-}
-
-int offload_launch(struct c2cuda_call *call, const struct c2cuda_launch *launch)
-{
-    struct offload *offload = ((struct call_state *)call->state)->offload;
-    const long *extent = launch->extent;
-
-    if (offload->failed || extent[0] < 1 || extent[1] < 1 || extent[2] < 1)
-        return !offload->failed;
-    int saved_errno = errno;
-    const struct kernel *kernel = find_kernel(offload, launch->kernel);
-    if (kernel)
-        start_kernel(offload, launch, kernel);
-    offload->parallel_launches += extent[0] > 1 || extent[1] > 1 || extent[2] > 1;
-    errno = saved_errno;
-    return !offload->failed;
+    return offload.channel->shortage || offload.output_wanted > offload.output_room
+               ? OFFLOAD_LACKS_ROOM
+               : OFFLOAD_FAILED;
 }

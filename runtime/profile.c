@@ -86,6 +86,8 @@ void profile_traffic(struct c2cuda_region *region, const struct call_counts *cou
     record->counts.parallel_launches += counts->parallel_launches;
     record->counts.bytes_to_device += counts->bytes_to_device;
     record->counts.bytes_from_device += counts->bytes_from_device;
+    record->counts.kernel_nanoseconds += counts->kernel_nanoseconds;
+    record->counts.transfer_nanoseconds += counts->transfer_nanoseconds;
     process_unlock();
 }
 

@@ -41,6 +41,11 @@ static void print_string(FILE *out, const char *string)
     fputc('"', out);
 }
 
+static void print_seconds(FILE *out, const char *name, long nanoseconds)
+{
+    fprintf(out, " \"%s\": %ld.%09ld,", name, nanoseconds / 1000000000, nanoseconds % 1000000000);
+}
+
 static void print_json_record(FILE *out, const struct record *record)
 {
     fputs("\n  {\"file\": ", out);
@@ -51,9 +56,12 @@ static void print_json_record(FILE *out, const struct record *record)
     for (enum c2cuda_target target = C2CUDA_TARGET_CUDA; target <= C2CUDA_TARGET_SERIAL; target++)
         fprintf(out, "\"%s\": %ld%s", target_name(target), record->calls[target],
                 target == C2CUDA_TARGET_SERIAL ? "},\n" : ", ");
-    fprintf(out, "   \"parallel_launches\": %ld, \"seconds\": %ld.%09ld,\n",
-            record->counts.parallel_launches, record->nanoseconds / 1000000000,
-            record->nanoseconds % 1000000000);
+    fprintf(out, "   \"parallel_launches\": %ld,", record->counts.parallel_launches);
+    print_seconds(out, "seconds", record->nanoseconds);
+    fputs("\n  ", out);
+    print_seconds(out, "kernel_seconds", record->counts.kernel_nanoseconds);
+    print_seconds(out, "transfer_seconds", record->counts.transfer_nanoseconds);
+    fputc('\n', out);
     fprintf(out, "   \"bytes_to_device\": %ld, \"bytes_from_device\": %ld,\n   \"reasons\": [",
             record->counts.bytes_to_device, record->counts.bytes_from_device);
     for (const struct reason *reason = record->reasons; reason; reason = reason->next) {

@@ -11,19 +11,17 @@
 
 enum {
     EXACT_GROWTHS = 2, /* After these a resident grows by halves, as for a moving window. */
-    LARGEST_GRAIN = 8,
-    LARGEST_KEPT_LOAN = 1 << 20,
-    LOAN_PATIENCE = 32 /* In calls. */
+    LARGEST_GRAIN = 8
 };
 
 static long padding(struct c2cuda_span span)
 {
-    return (long)((unsigned long)span.begin % DEVICE_ALIGNMENT);
+    return (long)((unsigned long)span.begin % KEPT_ALIGNMENT);
 }
 
 device_address resident_address(const struct resident *resident, long address)
 {
-    return resident->buffer +
+    return resident->buffer.address +
            (device_address)(padding(resident->span) + address - resident->span.begin);
 }
 
@@ -31,7 +29,7 @@ char *resident_shadow(const struct resident *resident, long address)
 {
     const long begin = resident->span.begin;
 
-    return resident->shadow + ((uintptr_t)begin - (uintptr_t)resident->shadow) % DEVICE_ALIGNMENT +
+    return resident->shadow + ((uintptr_t)begin - (uintptr_t)resident->shadow) % KEPT_ALIGNMENT +
            (address - begin);
 }
 
@@ -50,47 +48,22 @@ struct resident *residence_find(const struct residence *residence, long address)
     return residence->residents + low;
 }
 
-bool residence_check(struct residence *residence, const char *action, device_status status)
-{
-    if (status && !residence->failed)
-        device_report(residence->device, residence->region, action, status);
-    residence->failed |= status != 0;
-    return !status;
-}
-
-bool residence_out_of_memory(struct residence *residence)
-{
-    device_report_no_memory(residence->region);
-    residence->failed = true;
-    return false;
-}
-
 bool residence_set(struct residence *residence, struct c2cuda_span span, enum standing standing)
 {
-    return ledger_set(&residence->ledger, span, standing) || residence_out_of_memory(residence);
-}
-
-static bool allocate(struct residence *residence, long size, device_address *out)
-{
-    device_address address = 0;
-
-    if (!residence_check(residence, "allocate memory",
-                         residence->device->backend->allocate((size_t)size, &address)))
-        return false;
-    *out = address;
-    return true;
+    return ledger_set(&residence->ledger, span, standing) ||
+           channel_out_of_memory(residence->channel);
 }
 
 static bool give_shadow(struct residence *residence, struct resident *resident)
 {
     if (!resident->shadow)
-        resident->shadow = host_allocate(span_size(resident->span) + DEVICE_ALIGNMENT);
-    return resident->shadow || residence_out_of_memory(residence);
+        resident->shadow = host_allocate(span_size(resident->span) + KEPT_ALIGNMENT);
+    return resident->shadow || channel_out_of_memory(residence->channel);
 }
 
-static void release_resident(const struct residence *residence, const struct resident *resident)
+static void release_resident(const struct residence *residence, struct resident *resident)
 {
-    residence->device->backend->release(resident->buffer);
+    pool_give_buffer(residence->channel->device, &resident->buffer);
     free(resident->shadow);
 }
 
@@ -106,10 +79,8 @@ static bool move_in(struct residence *residence, struct resident *to, const stru
         if (once_fetched(stretch.standing) == STANDING_SHADOWED)
             memcpy(resident_shadow(to, stretch.span.begin),
                    resident_shadow(from, stretch.span.begin), (size_t)span_size(stretch.span));
-    return residence_check(residence, "copy on the device",
-                           residence->device->backend->copy(resident_address(to, span.begin),
-                                                            resident_address(from, span.begin),
-                                                            (size_t)span_size(span)));
+    return channel_copy(residence->channel, resident_address(to, span.begin),
+                        resident_address(from, span.begin), span_size(span));
 }
 
 /* Return a resident, with no memory yet, for SPAN and for FIRST up to END, which meet it. */
@@ -138,16 +109,20 @@ static struct resident plan_resident(const struct residence *residence, struct c
 static bool replace(struct residence *residence, struct c2cuda_span span, struct resident *first,
                     struct resident *end)
 {
+    struct channel *channel = residence->channel;
     struct resident made = plan_resident(residence, span, first, end);
 
-    if (!allocate(residence, padding(made.span) + span_size(made.span), &made.buffer))
+    if (!channel_allocate(channel, padding(made.span) + span_size(made.span), &made.buffer))
         return false;
-    for (const struct resident *old = first; old < end; old++)
-        if (!move_in(residence, &made, old)) {
-            release_resident(residence, &made);
-            return false;
-        }
-    for (const struct resident *old = first; old < end; old++) {
+    bool is_moved = true;
+    for (const struct resident *old = first; is_moved && old < end; old++)
+        is_moved = move_in(residence, &made, old);
+    if (!is_moved || (first < end && !channel_wait(channel))) {
+        channel_abandon(channel);
+        release_resident(residence, &made);
+        return false;
+    }
+    for (struct resident *old = first; old < end; old++) {
         residence->size -= span_size(old->span);
         release_resident(residence, old);
     }
@@ -165,7 +140,7 @@ bool residence_cover(struct residence *residence, struct c2cuda_span span)
     struct resident *all =
         with_room(residence->residents, &residence->room, residence->count + 1, sizeof *all);
     if (!all)
-        return residence_out_of_memory(residence);
+        return channel_out_of_memory(residence->channel);
     residence->residents = all;
 
     struct resident *first = residence_find(residence, span.begin), *end = first;
@@ -187,12 +162,9 @@ static bool upload(struct residence *residence, const struct resident *resident,
         return true;
     if (standing == STANDING_SHADOWED)
         from = memmove(resident_shadow(resident, span.begin), from, size);
-    if (!residence_check(
-            residence, "copy to the device",
-            residence->device->backend->upload(resident_address(resident, span.begin), from, size)))
-        return false;
-    residence->counts.bytes_to_device += (long)size;
-    return residence_set(residence, span, standing);
+    const struct plane plane =
+        plane_of_run(from, resident_address(resident, span.begin), (long)size);
+    return transfer_up(residence->channel, &plane) && residence_set(residence, span, standing);
 }
 
 static bool upload_readable(struct residence *residence, const struct resident *resident,
@@ -239,41 +211,8 @@ bool residence_doubt(struct residence *residence, struct c2cuda_span span)
     return true;
 }
 
-bool residence_lend(struct residence *residence, long size, device_address *out)
-{
-    struct loan *loans = with_room(residence->loans, &residence->loan_room,
-                                   residence->loan_count + 1, sizeof *loans);
-    long i = 0;
-
-    if (!loans)
-        return residence_out_of_memory(residence);
-    residence->loans = loans;
-    while (i < residence->loan_count &&
-           (loans[i].size != size || loans[i].call == residence->calls))
-        i++;
-    if (i == residence->loan_count) {
-        if (!allocate(residence, size, out))
-            return false;
-        loans[residence->loan_count++].address = *out;
-    }
-    loans[i] = (struct loan){loans[i].address, size, residence->calls};
-    *out = loans[i].address;
-    return true;
-}
-
 void residence_end_call(struct residence *residence)
 {
-    long kept = 0;
-
-    for (long i = 0; i < residence->loan_count; i++) {
-        const struct loan loan = residence->loans[i];
-
-        if (loan.size <= LARGEST_KEPT_LOAN && residence->calls - loan.call < LOAN_PATIENCE)
-            residence->loans[kept++] = loan;
-        else
-            residence->device->backend->release(loan.address);
-    }
-    residence->loan_count = kept;
     residence->calls++;
     residence->transfers = 0;
 }
@@ -284,8 +223,8 @@ bool residence_enter(struct residence *residence)
     if (residence->entered)
         return true;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &residence->cancellation);
-    residence->entered =
-        residence_check(residence, "enter its context", residence->device->backend->enter());
+    residence->entered = channel_check(residence->channel, "enter its context",
+                                       residence->channel->device->backend->enter());
     if (!residence->entered)
         pthread_setcancelstate(residence->cancellation, NULL);
     return residence->entered;
@@ -295,7 +234,7 @@ void residence_exit(struct residence *residence)
 {
     if (!residence->entered)
         return;
-    residence->device->backend->leave();
+    residence->channel->device->backend->leave();
     pthread_setcancelstate(residence->cancellation, NULL);
     residence->entered = false;
 }
@@ -303,7 +242,7 @@ void residence_exit(struct residence *residence)
 void residence_close(struct residence *residence)
 {
     if ((residence->spoiled || !residence_settle(residence)) && residence->history.first) {
-        profile_reason(residence->region,
+        profile_reason(residence->channel->region,
                        "the CPU repeated calls whose results were on the device");
         history_repeat(&residence->history);
     }
@@ -311,9 +250,6 @@ void residence_close(struct residence *residence)
     residence_enter(residence);
     for (long i = 0; i < residence->count; i++)
         release_resident(residence, &residence->residents[i]);
-    for (long i = 0; i < residence->loan_count; i++)
-        residence->device->backend->release(residence->loans[i].address);
     free(residence->residents);
-    free(residence->loans);
     ledger_free(&residence->ledger);
 }

@@ -8,40 +8,29 @@
 
 #include <limits.h>
 
-#include "runtime/call.h"
-#include "runtime/device.h"
+#include "runtime/channel.h"
 #include "runtime/history.h"
 #include "runtime/ledger.h"
 
-/* Room on the device for SPAN, with the same low bits of its addresses. */
+/* Room on the device for SPAN, with the same low four bits of its addresses. */
 struct resident {
     struct c2cuda_span span;
-    device_address buffer;
+    struct buffer buffer;
     char *shadow; /* An allocation, or null. */
     long grain;   /* Stores to what is doubtful are made of aligned parts of this size. */
     int growths;
     long fetched, fetched_after; /* How many bytes the host has fetched since which call. */
 };
 
-/* Device memory that one call after another borrows. */
-struct loan {
-    device_address address;
-    long size, call;
-};
-
-/* All but DEVICE starts as zero. */
+/* All but CHANNEL starts as zero.  Its region is the last to be called. */
 struct residence {
-    struct device *device;
-    struct c2cuda_region *region; /* The last to be called, which is charged for what happens. */
-    long calls;                   /* Those that have ended. */
-    bool entered;                 /* By residence_enter. */
+    struct channel *channel;
+    long calls;   /* Those that have ended. */
+    bool entered; /* By residence_enter. */
     int cancellation;
-    bool failed;
     bool spoiled;               /* The device has results of a call that has not finished. */
     struct resident *residents; /* In ascending order, and apart. */
     long count, room, size;
-    struct loan *loans;
-    long loan_count, loan_room;
     struct ledger ledger;
     struct history history;
     struct call_counts counts; /* Not yet in the profile. */
@@ -55,10 +44,11 @@ char *resident_shadow(const struct resident *resident, long address);
 /* Return the first resident that ends after ADDRESS, or the end of the residents. */
 struct resident *residence_find(const struct residence *residence, long address);
 
-/* Return whether STATUS, the outcome of ACTION, is success. */
-bool residence_check(struct residence *residence, const char *action, device_status status);
-bool residence_out_of_memory(struct residence *residence);
 bool residence_set(struct residence *residence, struct c2cuda_span span, enum standing standing);
+
+/* Enter the device, unless that has been done. */
+bool residence_enter(struct residence *residence);
+void residence_exit(struct residence *residence);
 
 /* What follows is for a call, which has entered the device. */
 
@@ -73,15 +63,9 @@ bool residence_supply(struct residence *residence, struct c2cuda_span span, long
 /* Record that kernels may store to any of SPAN, which was supplied with a shadow. */
 bool residence_doubt(struct residence *residence, struct c2cuda_span span);
 
-/* Set *OUT to SIZE bytes that last until residence_end_call. */
-bool residence_lend(struct residence *residence, long size, device_address *out);
 void residence_end_call(struct residence *residence);
 
 /* What follows is for the time between calls, and is followed by residence_exit. */
-
-/* Enter the device, unless that has been done. */
-bool residence_enter(struct residence *residence);
-void residence_exit(struct residence *residence);
 
 /* Bring SPAN up to date on the host, which will load from it or store to it. */
 bool residence_load(struct residence *residence, struct c2cuda_span span);

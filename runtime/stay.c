@@ -63,10 +63,10 @@ static void report(struct held *held)
     const long bytes = residence->counts.bytes_to_device + residence->counts.bytes_from_device;
 
     residence_exit(residence);
-    if (!bytes)
+    if (!bytes && !residence->counts.kernel_nanoseconds)
         return;
     held->done.bytes += (double)bytes;
-    profile_traffic(residence->region, &residence->counts);
+    profile_traffic(residence->channel->region, &residence->counts);
     residence->counts = (struct call_counts){0};
 }
 
@@ -77,14 +77,15 @@ void stay_leave(struct c2cuda_stay *stay)
     if (!held)
         return;
     struct account *account = account_of(stay);
-    const struct hardware hardware = {settings.processors,
-                                      held->residence.device->limits.multiprocessors};
+    struct channel *channel = held->residence.channel;
+    const struct hardware hardware = {settings.processors, channel->device->limits.multiprocessors};
 
     residence_close(&held->residence);
     report(held);
     if (!policy_stay_has_paid(&held->done, &hardware))
         *account = (struct account){.losses = (short)min_long(account->losses + 1, SHRT_MAX)};
-    account->barred = held->residence.failed || held->residence.spoiled;
+    account->barred = channel->failed || held->residence.spoiled;
+    channel_give(channel);
     stay->held = NULL;
     free(held);
 }
@@ -194,8 +195,12 @@ static struct held *hold(struct c2cuda_stay *stay, struct device *device)
     if (stay->held)
         return stay->held;
     struct held *held = malloc(sizeof *held);
-    if (held)
-        *held = (struct held){.residence.device = device, .done.has_cpu_code = true};
+    struct channel *channel = held ? channel_take(device, &held->residence.counts) : NULL;
+    if (!channel) {
+        free(held);
+        return NULL;
+    }
+    *held = (struct held){.residence.channel = channel, .done.has_cpu_code = true};
     return stay->held = held;
 }
 
@@ -204,7 +209,7 @@ bool stay_run(struct c2cuda_call *call, struct device *device)
     struct held *held = hold(call->stay, device);
 
     if (held)
-        held->residence.region = call->region;
+        held->residence.channel->region = call->region;
     if (!held || !history_add_call(&held->residence.history, call)) {
         stay_leave(call->stay);
         return offload_run(call, device);

@@ -55,6 +55,7 @@ static unsigned region_flags(struct region *r)
 {
     return (r->options.fast_math ? C2CUDA_REGION_FAST_MATH : 0) |
            (lists_rows(r) ? C2CUDA_REGION_BORROWS : 0) |
+           (r->options.block[0] ? C2CUDA_REGION_OWN_BLOCKS : 0) |
            (has_reals(r) ? 0 : C2CUDA_REGION_NO_FLOATS) |
            (errno_use(r) == ERRNO_UNUSED ? 0 : C2CUDA_REGION_RAISES_ERRORS);
 }

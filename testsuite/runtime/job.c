@@ -1,8 +1,10 @@
 #include "testsuite/runtime/job.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "runtime/device.h"
 #include "testsuite/runtime/support.h"
 
 void job_run_plainly(const struct job *job)
@@ -41,7 +43,8 @@ static void on_device(struct c2cuda_call *call)
     const bool flat = !job->rows.count;
     const struct c2cuda_launch launch = {
         0,   {flat ? job->loop.count : job->rows.count, 1, 1}, {256, 1, 1},
-        {0}, (int)COUNT(arguments) - (flat ? 3 : 0),           arguments};
+        {0}, (int)COUNT(arguments) - (flat ? 3 : 0),           arguments,
+        NULL};
 
     call->runtime->launch(call, &launch);
 }
@@ -103,6 +106,15 @@ const void *test_image(void)
     }
     is_read = true;
     return image;
+}
+
+/* The mock driver then finds any buffer that was never given back. */
+__attribute__((destructor)) static void empty_pool(void)
+{
+    struct device *device = device_of(C2CUDA_TARGET_CUDA);
+
+    if (getenv("MOCK_BALANCE"))
+        pool_drop_buffers(device);
 }
 
 struct c2cuda_call job_call(struct job *job, double work)

@@ -1,22 +1,27 @@
 /* mock-driver.c: a libcuda.so.1 that has the kernels of kernel.cu, and fails on request.
 
    MOCK_FAIL_AT=N gives the Nth call that can fail the status MOCK_STATUS.  A failing download
-   scribbles on its destination first.  -DTOO_OLD leaves a function out. */
+   scribbles on its destination first, and allocations go on failing until the context is left.
+   Work is done when it is queued.  -DTOO_OLD leaves a function out. */
 #include <assert.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/cuda-structures.h"
 #include "testsuite/runtime/kernel.h"
 
 enum {
     MAX_GRID = 3,
     MAX_THREADS = 64,
-    ALIGNMENT = 256
+    ALIGNMENT = 256,
+    INTEGRATED = 18,
+    FROM_HOST = 1
 };
 
-static int depth, buffers, modules;
+static int depth, buffers, modules, allocation_status;
+static const size_t memory = 1UL << 40;
 
 /* Their addresses are the handles of the kernels. */
 static char update[] = "update", update_rows[] = "update_rows", report[] = "report";
@@ -79,6 +84,10 @@ int cuDeviceGet(int *device, int number)
 int cuDeviceGetAttribute(int *value, int attribute, int device)
 {
     (void)device;
+    if (attribute == INTEGRATED) {
+        *value = 0;
+        return 0;
+    }
     *value = attribute >= 5 && attribute <= 7 ? MAX_GRID : 128;
     return outcome();
 }
@@ -103,13 +112,78 @@ int cuCtxPopCurrent_v2(void **context)
 {
     assert(depth == 1);
     depth--;
+    allocation_status = 0;
     *context = &depth;
     return 0;
 }
 
-int cuCtxSynchronize(void)
+int cuDeviceTotalMem_v2(size_t *size, int device)
 {
+    (void)device;
+    *size = memory;
+    return outcome();
+}
+
+int cuMemGetInfo_v2(size_t *available, size_t *total)
+{
+    *available = *total = memory;
+    return 0;
+}
+
+/* Streams and events alike. */
+static int new_handle(void **handle)
+{
+    const int status = outcome_in_context();
+
+    *handle = status ? (void *)1 : &depth;
+    return status;
+}
+
+static int use_handle(const void *handle)
+{
+    assert(handle == &depth);
     return outcome_in_context();
+}
+
+int cuStreamCreate(void **stream, unsigned flags)
+{
+    assert(flags == 1);
+    return new_handle(stream);
+}
+
+int cuStreamSynchronize(void *stream)
+{
+    return use_handle(stream);
+}
+
+int cuStreamWaitEvent(void *stream, void *event, unsigned flags)
+{
+    assert(stream == event && !flags);
+    return use_handle(stream);
+}
+
+int cuEventCreate(void **event, unsigned flags)
+{
+    (void)flags;
+    return new_handle(event);
+}
+
+int cuEventRecord(void *event, void *stream)
+{
+    assert(stream == event);
+    return use_handle(event);
+}
+
+int cuEventSynchronize(void *event)
+{
+    return use_handle(event);
+}
+
+int cuEventElapsedTime(float *milliseconds, void *start, void *end)
+{
+    assert(start == end);
+    *milliseconds = 1;
+    return use_handle(end);
 }
 
 int cuModuleLoadData(void **module, const void *image)
@@ -138,10 +212,10 @@ int cuFuncGetAttribute(int *value, int attribute, void *function)
 
 int cuMemAlloc_v2(void **address, size_t size)
 {
-    int status = outcome_in_context();
-
-    if (status)
-        return status;
+    if (!allocation_status)
+        allocation_status = outcome_in_context();
+    if (allocation_status)
+        return allocation_status;
     if (!size || posix_memalign(address, ALIGNMENT, size) != 0)
         abort();
     memset(*address, 0x5a, size);
@@ -156,36 +230,68 @@ int cuMemFree_v2(void *address)
     return 0;
 }
 
+/* It neither pins nor maps. */
+#define REFUSED(name)                                                                              \
+    int name(void)                                                                                 \
+    {                                                                                              \
+        return 801;                                                                                \
+    }
+REFUSED(cuMemHostAlloc)
+REFUSED(cuMemFreeHost)
+REFUSED(cuMemHostRegister_v2)
+REFUSED(cuMemHostGetDevicePointer_v2)
+REFUSED(cuMemHostUnregister)
 #ifndef TOO_OLD
-int cuMemsetD8_v2(void *address, unsigned char value, size_t size)
-{
-    memset(address, value, size);
-    return outcome_in_context();
-}
+REFUSED(cuMemsetD16Async)
 #endif
 
-int cuMemcpyHtoD_v2(void *to, const void *from, size_t size)
+int cuMemsetD8Async(void *address, unsigned char value, size_t count, void *stream)
 {
-    assert((uintptr_t)to % ALIGNMENT == (uintptr_t)from % ALIGNMENT);
-    memcpy(to, from, size);
-    return outcome_in_context();
+    memset(address, value, count);
+    return use_handle(stream);
 }
 
-int cuMemcpyDtoD_v2(void *to, const void *from, size_t size)
+int cuMemsetD32Async(unsigned *address, unsigned value, size_t count, void *stream)
 {
-    memcpy(to, from, size);
-    return outcome_in_context();
+    for (size_t i = 0; i < count; i++)
+        address[i] = value;
+    return use_handle(stream);
 }
 
-int cuMemcpyDtoH_v2(void *to, const void *from, size_t size)
+int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t size, void *stream)
 {
-    int status = outcome_in_context();
+    memcpy(to, from, size);
+    return use_handle(stream);
+}
+
+int cuMemcpyDtoDAsync_v2(void *to, const void *from, size_t size, void *stream)
+{
+    return cuMemcpyHtoDAsync_v2(to, from, size, stream);
+}
+
+int cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t size, void *stream)
+{
+    int status = use_handle(stream);
 
     if (status)
         memset(to, 0x77, size);
     else
         memcpy(to, from, size);
     return status;
+}
+
+static char *row_of(const struct cuda_copy_end *end, size_t row)
+{
+    return (end->memory_type == FROM_HOST ? (char *)end->host : (char *)end->device) +
+           row * end->pitch;
+}
+
+int cuMemcpy2DAsync_v2(const struct cuda_copy *copy, void *stream)
+{
+    assert(copy->from.pitch >= copy->width && copy->to.pitch >= copy->width);
+    for (size_t row = 0; row < copy->height; row++)
+        memcpy(row_of(&copy->to, row), row_of(&copy->from, row), copy->width);
+    return use_handle(stream);
 }
 
 static struct loop loop_in(void *const *arguments)
@@ -232,7 +338,7 @@ int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned gr
                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
                    void *stream, void **arguments, void **extra)
 {
-    assert(function && !shared && !stream && !extra);
+    assert(function && !shared && stream && !extra);
     assert(grid_x >= 1 && grid_x <= MAX_GRID && grid_y == 1 && grid_z == 1);
     assert(block_x >= 1 && block_x * block_y * block_z <= MAX_THREADS);
     if (function == report)

@@ -420,6 +420,17 @@ static void mark_box(const struct c2cuda_box *box, int dimension, char *at)
         mark_box(box, dimension + 1, at + k * box->stride[dimension]);
 }
 
+static void copy_box(struct c2cuda_box box, char *to, const char *from)
+{
+    const long rows = box.rank ? box.count[box.rank - 1] : 1;
+    const long pitch = box.rank ? box.stride[box.rank - 1] : 0;
+    struct box_walk walk = {.offset = box.start};
+
+    do
+        copy_rows(to + walk.offset, pitch, from + walk.offset, pitch, box.run, rows);
+    while (box_next_plane(&box, &walk));
+}
+
 static void boxes(void)
 {
     enum {
@@ -439,7 +450,8 @@ static void boxes(void)
             staged[i] = (char)(i % 100 + 1);
         const struct c2cuda_span span = box_span(&box);
         mark_box(&box, 0, named + BASE + box.start);
-        box_store(&box, stored + BASE, staged + BASE + span.begin);
+        if (span_size(span))
+            copy_box(box_merge_runs(&box), stored + BASE, staged + BASE);
         for (int i = 0; i < SIZE; i++)
             CHECK(stored[i] == (named[i] ? staged[i] : 0));
         if (span_size(span))

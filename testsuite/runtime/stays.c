@@ -348,7 +348,8 @@ static void report_on_device(struct c2cuda_call *call)
         {C2CUDA_ARGUMENT_VALUE, 0, ELEMENT, &job->loop.count}};
 
     call->runtime->launch(
-        call, &(struct c2cuda_launch){0, {job->loop.count, 1, 1}, {64, 1, 1}, {0}, 3, arguments});
+        call,
+        &(struct c2cuda_launch){0, {job->loop.count, 1, 1}, {64, 1, 1}, {0}, 3, arguments, NULL});
 }
 
 /* Report COUNT elements, of which the last is not skipped unless all are, expecting so many
