@@ -37,9 +37,16 @@ check-local: all $(check_PROGRAMS) $(check_LTLIBRARIES) $(check_DATA) testsuite/
 	@cd testsuite && ONLY='$(ONLY)' JOBS='$(JOBS)' \
 		$(SHELL) '$(abs_top_srcdir)/testsuite/run-suites.sh' '$(abs_top_srcdir)/testsuite'
 
-.PHONY: gpu-bundle
-gpu-bundle: all testsuite/site.exp
-	@expect -f $(srcdir)/testsuite/bundle/make-bundle.tcl $@
+MAKE_BUNDLE = expect -f $(srcdir)/testsuite/bundle/make-bundle.tcl
+
+.PHONY: gpu-bundle bench-gpu
+gpu-bundle: all gpusim testsuite/site.exp
+	@$(MAKE_BUNDLE) $@ tests benchmarks
+	@echo "Copy it to a machine with a GPU, and start its run.sh."
+
+bench-gpu: all gpusim testsuite/site.exp
+	@$(MAKE_BUNDLE) gpu-bench benchmarks >&2
+	@gpu-bench/bench.sh $(OPTIONS)
 
 clean-local:
-	rm -rf testsuite/results gpu-bundle
+	rm -rf testsuite/results gpu-bundle gpu-bench

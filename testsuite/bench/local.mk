@@ -1,6 +1,7 @@
 ## Benchmarks.  "make bench OPTIONS=-help" lists the options.
 
 EXTRA_DIST += testsuite/bench/bench.exp testsuite/bench/bench.tcl testsuite/bench/chart.tcl \
+  testsuite/bench/gpu-limits.c testsuite/bench/repeat.h \
   testsuite/bench/limits.c testsuite/bench/measure.tcl testsuite/bench/observe.h \
   testsuite/bench/product.c testsuite/bench/report.tcl testsuite/bench/workloads.tcl
 

@@ -5,14 +5,15 @@
 
 #include "../c2cuda.workloads/workload.h"
 
+static char *unpicked_sizes;
+
 static inline long observe_size(long picked)
 {
-    static char *rest;
     volatile long size = picked;
 
-    rest = rest ? rest : getenv("BENCH_SIZES");
-    if (rest)
-        size = strtol(rest, &rest, 10);
+    unpicked_sizes = unpicked_sizes ? unpicked_sizes : getenv("BENCH_SIZES");
+    if (unpicked_sizes)
+        size = strtol(unpicked_sizes, &unpicked_sizes, 10);
     fprintf(stderr, "size %ld\n", size);
     return size;
 }

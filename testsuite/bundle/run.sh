@@ -1,8 +1,8 @@
 #!/bin/sh
 # Usage: run.sh [--small]
 #
-# Runs c2cuda's prebuilt tests on CUDA, and then times the workloads.  It needs x86-64 Linux and the
-# NVIDIA driver.  --small times the workloads at their small size, which a simulator can manage.
+# Runs c2cuda's prebuilt tests on CUDA, and then bench.sh.  It needs x86-64 Linux and the NVIDIA
+# driver.  --small runs the benchmarks at their small size, which a simulator can manage.
 #
 # Each line of "runs" reads PROGRAM|PLACE|STATUS|ARGUMENTS|VARIABLES.  PLACE is cuda if a region
 # must run there, and STATUS is the exit status to expect.  lib/ holds libc2cuda, and unchanged
@@ -10,8 +10,7 @@
 set -u
 
 case ${1:-} in
-'') size= ;;
---small) size=small ;;
+'' | --small) ;;
 *)
     echo "usage: $0 [--small]" >&2
     exit 2
@@ -48,20 +47,9 @@ fail() {
     return 1
 }
 
-# The lines "value NAME NUMBER" with a name in PROGRAM.regrouped hold sums that the program lets be
-# regrouped.  At full size, with hundreds of millions of terms, they agree to 1 in 10^8.
 same_answer() {
-    awk -v regrouped=" $(cat "bin/$name.regrouped") " '
-        NR == FNR { wanted[++lines] = $0; next }
-        { seen++ }
-        ($0 "") == (wanted[seen] "") { next }
-        {
-            split(wanted[seen], want)
-            if ($1 != "value" || want[1] != "value" || $2 != want[2] || $3 !~ /^-?[0-9]/ ||
-                !index(regrouped, " " $2 " ") || ($3 - want[3]) ^ 2 > (1e-8 * want[3]) ^ 2)
-                differs = 1
-        }
-        END { exit differs || seen != lines }' "$scratch/plain.out" "$scratch/$1.out"
+    awk -v regrouped="$(cat "bin/$name.regrouped")" -f same-answer.awk "$scratch/plain.out" \
+        "$scratch/$1.out"
 }
 
 # Run on the target $1, and hold that against the last plain run.
@@ -88,41 +76,9 @@ run_tests() {
     echo "Tests: $passed right, of which $on_cuda ran on CUDA."
 }
 
-seconds() {
-    sed -n 's/^time //p' "$scratch/$1.err"
-}
-
-# Set CELL to the time on the target $1.
-measure() {
-    if ! check "$1"; then
-        cell=failed
-    elif ran_on "$1"; then
-        cell=$(seconds "$1")
-    else
-        cell=-
-    fi
-}
-
-time_workloads() {
-    echo
-    echo "Seconds in one run of each workload's region; cuda includes start-up and copies."
-    echo "A dash means that the region did not run on that target."
-    printf '%-16s%12s%12s%12s\n' workload plain cpu cuda
-    grep '^workloads-' runs | cut -d '|' -f 1-3 | uniq >"$scratch/workloads"
-    arguments=$size
-    variables=
-    while IFS='|' read -r name place status; do
-        execute plain
-        measure cpu
-        cpu=$cell
-        measure cuda
-        printf '%-16s%12s%12s%12s\n' "${name#workloads-}" "$(seconds plain)" "$cpu" "$cell"
-    done <"$scratch/workloads"
-}
-
 nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>/dev/null
 run_tests
-time_workloads
 echo
+./bench.sh "$@" || failed=$((failed + 1))
 echo "$passed passed, $failed failed"
 [ $failed -eq 0 ] && [ $on_cuda -gt 0 ]
