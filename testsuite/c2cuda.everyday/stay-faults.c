@@ -1,8 +1,8 @@
 /* A device that fails in the middle of a stay, when only it has the results, costs no answer. */
-/* { dg-require simulator } { dg-targets cuda } { dg-env "GPUSIM_FAIL=cuCtxSynchronize:9" } */
+/* { dg-require simulator } { dg-targets cuda } { dg-env "GPUSIM_FAIL=cuStreamSynchronize:9" } */
 /* { dg-rerun "GPUSIM_FAIL=cuLaunchKernel:7" } { dg-rerun "GPUSIM_FAIL=cuLaunchKernel:20:700" } */
-/* { dg-rerun "GPUSIM_FAIL=cuMemcpyDtoH:4:719" } { dg-rerun "GPUSIM_FAIL=cuMemcpyDtoH:11:719" } */
-/* { dg-rerun "GPUSIM_FAIL=cuMemcpyHtoD:9:719" } */
+/* { dg-rerun "GPUSIM_FAIL=cuMemcpyDtoHAsync:4:719" } { dg-rerun "GPUSIM_FAIL=cuMemcpyDtoHAsync:11:719" } */
+/* { dg-rerun "GPUSIM_FAIL=cuMemcpyHtoDAsync:9:719" } */
 /* { dg-rerun "GPUSIM_FAIL=cuCtxPushCurrent:14:719" } */
 /* { dg-reason "CUDA failed to" } { dg-reason "the CPU repeated calls" } */
 /* { dg-profile "cuda >= 2" } */
