@@ -20,3 +20,10 @@ install_missing() {
     as_root apt-get -qq update
     as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install "$@"
 }
+
+# The OpenCL tests are skipped without these, so a system that lacks one is no reason to stop.
+install_opencl_for_tests() {
+    for name in ocl-icd-libopencl1 pocl-opencl-icd oclgrind opencl-c-headers; do
+        install_missing "$name" || echo "The tests that need $name will be skipped."
+    done
+}

@@ -80,6 +80,7 @@ esac
 install_toolchain
 if [ "$action" = check ]; then
     install_missing dejagnu
+    install_opencl_for_tests
     command -v pkg-config >/dev/null || install_missing pkg-config
     build_c2cuda "$@"
     exec make -s -j "$(nproc)" check

@@ -30,6 +30,7 @@ struct device_limits {
     size_t memory, largest_allocation;
     bool can_map; /* The device works in the host's memory, and has map. */
     bool has_graphs;
+    bool is_host; /* It is the CPU under another name. */
 };
 
 /* It lasts as long as the process. */
@@ -78,6 +79,8 @@ struct backend {
     enum c2cuda_target target;
     /* Called once.  Unless the device is ready, say why in the SIZE bytes at WHY. */
     enum device_presence (*open)(int number, struct device_limits *limits, char *why, size_t size);
+    /* Return why the open device cannot run REGION, or null.  It may be null itself. */
+    const char *(*obstacle)(const struct c2cuda_region *region);
     const char *(*describe)(device_status status);
     /* Whether nothing will work after STATUS. */
     bool (*is_fatal)(device_status status);
@@ -128,6 +131,9 @@ struct backend {
                                   int count);
 };
 
-extern const struct backend cuda_backend;
+extern const struct backend cuda_backend, opencl_backend;
+
+/* Whether a search for an OpenCL GPU is worth its time: some drivers take 0.1 s to load. */
+bool opencl_may_have_gpu(void);
 
 #endif

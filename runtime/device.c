@@ -13,8 +13,9 @@
 struct device *device_of(enum c2cuda_target target)
 {
     static struct device cuda = {.backend = &cuda_backend, .lock = PTHREAD_MUTEX_INITIALIZER};
+    static struct device opencl = {.backend = &opencl_backend, .lock = PTHREAD_MUTEX_INITIALIZER};
 
-    return target == C2CUDA_TARGET_CUDA ? &cuda : NULL;
+    return target == C2CUDA_TARGET_CUDA ? &cuda : &opencl;
 }
 
 /* Round to nearest, keep subnormal numbers, and trap nothing. */
@@ -33,6 +34,8 @@ static bool in_default_float_mode(void)
 
 static void open_once(struct device *device)
 {
+    if (device->opened)
+        return;
     pthread_mutex_lock(&device->lock);
     if (!device->opened) {
         enum device_presence presence = device->backend->open(
@@ -41,9 +44,33 @@ static void open_once(struct device *device)
         if (presence == DEVICE_UNUSABLE)
             complain("%s; running on the CPU", device->why_unusable);
         device->unusable = presence != DEVICE_READY;
+        device->is_absent = presence == DEVICE_ABSENT;
         device->opened = true;
     }
     pthread_mutex_unlock(&device->lock);
+}
+
+static bool may_have_opencl_gpu;
+
+static void look_for_opencl_gpu(void)
+{
+    may_have_opencl_gpu = opencl_may_have_gpu();
+}
+
+enum c2cuda_target device_choose(const struct c2cuda_region *region)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    struct device *cuda = device_of(C2CUDA_TARGET_CUDA);
+
+    if (!region->opencl_source || process_forked())
+        return C2CUDA_TARGET_CUDA;
+    if (region->cuda_image) {
+        open_once(cuda);
+        if (!cuda->is_absent)
+            return C2CUDA_TARGET_CUDA;
+    }
+    pthread_once(&once, look_for_opencl_gpu);
+    return may_have_opencl_gpu ? C2CUDA_TARGET_OPENCL : C2CUDA_TARGET_CUDA;
 }
 
 const char *device_admit(struct device *device, const struct c2cuda_call *call)
@@ -54,9 +81,10 @@ const char *device_admit(struct device *device, const struct c2cuda_call *call)
         return "the child of a fork cannot use a device";
     if (!(call->region->flags & any_mode) && !in_default_float_mode())
         return "a device needs the default floating-point mode";
-    if (!device->opened)
-        open_once(device);
-    return device->unusable ? device->why_unusable : NULL;
+    open_once(device);
+    if (device->unusable)
+        return device->why_unusable;
+    return device->backend->obstacle ? device->backend->obstacle(call->region) : NULL;
 }
 
 void device_report(struct device *device, struct c2cuda_region *region, const char *action,

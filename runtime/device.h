@@ -12,13 +12,17 @@ struct device {
     const struct backend *backend;
     pthread_mutex_t lock;
     atomic_bool opened, unusable, complained;
+    bool is_absent;
     struct device_limits limits;
     char why_unusable[200];
     struct pool pool;
 };
 
-/* Return the device of TARGET, not yet opened, or null if TARGET has no back end. */
+/* Return the device of TARGET, which is CUDA or OpenCL.  It may not be open yet. */
 struct device *device_of(enum c2cuda_target target);
+
+/* Which of those `auto' considers for REGION.  The answer never changes. */
+enum c2cuda_target device_choose(const struct c2cuda_region *region);
 
 /* Open DEVICE if need be.  Return null if it can take CALL, and otherwise why not. */
 const char *device_admit(struct device *device, const struct c2cuda_call *call);

@@ -27,6 +27,10 @@ runtime_libparts_la_SOURCES = \
   runtime/merge.c runtime/merge.h \
   runtime/mirror.c \
   runtime/offload.c runtime/offload.h \
+  runtime/opencl.c runtime/opencl.h \
+  runtime/opencl-cache.c runtime/opencl-cache.h \
+  runtime/opencl-device.c \
+  runtime/opencl-program.c \
   runtime/overlap.c runtime/overlap.h \
   runtime/pace.c runtime/pace.h \
   runtime/pipeline.c \
@@ -59,3 +63,4 @@ libc2cuda_la_LIBADD = runtime/libparts.la
 libc2cuda_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,nodelete -Wl,-z,defs
 
 EXTRA_DIST += runtime/bootstrap.h runtime/cuda-constants.def runtime/cuda-driver.def
+EXTRA_DIST += runtime/opencl-constants.def runtime/opencl-functions.def

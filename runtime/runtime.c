@@ -60,6 +60,8 @@ static bool open_and_offload(struct c2cuda_call *call, struct device *device)
 
     if (obstacle)
         return refuse(call, obstacle);
+    if (!state->named && device->limits.is_host)
+        return refuse(call, "the OpenCL device is the CPU itself");
     const int multiprocessors = device->limits.multiprocessors;
     const bool pays_alone =
         state->named || cheapest_target(call, multiprocessors) == C2CUDA_TARGET_CUDA;
@@ -71,22 +73,28 @@ static bool open_and_offload(struct c2cuda_call *call, struct device *device)
     return offload_run(call, device);
 }
 
-static bool run_on_device(struct c2cuda_call *call, enum c2cuda_target target)
+/* Why REGION has no kernels for TARGET, or null. */
+static const char *why_no_kernels(const struct c2cuda_region *region, enum c2cuda_target target)
 {
-    const struct c2cuda_region *region = call->region;
-    struct device *device = device_of(target);
+    if (!region->on_device || (target == C2CUDA_TARGET_CUDA && !region->cuda_image))
+        return region->why_no_device ? region->why_no_device : "the region has no device code";
+    if (target == C2CUDA_TARGET_OPENCL && !region->opencl_source)
+        return "the file was compiled without the opencl target";
+    return NULL;
+}
+
+/* Unless it was named, *TARGET stands for either device, and is set to the one that is tried. */
+static bool run_on_device(struct c2cuda_call *call, enum c2cuda_target *target)
+{
+    const struct call_state *state = call->state;
     int cancellation;
 
-    if (!device)
-        return refuse(call, "this runtime has no OpenCL back end");
-    if (!region->on_device)
-        return refuse(call, region->why_no_device ? region->why_no_device
-                                                  : "the region has no device code");
-    if (!region->cuda_image)
-        return refuse(call, region->why_no_device);
     /* The original loops hold no cancellation point, but a driver does. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-    bool done = open_and_offload(call, device);
+    if (!state->named)
+        *target = device_choose(call->region);
+    const char *reason = why_no_kernels(call->region, *target);
+    const bool done = reason ? refuse(call, reason) : open_and_offload(call, device_of(*target));
     pthread_setcancelstate(cancellation, NULL);
     return done;
 }
@@ -114,7 +122,7 @@ static enum c2cuda_target dispatch(struct c2cuda_call *call, enum c2cuda_target 
         target = choose_target(call);
     if (target == C2CUDA_TARGET_SERIAL || arrays_overlap(call) || !call_open_journal(call))
         return C2CUDA_TARGET_SERIAL;
-    if (target != C2CUDA_TARGET_CPU && run_on_device(call, target))
+    if (target != C2CUDA_TARGET_CPU && run_on_device(call, &target))
         return target;
     stay_leave(call->stay);
     return host_run(call) ? C2CUDA_TARGET_CPU : C2CUDA_TARGET_SERIAL;

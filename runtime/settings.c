@@ -66,19 +66,19 @@ static int read_choice(const char *name, const char *const *choices, int count, 
     return otherwise;
 }
 
-/* Return variable NAME's value, which is WHAT and lies from LEAST to MOST, or else 0. */
+/* Return variable NAME's value, which is WHAT and lies from LEAST >= 0 to MOST, or else -1. */
 static int read_number(const char *name, const char *what, int least, int most)
 {
     const char *value = variable(name);
     char *end;
 
     if (!value)
-        return 0;
+        return -1;
     long number = strtol(value, &end, 10);
     if (isdigit((unsigned char)*value) && !*end && least <= number && number <= most)
         return (int)number;
     complain("ignoring %s=%.80s: expected %s, from %d to %d", name, value, what, least, most);
-    return 0;
+    return -1;
 }
 
 static long read_cache_size(void)
@@ -86,10 +86,10 @@ static long read_cache_size(void)
     const long given =
         read_number("C2CUDA_CACHE", "a size in KiB", CACHE_LEAST >> 10, CACHE_MOST >> 10);
 
-    return given ? given << 10 : cache_size();
+    return given > 0 ? given << 10 : cache_size();
 }
 
-/* The program may change its directory, or its environment, before the profile is written. */
+/* The program may change its directory, or its environment, before PATH is used. */
 static char *absolute_copy(const char *path)
 {
     char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
@@ -110,6 +110,31 @@ static void read_profile(void)
     settings.profiling = value && strcmp(value, "0") != 0;
     if (settings.profiling && strcmp(value, "1") != 0)
         settings.profile_file = absolute_copy(value);
+}
+
+static void read_device(void)
+{
+    const int number = read_number("C2CUDA_DEVICE", "a device number", 0, INT_MAX);
+
+    settings.names_device = number >= 0;
+    settings.device = settings.names_device ? number : 0;
+}
+
+static const char *read_opencl_cache(void)
+{
+    const char *given = variable("C2CUDA_OPENCL_CACHE"), *common = variable("XDG_CACHE_HOME");
+    const bool has_common = common && *common == '/';
+    const char *top = has_common ? common : variable("HOME");
+    char *folder = NULL;
+
+    if (given)
+        folder = strcmp(given, "0") == 0 ? NULL : absolute_copy(given);
+    else if (top && asprintf(&folder, "%s%s/c2cuda", top, has_common ? "" : "/.cache") < 0)
+        folder = NULL;
+    if (!folder || *folder == '/')
+        return folder;
+    free(folder);
+    return NULL;
 }
 
 static enum c2cuda_isa best_isa(void)
@@ -136,7 +161,8 @@ void settings_read(void)
     settings.isa = (enum c2cuda_isa)min_long(isa_cap, best_isa());
     settings.target = (enum c2cuda_target)read_choice("C2CUDA_TARGET", target_names,
                                                       COUNT(target_names), C2CUDA_TARGET_AUTO);
-    settings.device = read_number("C2CUDA_DEVICE", "a device number", 0, INT_MAX);
+    read_device();
+    settings.opencl_cache = read_opencl_cache();
     settings.cache_size = read_cache_size();
     settings.processors = omp_get_num_procs();
     settings.thread_count_given = variable("OMP_NUM_THREADS") != NULL;

@@ -10,6 +10,8 @@
 struct settings {
     enum c2cuda_target target;
     int device;
+    bool names_device;        /* DEVICE is not just the default. */
+    const char *opencl_cache; /* An absolute folder, or null for none. */
     enum c2cuda_isa isa;
     long cache_size;
     bool profiling;

@@ -34,7 +34,7 @@ testsuite/site.exp: Makefile
 		NVCC '$(NVCC)' CUDA_INCLUDE '$(CUDA_INCLUDE)' >$@
 
 check-local: all $(check_PROGRAMS) $(check_LTLIBRARIES) $(check_DATA) testsuite/site.exp
-	@cd testsuite && ONLY='$(ONLY)' JOBS='$(JOBS)' \
+	@cd testsuite && ONLY='$(ONLY)' JOBS='$(JOBS)' OPENCL='$(OPENCL)' \
 		$(SHELL) '$(abs_top_srcdir)/testsuite/run-suites.sh' '$(abs_top_srcdir)/testsuite'
 
 MAKE_BUNDLE = expect -f $(srcdir)/testsuite/bundle/make-bundle.tcl

@@ -11,7 +11,7 @@ results=$PWD/results
 
 # Results must not depend on the caller's settings.
 unset C2CUDA_TARGET C2CUDA_DEVICE C2CUDA_PROFILE C2CUDA_VERIFY C2CUDA_ISA C2CUDA_CACHE
-unset MAKEFLAGS MAKELEVEL
+unset C2CUDA_OPENCL_CACHE MAKEFLAGS MAKELEVEL
 export DEJAGNU=/dev/null
 
 run_job() {

@@ -3,7 +3,7 @@
 #
 #   compare.sh PLUGIN FIRST_SEED COUNT [TARGETS [JOBS]]
 #
-# TARGETS is a list such as cpu,cuda (default: cpu).  Seeds that differ only in their last digit
+# TARGETS is a list such as cpu,cuda,opencl (default: cpu).  Seeds that differ only in their last digit
 # share a file, and so the start of each compiler, but each runs as a process of its own.  The other
 # digits select the flags and C2CUDA_ISA.  The status is 0 if all agree, 1 if some differ and 2 on
 # misuse.  Variables:
@@ -33,8 +33,9 @@ compile() {
 compile_with_plugin() {
     set -- -fchecking=2 -fplugin="$plugin" -fopt-info-loop-optimized-missed
     case $targets in
-    cpu) set -- "$@" -fplugin-arg-c2cuda-targets=cpu ;;
-    *) set -- "$@" -fplugin-arg-c2cuda-arch=sm_80 ${NVCC:+"-fplugin-arg-c2cuda-nvcc=$NVCC"} ;;
+    *cuda*) set -- "$@" -fplugin-arg-c2cuda-arch=sm_80 ${NVCC:+"-fplugin-arg-c2cuda-nvcc=$NVCC"} ;;
+    *opencl*) set -- "$@" -fplugin-arg-c2cuda-targets=cpu,opencl ;;
+    *) set -- "$@" -fplugin-arg-c2cuda-targets=cpu ;;
     esac
     [ $((batch % 4)) -eq 3 ] || set -- "$@" -DQUALIFIERS -fplugin-arg-c2cuda-qualifiers
     compile plugin "$@" && ! grep -q "warning: c2cuda: '.*, so " plugin.log
@@ -62,12 +63,13 @@ run() {
 # The runtime would hide a device's failure behind the CPU's answer.
 check_target() {
     run plugin "$1" C2CUDA_TARGET="$1" OMP_NUM_THREADS=3 C2CUDA_ISA="$isa" C2CUDA_PROFILE="$1.json" \
+        C2CUDA_OPENCL_CACHE="$PWD/programs" POCL_CACHE_DIR="$PWD/pocl" \
         LD_LIBRARY_PATH="${GPUSIM_DIR:-${LD_LIBRARY_PATH:-}}"
     touch "$1.json"
     if ! cmp -s plain.out "$1.out"; then
         line=$(diff plain.out "$1.out" | sed -n 's/^> //p' | head -n 1 | cut -c 1-60)
         fail "$1" "status $status on $1, first difference: ${line:-missing lines}"
-    elif grep -q 'CUDA failed' "$1.json"; then
+    elif grep -Eq '(CUDA|OpenCL) failed' "$1.json"; then
         fail "$1" "the device failed"
     fi
     # The program counts if its region, or a piece of it, split its work on this target.

@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: MIT-0 */
+/* opencl-program.c: building the OpenCL text of a source file, once for each process. */
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/opencl-cache.h"
+#include "runtime/opencl.h"
+#include "runtime/settings.h"
+
+/* Programs are known by their text: an object may be unloaded, and another take its place. */
+struct program {
+    struct program *next;
+    cl_program handle;
+    cl_int status;
+    char error[160];
+    char source[];
+};
+
+static struct program *programs;
+static pthread_mutex_t programs_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local const char *build_error = "";
+
+const char *opencl_build_error(void)
+{
+    return build_error;
+}
+
+static void note_first_error(struct program *program)
+{
+    size_t size = 0;
+
+    cl.build_info(program->handle, cl.device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(1, size + 1);
+    if (log && !cl.build_info(program->handle, cl.device, CL_PROGRAM_BUILD_LOG, size, log, NULL)) {
+        const char *error = strstr(log, "error");
+        const char *start = error ? error : log;
+
+        (void)snprintf(program->error, sizeof program->error, "%.*s", (int)strcspn(start, "\n"),
+                       start);
+    }
+    free(log);
+}
+
+/* Build PROGRAM's new handle, and release it if that fails. */
+static cl_int build(struct program *program, const char *options)
+{
+    const cl_int status = cl.build(program->handle, 1, &cl.device, options, NULL, NULL);
+
+    if (status) {
+        note_first_error(program);
+        cl.release_program(program->handle);
+    }
+    return status;
+}
+
+static bool build_from_cache(struct program *program, const char *options, const char *key)
+{
+    size_t size = 0;
+    unsigned char *binary = opencl_cache_find(settings.opencl_cache, key, &size);
+    cl_int status = 0;
+
+    if (!binary)
+        return false;
+    program->handle = cl.program_of_binary(cl.context, 1, &cl.device, &size,
+                                           (const unsigned char **)&binary, NULL, &status);
+    free(binary);
+    return !status && !build(program, options);
+}
+
+static cl_int build_from_source(struct program *program, const char *options)
+{
+    const char *source = program->source;
+    cl_int status = 0;
+
+    program->handle = cl.program_of_source(cl.context, 1, &source, NULL, &status);
+    return status ? status : build(program, options);
+}
+
+static void add_to_cache(cl_program program, const char *key)
+{
+    size_t size = 0;
+
+    if (cl.program_info(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || !size)
+        return;
+    unsigned char *binary = malloc(size);
+    if (binary &&
+        !cl.program_info(program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL))
+        opencl_cache_add(settings.opencl_cache, key, binary, size);
+    free(binary);
+}
+
+static cl_int make_handle(struct program *program)
+{
+    const struct c2cuda_capacity *has = &cl.capacity;
+    char options[256], *key;
+
+    (void)snprintf(
+        options, sizeof options,
+        "-cl-std=CL1.2 -w -D DEVICE_FEATURES=%u -D DEVICE_LOCAL_BYTES=%d -D DEVICE_THREADS=%d%s",
+        has->features, has->local_bytes, has->threads,
+        has->features & C2CUDA_FEATURE_EXACT_DIVISION ? " -cl-fp32-correctly-rounded-divide-sqrt"
+                                                      : "");
+    if (!settings.opencl_cache || !opencl_cache_prepare(settings.opencl_cache) ||
+        asprintf(&key, "%s\n%s\n%s", cl.identity, options, program->source) < 0)
+        return build_from_source(program, options);
+
+    cl_int status = 0;
+    if (!build_from_cache(program, options, key)) {
+        status = build_from_source(program, options);
+        if (!status)
+            add_to_cache(program->handle, key);
+    }
+    free(key);
+    return status;
+}
+
+static struct program *find_program(const char *source)
+{
+    struct program *program = programs;
+
+    while (program && strcmp(program->source, source) != 0)
+        program = program->next;
+    if (program)
+        return program;
+    const size_t size = strlen(source) + 1;
+    program = malloc(sizeof *program + size);
+    if (!program)
+        return NULL;
+    *program = (struct program){.next = programs, .status = CL_OUT_OF_HOST_MEMORY};
+    memcpy(program->source, source, size);
+    programs = program;
+    return program;
+}
+
+/* A text that the driver refuses is not offered again, unless memory was short. */
+static cl_int load_program(const char *source, cl_program *out)
+{
+    cl_int status = CL_OUT_OF_HOST_MEMORY;
+
+    pthread_mutex_lock(&programs_lock);
+    struct program *program = find_program(source);
+    if (program) {
+        if (program->status == CL_OUT_OF_HOST_MEMORY)
+            program->status = make_handle(program);
+        status = program->status;
+        build_error = program->error;
+        *out = program->handle;
+    }
+    pthread_mutex_unlock(&programs_lock);
+    return status;
+}
+
+/* A kernel may fit the device as it was written, and not as it was compiled. */
+static device_status measure(cl_kernel kernel, int *max_threads)
+{
+    size_t most = 0, fixed[3] = {0};
+    cl_ulong local_bytes = 0;
+    cl_int status =
+        cl.kernel_info(kernel, cl.device, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
+
+    if (!status)
+        status = cl.kernel_info(kernel, cl.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof fixed,
+                                fixed, NULL);
+    if (!status)
+        status = cl.kernel_info(kernel, cl.device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
+                                &local_bytes, NULL);
+    *max_threads = (int)most;
+    if (status)
+        return status;
+    if (fixed[0] * fixed[1] * fixed[2] > most)
+        return OPENCL_GROUP_TOO_LARGE;
+    return local_bytes > (cl_ulong)cl.capacity.local_bytes ? OPENCL_TOO_MUCH_LOCAL_MEMORY : 0;
+}
+
+device_status opencl_find_kernel(const struct c2cuda_region *region, int index, struct kernel *out)
+{
+    cl_program program = NULL;
+    device_status status = load_program(region->opencl_source, &program);
+
+    if (status)
+        return status;
+    *out = (struct kernel){.handle = cl.new_kernel(program, region->kernel_names[index], &status)};
+    if (status)
+        return status;
+    status = measure(out->handle, &out->max_threads);
+    if (status)
+        cl.release_kernel(out->handle);
+    return status;
+}
