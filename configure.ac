@@ -33,4 +33,4 @@ AC_SUBST([pkgconfigdir])
 AC_CONFIG_FILES([Makefile c2cuda.pc:build-aux/c2cuda.pc.in])
 AC_OUTPUT
 
-AC_MSG_NOTICE([c2cuda will be built for $CC $gcc_version; nvcc: ${NVCC:-none, so CPU code only}])
+AC_MSG_NOTICE([c2cuda will be built for $CC $gcc_version; nvcc: ${NVCC:-none, so no CUDA code}])
