@@ -257,9 +257,8 @@ bool build_model(struct region *r)
     return !r->refusal;
 }
 
-/* From the instances of STATEMENT to what ACCESS, which is inside it, may reach. */
-static isl_union_map *statement_reach(struct region *r, const struct statement *statement,
-                                      const struct access *access)
+isl_union_map *statement_reach(struct region *r, const struct statement *statement,
+                               const struct access *access)
 {
     const int depth = statement->stmt->scope->depth;
     isl_map *reach = isl_map_project_out(access_reach(access), isl_dim_in, (unsigned)depth,
@@ -359,4 +358,12 @@ bool compute_dependences(struct region *r)
     isl_union_flow_free(values);
     isl_union_flow_free(reuses);
     return true;
+}
+
+isl_union_map *loads_from_outside(struct region *r, isl_union_map *loads, isl_union_map *sure_stores)
+{
+    isl_union_flow *flow = flow_into(r->analysis, loads, isl_union_map_copy(sure_stores), sure_stores);
+    loads = isl_union_flow_get_may_no_source(flow);
+    isl_union_flow_free(flow);
+    return loads;
 }

@@ -7,6 +7,14 @@
 /* From the counters of ACCESS to what it may reach, which is everything if that is unknown. */
 __isl_give isl_map *access_reach(const struct access *access);
 
+/* Likewise from the instances of STATEMENT, which ACCESS is inside. */
+__isl_give isl_union_map *statement_reach(struct region *r, const struct statement *statement,
+                                          const struct access *access);
+
+/* Return those of LOADS that none of SURE_STORES comes before.  Both are such maps. */
+__isl_give isl_union_map *loads_from_outside(struct region *r, __isl_take isl_union_map *loads,
+                                             __isl_take isl_union_map *sure_stores);
+
 /* Is ARRAY seen by more than one execution of one statement of the model? */
 bool array_is_shared(const struct array *array);
 

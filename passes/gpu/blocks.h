@@ -38,6 +38,11 @@ void append(struct stmt *compound, struct stmt *more);
 /* Copy COUNT elements from the load FROM on to those from TO on: a STMT_MOVE if there are several.
  */
 struct stmt *move_elements(struct region *r, struct expr *to, struct expr *from, int count);
+static inline int registers_for(enum type type)
+{
+    return (type_size(type) + 3) / 4;
+}
+
 struct stmt *barrier(struct region *r);
 /* An empty loop from 0 to COUNT - 1 that is to be unrolled. */
 struct stmt *unrolled_loop(struct region *r, const char *name, int64_t count);

@@ -6,6 +6,7 @@
 
 #include "passes/analysis/context.h"
 #include "passes/analysis/survey.h"
+#include "passes/gpu/points.h"
 #include "passes/transform/generate.h"
 #include "passes/transform/plan.h"
 #include "passes/transform/times.h"
@@ -39,22 +40,13 @@ static int64_t block_size(const struct region *r, int rank, int axis)
     return r->options.block[0] ? r->options.block[axis] : shapes[rank - 1][axis];
 }
 
-/* What is known of the counter of AXIS, which gives the INSTANCES of a thread, in any launch. */
-static isl_set *axis_range(struct region *r, const struct axis *axis, isl_union_set *instances,
-                           isl_union_pw_aff *time)
-{
-    isl_set *points =
-        isl_union_set_params(instances_between(r, instances, time, axis->low, axis->high));
-    return isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(points)));
-}
-
-static void improve(struct region *r, struct kernel *kernel)
+static void improve(struct region *r, const struct origin *origin, struct kernel *kernel)
 {
     hold_elements(r, &kernel->body);
     if (!kernel->rank || r->options.block[0] || r->options.is_gpu_plain)
         return;
-    if (!tile_product(r, kernel))
-        stage_rows(r, kernel);
+    if (!tile_product(r, kernel) && !stage_rows(r, kernel) && !stage_windows(r, origin, kernel))
+        run_in_columns(r, kernel);
 }
 
 static void map_kernel(struct region *r, const struct site *site, struct kernel *kernel)
@@ -66,6 +58,7 @@ static void map_kernel(struct region *r, const struct site *site, struct kernel 
     kernel->independent = kernel->rank;
 
     isl_union_set *own = isl_union_set_copy(site->instances);
+    struct origin origin = {.site = site};
     isl_set *context = isl_set_copy(site->context);
     for (int d = 0; d < kernel->rank; d++) {
         struct axis *axis = &kernel->axes[d];
@@ -74,18 +67,19 @@ static void map_kernel(struct region *r, const struct site *site, struct kernel 
         axis->size = block_size(r, kernel->rank, d);
         note_spread(kernel, time, SPREAD_PARALLEL);
         axis_set_bounds(r, axis, site->instances, isl_union_pw_aff_copy(time));
-        context =
-            isl_set_intersect(context, axis_range(r, axis, isl_union_set_copy(site->instances),
-                                                  isl_union_pw_aff_copy(time)));
+        origin.times[d] = keep_union_map(r, isl_union_map_from_union_pw_aff(isl_union_pw_aff_copy(time)));
+        context = isl_set_intersect(context, axis_range(r, axis, axis->low));
         own = instances_between(r, own, time, axis->low, axis->high);
     }
 
     isl_schedule *schedule = isl_schedule_from_domain(own);
     if (times)
         schedule = isl_schedule_insert_partial_schedule(schedule, times);
-    kernel->body = generate_code(r, schedule, keep_set(r, context));
+    origin.schedule = keep_schedule(r, schedule);
+    origin.context = keep_set(r, context);
+    kernel->body = generate_code(r, isl_schedule_copy(schedule), context);
     if (budget_held(r))
-        improve(r, kernel);
+        improve(r, &origin, kernel);
 }
 
 static bool is_long_double(const struct expr *e, const void *data)

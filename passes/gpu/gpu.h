@@ -10,6 +10,14 @@ bool map_to_gpu(struct region *r);
 /* Keep in variables the elements that the loops in BODY store to again and again. */
 void hold_elements(struct region *r, struct stmt **body);
 
+/* What a kernel with a thread for each point was generated from.  Everything is lent. */
+struct origin {
+    const struct site *site;
+    isl_union_map *times[GRID_RANK]; /* From an instance to its place along each axis. */
+    isl_schedule *schedule;          /* Of one point. */
+    isl_set *context;
+};
+
 /* Each of these takes a KERNEL with a thread for each point.  If it is of the right kind, they make
    it blockwise and return true. */
 
@@ -17,6 +25,10 @@ void hold_elements(struct region *r, struct stmt **body);
 bool tile_product(struct region *r, struct kernel *kernel);
 /* Threads that each walk along a row: the block fetches pieces of all its rows together. */
 bool stage_rows(struct region *r, struct kernel *kernel);
+/* Filters, transposes and structures: what a tile reaches is copied to shared memory and back. */
+bool stage_windows(struct region *r, const struct origin *origin, struct kernel *kernel);
+/* Maps and stencils: a thread takes several points, and keeps what they share in registers. */
+bool run_in_columns(struct region *r, struct kernel *kernel);
 
 /* Have KERNEL read from shared memory the arrays that ask for it, as far as they fit. */
 void stage_shared_arrays(struct region *r, struct kernel *kernel);

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "passes/analysis/from_isl.h"
+#include "passes/gpu/blocks.h"
+
 enum {
     SECTOR_BYTES = 32
 };
@@ -18,6 +21,15 @@ struct point point_of(struct region *r, const struct kernel *kernel)
         point.body = point.body->body;
     }
     return point;
+}
+
+isl_set *axis_range(struct region *r, const struct axis *axis, struct var *counter)
+{
+    isl_set *all = isl_set_empty(isl_space_set_alloc(r->analysis->ctx, 0, 1));
+    FOR_EACH_ITEM (isl_set, range, axis->ranges)
+        all = isl_set_union(all, isl_set_copy(range));
+    all = isl_set_from_basic_set(isl_set_simple_hull(all));
+    return isl_set_params(set_bind_dimensions(r, all, &counter, 1));
 }
 
 void widen_axis(struct region *r, struct axis *axis, int64_t size)
@@ -42,6 +54,14 @@ struct expr *corner_of(struct region *r, const struct axis *axis, enum trend tre
                        bool is_greatest)
 {
     return expr_var(r, (trend == TREND_RISES) == is_greatest ? axis->high : axis->low);
+}
+
+struct stmt *at_place(struct region *r, struct stmt *block, const struct axis *axis, struct var *at,
+                      struct expr *place, struct stmt *code)
+{
+    struct expr *own = block_value(r, block, at->name, expr_plus(r, expr_var(r, axis->low), place));
+    stmts_replace(r, code, at, own);
+    return only_if(r, expr_at_most(r, own, expr_var(r, axis->high)), code);
 }
 
 int64_t element_step(struct region *r, const struct expr *load, struct var *var)

@@ -12,6 +12,8 @@ struct point {
 
 struct point point_of(struct region *r, const struct kernel *kernel);
 
+/* What is known in any launch of a COUNTER that lies within the bounds of AXIS. */
+__isl_give isl_set *axis_range(struct region *r, const struct axis *axis, struct var *counter);
 /* Have a block take SIZE points of AXIS at once.  Its corners become new variables. */
 void widen_axis(struct region *r, struct axis *axis, int64_t size);
 /* Does a block have all those points? */
@@ -19,6 +21,11 @@ struct expr *axis_is_full(struct region *r, const struct axis *axis);
 /* The corner of AXIS at which something with that TREND is greatest, or else least. */
 struct expr *corner_of(struct region *r, const struct axis *axis, enum trend trend,
                        bool is_greatest);
+
+/* Return CODE for the point AT that lies at PLACE in a block's part of AXIS, if there is one.
+   BLOCK, which the code must follow in, gets that coordinate. */
+struct stmt *at_place(struct region *r, struct stmt *block, const struct axis *axis, struct var *at,
+                      struct expr *place, struct stmt *code);
 
 /* How many elements LOAD moves on as VAR grows by one.  UNKNOWN_STEP if that is no constant. */
 int64_t element_step(struct region *r, const struct expr *load, struct var *var);

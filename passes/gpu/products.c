@@ -42,11 +42,6 @@ static int width_of(const struct tiler *t, enum side side)
     return t->points[side] * threads_along[side];
 }
 
-static int registers_for(enum type type)
-{
-    return (type_size(type) + 3) / 4;
-}
-
 static int widest_value(struct list bindings, int least)
 {
     FOR_EACH_ITEM (struct binding, binding, bindings)
@@ -318,16 +313,10 @@ static struct stmt *across_row(const struct tiler *t, struct expr *row, struct s
         list_add(r->arena, &homes, home);
         zeroes = stmts_join(zeroes, assign(t, home, expr_zero(r, home->type)));
     }
-    struct stmt *branch = stmt_if(r, (struct location){0}, t->exists,
-                                  for_point(t, code, is_last, homes), is_last ? NULL : zeroes);
-    for (enum side side = LANES; side < SIDES; side++) {
-        struct expr *at =
-            block_value(r, loop, t->at[side]->name, coordinate(t, side, places[side]));
-        stmts_replace(r, branch, t->at[side], at);
-        branch->value =
-            expr_and(r, expr_at_most(r, at, expr_var(r, t->axes[side]->high)), branch->value);
-    }
-    append(loop, branch);
+    struct stmt *work = only_if(r, t->exists, for_point(t, code, is_last, homes));
+    for (enum side side = LANES; side < SIDES; side++)
+        work = at_place(r, loop, t->axes[side], t->at[side], places[side], work);
+    append(loop, stmts_join(is_last ? NULL : zeroes, work));
     return loop;
 }
 

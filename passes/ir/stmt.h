@@ -29,7 +29,7 @@ enum stmt_kind {
     STMT_PREFETCH, /* On the CPU: start to fetch what the load VALUE would read. */
     STMT_ATOMIC,   /* On a device: the element TARGET is combined with VALUE by OP, atomically. */
     /* On a device: STEP elements from the load VALUE on go to those from TARGET on, in one piece of
-       at most WIDEST_MOVE bytes.  Both are aligned to its size, and TARGET is not the user's. */
+       at most WIDEST_MOVE bytes.  Both are aligned to its size, and TARGET has no mask. */
     STMT_MOVE,
     STMT_BARRIER /* On a device: wait for the whole block, and see what it has stored. */
 };

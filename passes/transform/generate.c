@@ -23,6 +23,8 @@ struct generator {
        and that loop's role. */
     struct var *iterators[MAX_ITERATORS], *counters[MAX_ITERATORS];
     enum role roles[MAX_ITERATORS];
+    expr_rewriter *rewrite; /* Or null. */
+    void *data;
 };
 
 isl_schedule *schedule_in_loop(struct region *r, isl_schedule *body, isl_union_pw_aff *time,
@@ -93,11 +95,14 @@ static void add_time(struct stmt *s, void *data)
     list_add(r->arena, &s->times, expr_index(r, instance->stmt->number));
 }
 
-static struct stmt *instantiate(struct region *r, const struct statement *statement,
+static struct stmt *instantiate(const struct generator *g, const struct statement *statement,
                                 struct list values)
 {
+    struct region *r = g->r;
     struct instance instance = {r, statement->stmt, values};
     struct stmt *copy = stmt_copy(r, statement->stmt);
+    if (g->rewrite)
+        stmts_map_exprs(r, copy, g->rewrite, g->data);
     stmts_map_exprs(r, copy, bind_counter, &instance);
     stmts_visit(copy, add_time, &instance);
     for (int k = 0; k < values.count; k++) {
@@ -135,7 +140,7 @@ static struct stmt *from_user(struct generator *g, isl_ast_node *node)
             last->next->kernel = last->kernel->next;
         }
     } else if (id) {
-        s = instantiate(g->r, isl_id_get_user(id), values);
+        s = instantiate(g, isl_id_get_user(id), values);
     }
     isl_id_free(id);
     isl_ast_expr_free(callee);
@@ -222,8 +227,14 @@ static struct stmt *from_node(struct generator *g, isl_ast_node *node)
 
 struct stmt *generate_code(struct region *r, isl_schedule *schedule, isl_set *context)
 {
+    return generate_rewritten(r, schedule, context, NULL, NULL);
+}
+
+struct stmt *generate_rewritten(struct region *r, isl_schedule *schedule, isl_set *context,
+                                expr_rewriter *rewrite, void *data)
+{
     isl_ctx *ctx = r->analysis->ctx;
-    struct generator g = {.r = r};
+    struct generator g = {.r = r, .rewrite = rewrite, .data = data};
     isl_id_list *iterators = isl_id_list_alloc(ctx, MAX_ITERATORS);
     for (int depth = 0; depth < MAX_ITERATORS; depth++) {
         g.iterators[depth] = var_new(r, VAR_COUNTER, TYPE_I64, NULL);

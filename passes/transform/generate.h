@@ -11,6 +11,10 @@
 struct stmt *generate_code(struct region *r, __isl_take isl_schedule *schedule,
                            __isl_keep isl_set *context);
 
+/* Likewise, with REWRITE applied to each statement while it still has the source's counters. */
+struct stmt *generate_rewritten(struct region *r, __isl_take isl_schedule *schedule,
+                                __isl_keep isl_set *context, expr_rewriter *rewrite, void *data);
+
 /* Return BODY inside a loop over TIME, which will be at DEPTH in the whole and have ROLE. */
 __isl_give isl_schedule *schedule_in_loop(struct region *r, __isl_take isl_schedule *body,
                                           __isl_take isl_union_pw_aff *time, int depth,

@@ -74,6 +74,7 @@ void axis_set_bounds(struct region *r, struct axis *axis, isl_union_set *instanc
         axis->last = seen.count ? expr_binary(r, OP_MAX, axis->last, last) : last;
         list_add(r->arena, &seen, values);
     }
+    axis->ranges = seen;
     isl_map_list_free(maps);
 }
 

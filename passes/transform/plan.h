@@ -20,6 +20,7 @@ struct axis {
     /* Bounds on all the points.  On the CPU they depend on the tile's earlier axes. */
     struct expr *first, *last;
     int64_t size, multiple; /* Of a tile, or of the points that a thread block takes at once. */
+    struct list ranges; /* isl_set: FIRST and LAST are the least and the greatest value in these. */
 };
 
 struct kernel {
