@@ -26,7 +26,7 @@ isl_map *access_reach(const struct access *access)
 bool array_is_shared(const struct array *array)
 {
     return array->kind != ARRAY_VALUES && array->kind != ARRAY_BLOCK &&
-           array->kind != ARRAY_PANEL && !array->private_from;
+           array->kind != ARRAY_CONSTANT && array->kind != ARRAY_PANEL && !array->private_from;
 }
 
 isl_id *array_id(struct region *r, struct array *array)
@@ -360,9 +360,11 @@ bool compute_dependences(struct region *r)
     return true;
 }
 
-isl_union_map *loads_from_outside(struct region *r, isl_union_map *loads, isl_union_map *sure_stores)
+isl_union_map *loads_from_outside(struct region *r, isl_union_map *loads,
+                                  isl_union_map *sure_stores)
 {
-    isl_union_flow *flow = flow_into(r->analysis, loads, isl_union_map_copy(sure_stores), sure_stores);
+    isl_union_flow *flow =
+        flow_into(r->analysis, loads, isl_union_map_copy(sure_stores), sure_stores);
     loads = isl_union_flow_get_may_no_source(flow);
     isl_union_flow_free(flow);
     return loads;

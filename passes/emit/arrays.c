@@ -110,6 +110,10 @@ void emit_arrays(struct emitter *e)
             emit_mapping_check(e, array);
         if (has_row_list(array))
             emit_row_list(e, array);
+        const struct span span = array->footprint->touched;
+        if (array->is_passed_by_value)
+            line(e, "will(READ, (char *)(%E) + (%E), (%E) - (%E));", array->base, span.begin,
+                 span.end, span.begin);
     }
     line(e, "const struct c2cuda_array arrays[] = {");
     FOR_EACH_ITEM (struct array, array, e->r->analysis->arrays) {

@@ -125,7 +125,7 @@ static void emit_element(struct emitter *e, const struct access *access, const c
     for (int level = depth; level >= 0 && needs_probe(e, access); level--)
         text(e, "probed(%Awindow[%d], %d, ", array, level,
              type_size(level == depth ? access->type : TYPE_POINTER));
-    text(e, "%A%s", array, suffix);
+    text(e, "%A%s", array, array->kind == ARRAY_CONSTANT ? ".at" : suffix);
     for (int level = 0; level <= depth; level++)
         text(e, needs_probe(e, access) ? "[%E])" : "[%E]", subscripts[level]);
 }
@@ -220,8 +220,6 @@ static const char *macro_for(const struct emitter *e, const struct expr *expr)
         return "greatest";
     case OP_SHUFFLE:
         return "from_lane_above";
-    case OP_MISALIGNMENT:
-        return "misalignment";
     case OP_REVERSE:
         return "reverse_bits";
     case OP_FLOOR_DIVIDE:
@@ -340,7 +338,15 @@ void emit_expr(struct emitter *e, const struct expr *expr)
         if (expr->arity)
             text(e, "[%E]", expr->args[0]);
     } else if (expr->op == OP_LOAD) {
+        const bool is_cached =
+            expr->type != TYPE_BOOL && list_find(&e->cached, expr->access->array) >= 0;
+        text(e, is_cached ? "read_only(" : "");
         emit_load(e, expr);
+        text(e, is_cached ? ")" : "");
+    } else if (expr->op == OP_MISALIGNMENT) {
+        text(e, "misalignment(");
+        emit_load(e, expr->args[0]);
+        text(e, ")");
     } else if (expr->op == OP_MEMBER) {
         emit_expr(e, expr->args[0]);
     } else if (expr->op == OP_CONVERT) {
@@ -403,6 +409,15 @@ static void emit_atomic(struct emitter *e, const struct stmt *s)
         [OP_BIT_AND] = "And", [OP_BIT_OR] = "Or", [OP_BIT_XOR] = "Xor"};
     const char *name = arena_printf(e->r->arena, "atomic%s", names[s->op]);
     line(e, "%sword(&%E), %E);", generic_start(e, name, s->target->type), s->target, s->value);
+}
+
+static void emit_move(struct emitter *e, const struct stmt *s)
+{
+    const bool is_shared = s->target->access->array->kind == ARRAY_BLOCK;
+    indent(e);
+    text(e, "%s_together(%ld, %E, ", is_shared ? "share" : "move", (long)s->step, s->target);
+    emit_load(e, s->value);
+    text(e, ");\n");
 }
 
 static void emit_branch(struct emitter *e, const struct stmt *s)
@@ -560,9 +575,7 @@ void emit_stmts(struct emitter *e, const struct stmt *first)
         else if (s->kind == STMT_ATOMIC)
             emit_atomic(e, s);
         else if (s->kind == STMT_MOVE)
-            line(e, "%s_together(%ld, %E, %E);",
-                 s->target->access->array->kind == ARRAY_BLOCK ? "share" : "move", (long)s->step,
-                 s->target, s->value);
+            emit_move(e, s);
         else if (s->kind == STMT_BARRIER)
             line(e, "__syncthreads();");
         else if (s->kind == STMT_IF)

@@ -37,6 +37,7 @@ struct emitter {
     const char *prefix;       /* Of the region's symbols. */
     struct list named, names; /* The variables and arrays of this function, and their spellings. */
     struct list labels, contractions;
+    struct list cached; /* The arrays whose loads must ask for CUDA's read-only cache. */
     struct output output;
     enum errno_use errno_use;
     const struct stmt *iteration; /* On the CPU, the block with a value that this code is in. */

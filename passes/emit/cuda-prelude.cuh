@@ -9,6 +9,8 @@
     (threadIdx.axis % (size)) /* Which tells the compiler its range. */
 #define thread_in_block() ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
 #define threads_in_block() (blockDim.x * blockDim.y * blockDim.z)
+#define by_value(tag) const __grid_constant__ struct tag
+#define read_only(element) __ldg(&(element))
 #define misalignment(element) ((long)((size_t) & (element) % 16))
 #define move_together(count, to, from) move_piece<count>(&(to), &(from))
 #define share_together(count, to, from) share_piece<count>(&(to), &(from))

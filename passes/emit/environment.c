@@ -48,9 +48,12 @@ static void emit_outer_fields(struct emitter *e, const struct plan *plan)
 {
     if (!plan)
         return;
+    struct list counters = {0};
     FOR_EACH_ITEM (struct kernel, kernel, plan->kernels)
-        for (int k = 0; k < kernel->outer.count && !kernel->next; k++)
-            line(e, "long %V;", kernel->outer.items[k]);
+        FOR_EACH_ITEM (struct var, counter, kernel->outer)
+            list_add_once(e->r->arena, &counters, counter);
+    FOR_EACH_ITEM (struct var, counter, counters)
+        line(e, "long %V;", counter);
 }
 
 void emit_environment(struct emitter *e, bool has_device)

@@ -186,6 +186,22 @@ static inline struct row_list list_members(const struct c2cuda_runtime *runtime,
 
 /* In the function that drives a device. */
 #define by_value(object) {C2CUDA_ARGUMENT_VALUE, 0, sizeof(object), &(object)}
+/* The BYTES of array NUMBER from FROM on, as far as the call reaches them. */
+#define table_by_value(number, from, bytes) \
+    {C2CUDA_ARGUMENT_VALUE, 0, bytes, \
+     C2CUDA_LOCAL(copy_table)((char[bytes]){0}, &call->arrays[number], from, bytes)}
+static inline void *C2CUDA_LOCAL(copy_table)(char *table, const struct c2cuda_array *array, long from,
+                                             long bytes)
+{
+    const long begin = greatest(array->touched.begin, from), end = least(array->touched.end, from + bytes);
+    if (begin < end)
+        __builtin_memcpy(table + begin - from, array->base + begin, end - begin);
+    return table;
+}
+/* Would the points of a launch fill less than an eighth of its tiles? */
+#define points_in_tile(d, size) greatest(least(last[d] - first[d] + 1, size), 0)
+#define are_tiles_empty(x, y, z) \
+    (8 * points_in_tile(0, x) * points_in_tile(1, y) * points_in_tile(2, z) < (x) * (y) * (z))
 #define launch_kernel(kernel, ...) \
     call->runtime->launch(call, &(struct c2cuda_launch){ \
         kernel, {last[0] - first[0] + 1, last[1] - first[1] + 1, last[2] - first[2] + 1}, \

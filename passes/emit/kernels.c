@@ -1,9 +1,9 @@
 /* kernels.c: a region's kernels, for CUDA or OpenCL.
 
-   A kernel's parameters are, in order: the bounds of each axis, its constants, its arrays each
-   followed by its mask if it has one, the word for library errors, and the log of output.
-   OpenCL takes a pointer as a buffer and an offset, and after a table the buffer of its rows and
-   the address that that stands for. */
+   A kernel's parameters are, in order: the bounds of each axis, its constants, its tables, its
+   arrays each followed by its mask if it has one, the word for library errors, and the log of
+   output. OpenCL takes a pointer as a buffer and an offset, and after a table the buffer of its
+   rows and the address that that stands for. */
 #include "passes/emit/emit.h"
 
 static bool is_selection(const struct expr *e, const void *data)
@@ -65,12 +65,15 @@ static struct list list_pointers(struct emitter *e, const struct kernel *kernel,
     const bool is_restricted = may_restrict(kernel, needs);
     const bool has_barriers = stmts_any(kernel->body, is_barrier, NULL);
     struct list pointers = {0};
+    e->cached = (struct list){0};
     FOR_EACH_ITEM (struct array, array, needs->arrays) {
         const bool is_stored = list_find(&needs->stored, array) >= 0;
         struct pointer pointer = {spelling(e, array, array->name), element_type(e, array),
                                   array->table_depth > 0, is_stored,
                                   is_restricted && !(is_stored && has_barriers)};
         add_pointer(e, &pointers, pointer);
+        if (e->dialect == DIALECT_CUDA && !is_stored && (!is_restricted || pointer.is_table))
+            list_add(e->r->arena, &e->cached, array);
         pointer.name = arena_printf(e->r->arena, "%smask", pointer.name);
         pointer.type = stored_type(e, TYPE_U8);
         if (needs_mask(needs, array))
@@ -107,6 +110,8 @@ static void emit_parameters(struct emitter *e, const struct kernel *kernel, stru
         text(e, "%s%s %V", separator, stored_type(e, var->type), var);
         separator = ",\n    ";
     }
+    FOR_EACH_ITEM (struct table, table, kernel->tables)
+        text(e, ",\n    by_value(%P_kernel%d_%A) %A", kernel->number, table->copy, table->copy);
     FOR_EACH_ITEM (struct pointer, pointer, pointers) {
         text(e, separator);
         emit_pointer(e, pointer);
@@ -114,11 +119,20 @@ static void emit_parameters(struct emitter *e, const struct kernel *kernel, stru
     }
 }
 
+/* The runtime may shrink a block that is not exact, but never adds to its threads. */
+static int most_threads(const struct kernel *kernel)
+{
+    int threads = 1;
+    for (int d = 0; d < (kernel->is_blockwise ? GRID_RANK : kernel->rank); d++)
+        threads *= kernel->is_blockwise ? kernel->block[d] : (int)kernel->axes[d].size;
+    return threads;
+}
+
 static void emit_attributes(struct emitter *e, const struct kernel *kernel)
 {
     text(e, e->dialect == DIALECT_CUDA ? "extern \"C\" __global__ void " : "__kernel void ");
-    if (e->dialect == DIALECT_CUDA && kernel->is_blockwise)
-        text(e, "__launch_bounds__(%d) ", kernel->block[0] * kernel->block[1] * kernel->block[2]);
+    if (e->dialect == DIALECT_CUDA && kernel->rank)
+        text(e, "__launch_bounds__(%d) ", most_threads(kernel));
     else if (e->dialect == DIALECT_OPENCL && fixed_size(kernel, 0))
         text(e, "__attribute__((reqd_work_group_size(%d, %d, %d))) ", fixed_size(kernel, 0),
              fixed_size(kernel, 1), fixed_size(kernel, 2));
@@ -162,6 +176,9 @@ static void emit_kernel(struct emitter *e, const struct kernel *kernel)
     e->named = e->names = e->labels = (struct list){0};
     const struct list pointers = list_pointers(e, kernel, &needs);
 
+    FOR_EACH_ITEM (struct table, table, kernel->tables)
+        line(e, "struct %P_kernel%d_%A { %s at[%E]; };", kernel->number, table->copy,
+             element_type(e, table->copy), table->copy->length);
     emit_attributes(e, kernel);
     text(e, "%P_kernel%d(", kernel->number);
     emit_parameters(e, kernel, needs.vars, pointers);

@@ -9,6 +9,10 @@ static void emit_arguments(struct emitter *e, const struct kernel *kernel)
         line(e, "by_value(first[%d]), by_value(last[%d]),", d, d);
     FOR_EACH_ITEM (struct var, var, needs.vars)
         line(e, "by_value(environment->%V),", var);
+    FOR_EACH_ITEM (struct table, table, kernel->tables)
+        line(e, "table_by_value(%d, %ld, %ld),", array_number(e->r, table->array),
+             (long)table->first * table->array->unit,
+             (long)table->copy->length->integer * table->array->unit);
     FOR_EACH_ITEM (struct array, array, needs.arrays) {
         line(e, "{C2CUDA_ARGUMENT_ARRAY, %d},", array_number(e->r, array));
         if (needs_mask(&needs, array))
@@ -21,19 +25,11 @@ static void emit_arguments(struct emitter *e, const struct kernel *kernel)
     line(e, "};");
 }
 
-static void emit_launch(struct emitter *e, const struct stmt *launch)
+static void emit_start(struct emitter *e, const struct kernel *kernel)
 {
-    const struct kernel *kernel = launch->kernel;
     long block[GRID_RANK] = {1, 1, 1}, tile[GRID_RANK] = {0};
-    line(e, "{");
-    emit_outer_counters(e, launch);
-    emit_unpacking(e, kernel->outer);
-    line(e, "long first[3] = {0}, last[3] = {0};");
-    for (int d = 0; d < kernel->rank; d++) {
-        line(e, "first[%d] = %E;", d, kernel->axes[d].first);
-        line(e, "last[%d] = %E;", d, kernel->axes[d].last);
+    for (int d = 0; d < kernel->rank; d++)
         block[d] = kernel->axes[d].size;
-    }
     for (int d = 0; d < GRID_RANK && kernel->is_blockwise; d++) {
         tile[d] = block[d];
         block[d] = kernel->block[d];
@@ -42,6 +38,29 @@ static void emit_launch(struct emitter *e, const struct stmt *launch)
     line(e, "if (!launch_kernel(%d, {%ld, %ld, %ld}, {%ld, %ld, %ld}))", kernel->number, block[0],
          block[1], block[2], tile[0], tile[1], tile[2]);
     line(e, "    return;");
+}
+
+static void emit_launch(struct emitter *e, const struct stmt *launch)
+{
+    const struct kernel *kernel = launch->kernel;
+    line(e, "{");
+    emit_outer_counters(e, launch);
+    emit_unpacking(e, kernel->outer);
+    line(e, "long first[3] = {0}, last[3] = {0};");
+    for (int d = 0; d < kernel->rank; d++) {
+        line(e, "first[%d] = %E;", d, kernel->axes[d].first);
+        line(e, "last[%d] = %E;", d, kernel->axes[d].last);
+    }
+    if (kernel->untiled) {
+        const struct axis *axes = kernel->axes;
+        line(e, "if (are_tiles_empty(%ld, %ld, %ld)) {", (long)axes[0].size, (long)axes[1].size,
+             kernel->rank > 2 ? (long)axes[2].size : 1);
+        emit_start(e, kernel->untiled);
+        line(e, "} else {");
+    }
+    emit_start(e, kernel);
+    if (kernel->untiled)
+        line(e, "}");
     line(e, "}");
 }
 

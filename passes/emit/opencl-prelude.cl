@@ -48,6 +48,7 @@
 /* Private memory may start at 0, which the program would take for a null pointer. */
 #define address_of(array) ((ulong)(size_t)(array) + (1uL << 62))
 
+#define by_value(tag) const struct tag
 #define misalignment(element) ((long)((size_t)&(element) % 16))
 #define move_together(count, to, from) vstore##count(vload##count(0, &(from)), 0, &(to))
 #define share_together move_together

@@ -225,7 +225,8 @@ bool run_in_columns(struct region *r, struct kernel *kernel)
         block_value(r, block, "start", expr_plus(r, expr_var(r, kernel->axes[last].low), place));
     struct stmt *code = column_code(&c, &kernel->axes[last], start);
     for (int d = 0; d < last; d++)
-        code = at_place(r, block, &kernel->axes[d], c.point.at[d], thread_place(r, kernel, d), code);
+        code =
+            at_place(r, block, &kernel->axes[d], c.point.at[d], thread_place(r, kernel, d), code);
     append(block, code);
     kernel->body = block;
     return true;

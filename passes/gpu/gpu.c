@@ -4,6 +4,8 @@
    addresses.  Each thread runs the rest of the schedule in order. */
 #include "passes/gpu/gpu.h"
 
+#include <isl/ilp.h>
+
 #include "passes/analysis/context.h"
 #include "passes/analysis/survey.h"
 #include "passes/gpu/points.h"
@@ -12,8 +14,22 @@
 #include "passes/transform/times.h"
 
 enum {
-    LARGEST_LOCAL_BYTES = 1 << 14
+    LARGEST_LOCAL_BYTES = 1 << 14,
+    FEW_VALUES = 8,    /* As many as the members of a structure. */
+    LOADS_AT_ONCE = 16 /* In a thread that walks down a column. */
 };
+
+static bool takes_few_values(const struct site *site, isl_multi_union_pw_aff *times, int member)
+{
+    isl_union_pw_aff *time = isl_union_pw_aff_intersect_domain(
+        isl_multi_union_pw_aff_get_at(times, member), isl_union_set_copy(site->instances));
+    isl_val *most = isl_union_pw_aff_max_val(isl_union_pw_aff_copy(time));
+    isl_val *span = isl_val_sub(most, isl_union_pw_aff_min_val(time));
+    const bool is_few =
+        isl_val_is_int(span) == isl_bool_true && isl_val_cmp_si(span, FEW_VALUES) < 0;
+    isl_val_free(span);
+    return is_few;
+}
 
 /* Store SITE's independent members in MEMBERS, from the most contiguous to the least. */
 static void sort_members(struct region *r, const struct site *site, const struct kernel *kernel,
@@ -34,19 +50,57 @@ static void sort_members(struct region *r, const struct site *site, const struct
     }
 }
 
+/* Return how many of those MEMBERS are too short to be x, and are better as loops in a thread. */
+static int count_short(const struct site *site, isl_multi_union_pw_aff *times, const int *members)
+{
+    int count = 0;
+    while (site->independent > 1 && count < site->independent &&
+           takes_few_values(site, times, members[count]))
+        count++;
+    return count < site->independent ? count : 0;
+}
+
 static int64_t block_size(const struct region *r, int rank, int axis)
 {
     static const int shapes[GRID_RANK][GRID_RANK] = {{256}, {32, 8}, {32, 4, 2}};
     return r->options.block[0] ? r->options.block[axis] : shapes[rank - 1][axis];
 }
 
+struct descent {
+    struct region *r;
+    struct var *x;
+};
+
+/* A kernel of one axis may have few threads, and each must then keep many loads under way. */
+static void unroll_descent(struct stmt *s, void *data)
+{
+    const struct descent *descent = data;
+    struct list loads = {0};
+    if (s->kind != STMT_FOR || loop_is_short(s) || stmts_have_loop(s->body) || s->var->unroll ||
+        (s->loop && s->loop->unroll) || stmts_size(s->body) > LOADS_AT_ONCE * 4)
+        return;
+    collect_sure_loads(descent->r, s->body, &loads);
+    FOR_EACH_ITEM (struct expr, load, loads)
+        if (expr_uses(load, descent->x) && element_step(descent->r, load, s->var) == UNKNOWN_STEP)
+            s->var->unroll = LOADS_AT_ONCE;
+}
+
 static void improve(struct region *r, const struct origin *origin, struct kernel *kernel)
 {
-    hold_elements(r, &kernel->body);
-    if (!kernel->rank || r->options.block[0] || r->options.is_gpu_plain)
-        return;
-    if (!tile_product(r, kernel) && !stage_rows(r, kernel) && !stage_windows(r, origin, kernel))
-        run_in_columns(r, kernel);
+    struct kernel *untiled = NEW(r->arena, struct kernel);
+    *untiled = *kernel;
+    untiled->body = stmts_copy(r, kernel->body);
+
+    const struct list tables = find_tables(r, kernel);
+    if (r->options.block[0] || !tile_product(r, kernel)) {
+        if (!r->options.block[0] && !stage_rows(r, kernel) && !stage_windows(r, origin, kernel))
+            run_in_columns(r, kernel);
+        pass_tables(r, kernel, tables);
+    }
+    if (kernel->is_blockwise && kernel->rank > 1)
+        kernel->untiled = untiled;
+    else if (!kernel->is_blockwise && kernel->rank == 1)
+        stmts_visit(kernel->body, unroll_descent, &(struct descent){r, kernel->axes[0].low});
 }
 
 static void map_kernel(struct region *r, const struct site *site, struct kernel *kernel)
@@ -54,7 +108,9 @@ static void map_kernel(struct region *r, const struct site *site, struct kernel 
     isl_multi_union_pw_aff *times = subtree_times(site->node);
     int members[MAX_KERNEL_RANK] = {0};
     sort_members(r, site, kernel, times, members);
-    kernel->rank = site->independent < GRID_RANK ? site->independent : GRID_RANK;
+    const int skipped = r->options.block[0] ? 0 : count_short(site, times, members);
+    kernel->rank =
+        site->independent - skipped < GRID_RANK ? site->independent - skipped : GRID_RANK;
     kernel->independent = kernel->rank;
 
     isl_union_set *own = isl_union_set_copy(site->instances);
@@ -62,12 +118,13 @@ static void map_kernel(struct region *r, const struct site *site, struct kernel 
     isl_set *context = isl_set_copy(site->context);
     for (int d = 0; d < kernel->rank; d++) {
         struct axis *axis = &kernel->axes[d];
-        isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(times, members[d]);
+        isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(times, members[skipped + d]);
         axis->low = axis->high = var_new(r, VAR_COUNTER, TYPE_I64, time_name(kernel, time));
         axis->size = block_size(r, kernel->rank, d);
         note_spread(kernel, time, SPREAD_PARALLEL);
         axis_set_bounds(r, axis, site->instances, isl_union_pw_aff_copy(time));
-        origin.times[d] = keep_union_map(r, isl_union_map_from_union_pw_aff(isl_union_pw_aff_copy(time)));
+        origin.times[d] =
+            keep_union_map(r, isl_union_map_from_union_pw_aff(isl_union_pw_aff_copy(time)));
         context = isl_set_intersect(context, axis_range(r, axis, axis->low));
         own = instances_between(r, own, time, axis->low, axis->high);
     }
@@ -78,7 +135,8 @@ static void map_kernel(struct region *r, const struct site *site, struct kernel 
     origin.schedule = keep_schedule(r, schedule);
     origin.context = keep_set(r, context);
     kernel->body = generate_code(r, isl_schedule_copy(schedule), context);
-    if (budget_held(r))
+    hold_elements(r, &kernel->body);
+    if (budget_held(r) && kernel->rank && !r->options.is_gpu_plain)
         improve(r, &origin, kernel);
 }
 
@@ -123,6 +181,18 @@ static const char *find_obstacle(const struct region *r)
     return NULL;
 }
 
+static void finish_kernels(struct region *r, struct list *kernels)
+{
+    for (int i = 0; i < kernels->count; i++) {
+        struct kernel *kernel = kernels->items[i];
+        stage_shared_arrays(r, kernel);
+        if (kernel->untiled) {
+            kernel->untiled->number = kernels->count;
+            list_add(r->arena, kernels, kernel->untiled);
+        }
+    }
+}
+
 bool map_to_gpu(struct region *r)
 {
     static const struct mapping mapping = {.map = map_kernel, .parts = 131072, .is_device = true};
@@ -136,8 +206,7 @@ bool map_to_gpu(struct region *r)
     if (!r->gpu_plan)
         r->why_no_gpu = "no loops were found for GPU threads";
     else
-        FOR_EACH_ITEM (struct kernel, kernel, r->gpu_plan->kernels)
-            stage_shared_arrays(r, kernel);
+        finish_kernels(r, &r->gpu_plan->kernels);
     budget_renew(r);
     return true;
 }

@@ -30,6 +30,10 @@ bool stage_windows(struct region *r, const struct origin *origin, struct kernel 
 /* Maps and stencils: a thread takes several points, and keeps what they share in registers. */
 bool run_in_columns(struct region *r, struct kernel *kernel);
 
+/* Return the struct tables that KERNEL, with a thread for each point, should take by value. */
+struct list find_tables(struct region *r, const struct kernel *kernel);
+void pass_tables(struct region *r, struct kernel *kernel, struct list tables);
+
 /* Have KERNEL read from shared memory the arrays that ask for it, as far as they fit. */
 void stage_shared_arrays(struct region *r, struct kernel *kernel);
 

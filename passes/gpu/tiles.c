@@ -13,9 +13,9 @@
 
 enum {
     THREADS = 256,
-    MOST_TURNS = 4,     /* How many points a thread takes, one after another. */
+    MOST_TURNS = 4,      /* How many points a thread takes, one after another. */
     USUAL_BYTES = 16384, /* With more for a block, a multiprocessor holds too few threads. */
-    LEAST_ROOM = 4096,  /* For a window whose size depends on parameters. */
+    LEAST_ROOM = 4096,   /* For a window whose size depends on parameters. */
     /* The distinct loads that repay a window: of narrow elements, and of others along one axis. */
     NARROW_LOADS = 3,
     LINE_LOADS = 5
@@ -119,7 +119,8 @@ static bool wants_window(const struct tiler *t, const struct usage *usage)
     if (usage->step > 1)
         return 2 * count > usage->step || is_in_any_loop(t, usage);
     return usage->slides || (usage->across && usage->across == t->second) ||
-           (usage->array->unit < 4 && count >= NARROW_LOADS) || (t->rank == 1 && count >= LINE_LOADS);
+           (usage->array->unit < 4 && count >= NARROW_LOADS) ||
+           (t->rank == 1 && count >= LINE_LOADS);
 }
 
 /* Take CONTEXT, and return it with what a block knows of the corners of AXIS. */
@@ -127,10 +128,12 @@ static isl_set *with_corners(struct region *r, isl_set *context, const struct ax
 {
     isl_set *all = isl_set_universe(isl_space_params_alloc(r->analysis->ctx, 0));
     isl_pw_aff *low = isl_pw_aff_param_on_domain_id(isl_set_copy(all), var_id(r, axis->low));
-    isl_pw_aff *span = isl_pw_aff_sub(isl_pw_aff_param_on_domain_id(all, var_id(r, axis->high)), low);
+    isl_pw_aff *span =
+        isl_pw_aff_sub(isl_pw_aff_param_on_domain_id(all, var_id(r, axis->high)), low);
     context = isl_set_intersect(context, isl_pw_aff_nonneg_set(isl_pw_aff_copy(span)));
     isl_val *most = isl_val_int_from_si(r->analysis->ctx, axis->size - 1);
-    return isl_set_intersect(context, isl_pw_aff_nonneg_set(isl_pw_aff_add_constant_val(isl_pw_aff_neg(span), most)));
+    return isl_set_intersect(
+        context, isl_pw_aff_nonneg_set(isl_pw_aff_add_constant_val(isl_pw_aff_neg(span), most)));
 }
 
 static struct block_work work_of(const struct tiler *t, const struct kernel *kernel)
@@ -140,13 +143,16 @@ static struct block_work work_of(const struct tiler *t, const struct kernel *ker
     isl_set *context = isl_set_copy(t->origin->site->context);
     for (int d = 0; d < kernel->rank; d++) {
         const struct axis *axis = &kernel->axes[d];
-        isl_multi_union_pw_aff *time = isl_multi_union_pw_aff_from_union_map(isl_union_map_copy(t->origin->times[d]));
-        instances = instances_between(r, instances, isl_multi_union_pw_aff_get_at(time, 0), axis->low, axis->high);
+        isl_multi_union_pw_aff *time =
+            isl_multi_union_pw_aff_from_union_map(isl_union_map_copy(t->origin->times[d]));
+        instances = instances_between(r, instances, isl_multi_union_pw_aff_get_at(time, 0),
+                                      axis->low, axis->high);
         isl_multi_union_pw_aff_free(time);
         context = isl_set_intersect(with_corners(r, context, axis), axis_range(r, axis, axis->low));
         context = isl_set_intersect(context, axis_range(r, axis, axis->high));
     }
-    return (struct block_work){kernel->statements, keep_union_set(r, instances), keep_set(r, context)};
+    return (struct block_work){kernel->statements, keep_union_set(r, instances),
+                               keep_set(r, context)};
 }
 
 static void shape_blocks(const struct tiler *t, struct kernel *kernel, int turns)
@@ -167,13 +173,15 @@ struct choice {
     bool lacks_some;
 };
 
-static struct choice choose_windows(const struct tiler *t, const struct kernel *kernel, int64_t room)
+static struct choice choose_windows(const struct tiler *t, const struct kernel *kernel,
+                                    int64_t room)
 {
     struct region *r = t->r;
     const struct block_work work = work_of(t, kernel);
     struct choice choice = {0};
     FOR_EACH_ITEM (struct usage, usage, t->usages) {
-        struct window *window = wants_window(t, usage) ? window_find(r, &work, usage->array, usage->step) : NULL;
+        struct window *window =
+            wants_window(t, usage) ? window_find(r, &work, usage->array, usage->step) : NULL;
         const int64_t bytes = window ? window_bytes(r, window) : 0;
         if (!window || (!bytes && !usage->slides))
             continue;
@@ -190,7 +198,8 @@ static struct choice choose_windows(const struct tiler *t, const struct kernel *
 }
 
 /* Have each thread run BODY for its points. */
-static struct stmt *for_points(const struct tiler *t, const struct kernel *kernel, struct stmt *body)
+static struct stmt *for_points(const struct tiler *t, const struct kernel *kernel,
+                               struct stmt *body)
 {
     struct region *r = t->r;
     const struct axis *axis = &kernel->axes[t->second];
@@ -201,7 +210,8 @@ static struct stmt *for_points(const struct tiler *t, const struct kernel *kerne
     if (!side)
         return loop;
     struct stmt *block = stmt_block(r, NULL);
-    append(block, at_place(r, block, kernel->axes, t->point.at[0], thread_place(r, kernel, 0), loop));
+    append(block,
+           at_place(r, block, kernel->axes, t->point.at[0], thread_place(r, kernel, 0), loop));
     return block;
 }
 
@@ -219,16 +229,22 @@ static void build(const struct tiler *t, struct kernel *kernel, struct choice ch
     struct region *r = t->r;
     struct stmt *block = stmt_block(r, NULL);
     struct expr *fits = expr_integer(r, TYPE_BOOL, 1);
-    const int64_t share = choice.open_count ? (BLOCK_BYTES - choice.fixed_bytes) / choice.open_count : 0;
+    const int64_t share =
+        choice.open_count ? (BLOCK_BYTES - choice.fixed_bytes) / choice.open_count : 0;
     FOR_EACH_ITEM (struct window, window, choice.windows)
-        fits = expr_and(r, fits, window_place(r, window, kernel, share < USUAL_BYTES ? share : USUAL_BYTES, block));
+        fits = expr_and(
+            r, fits,
+            window_place(r, window, kernel, share < USUAL_BYTES ? share : USUAL_BYTES, block));
 
     struct stmt *body = generate_rewritten(r, isl_schedule_copy(t->origin->schedule),
                                            t->origin->context, use_windows, &choice.windows);
     hold_elements(r, &body);
-    struct stmt *staged = stmts_join(move_all(r, kernel, choice.windows, INWARDS), for_points(t, kernel, body));
+    struct stmt *staged =
+        stmts_join(move_all(r, kernel, choice.windows, INWARDS), for_points(t, kernel, body));
     stmts_join(staged, stmts_join(barrier(r), move_all(r, kernel, choice.windows, OUTWARDS)));
-    append(block, choice.open_count ? stmt_if(r, (struct location){0}, fits, staged, for_points(t, kernel, stmts_copy(r, kernel->body))) : staged);
+    append(block, choice.open_count ? stmt_if(r, (struct location){0}, fits, staged,
+                                              for_points(t, kernel, stmts_copy(r, kernel->body)))
+                                    : staged);
     kernel->body = block;
 }
 

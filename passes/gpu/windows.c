@@ -21,7 +21,7 @@ struct window {
     isl_set *context, *reached, *between_corners;
     isl_set *moved[DIRECTIONS];
     bool is_solid[DIRECTIONS]; /* Every element between the corners is moved. */
-    bool is_skewed; /* It has a spare element after each row of banks. */
+    bool is_skewed;            /* It has a spare element after each row of banks. */
     struct expr *first[WINDOW_RANK], *last[WINDOW_RANK];
     int64_t most[WINDOW_RANK]; /* The greatest extent, or 0 if there is none. */
 
@@ -57,7 +57,8 @@ static isl_set *elements_of(struct region *r, const struct window *w, isl_union_
 {
     isl_space *space = isl_space_set_alloc(r->analysis->ctx, 0, (unsigned)w->array->rank);
     space = isl_space_set_tuple_id(space, isl_dim_set, array_id(r, w->array));
-    isl_set *elements = isl_union_set_extract_set(keep_union_set(r, isl_union_map_range(reach)), isl_space_copy(space));
+    isl_set *elements = isl_union_set_extract_set(keep_union_set(r, isl_union_map_range(reach)),
+                                                  isl_space_copy(space));
 
     isl_multi_aff *joining = isl_multi_aff_identity_on_domain_space(space);
     isl_aff *last = isl_multi_aff_get_at(joining, w->rank - 1);
@@ -67,7 +68,8 @@ static isl_set *elements_of(struct region *r, const struct window *w, isl_union_
     joining = isl_multi_aff_drop_dims(joining, isl_dim_out, (unsigned)w->rank,
                                       (unsigned)(w->array->rank - w->rank));
     elements = isl_set_reset_tuple_id(isl_set_apply(elements, isl_map_from_multi_aff(joining)));
-    return keep_set(r, isl_set_coalesce(isl_set_intersect_params(elements, isl_set_copy(w->context))));
+    return keep_set(r,
+                    isl_set_coalesce(isl_set_intersect_params(elements, isl_set_copy(w->context))));
 }
 
 static bool find_elements(struct region *r, struct window *w, const struct block_work *work)
@@ -91,8 +93,10 @@ static bool find_elements(struct region *r, struct window *w, const struct block
         loads = loads_from_outside(r, loads, isl_union_map_copy(reach[OUTWARDS]));
     w->moved[INWARDS] = elements_of(r, w, loads);
     w->moved[OUTWARDS] = elements_of(r, w, isl_union_map_copy(reach[OUTWARDS]));
-    w->reached = keep_set(r, isl_set_coalesce(isl_set_union(isl_set_copy(w->moved[INWARDS]), isl_set_copy(w->moved[OUTWARDS]))));
-    return isl_set_is_bounded(w->reached) == isl_bool_true && isl_set_is_empty(w->reached) == isl_bool_false;
+    w->reached = keep_set(r, isl_set_coalesce(isl_set_union(isl_set_copy(w->moved[INWARDS]),
+                                                            isl_set_copy(w->moved[OUTWARDS]))));
+    return isl_set_is_bounded(w->reached) == isl_bool_true &&
+           isl_set_is_empty(w->reached) == isl_bool_false;
 }
 
 /* Set the bounds of dimension D, and take and return BOX within them. */
@@ -103,8 +107,10 @@ static isl_set *find_side(struct region *r, struct window *w, int d, isl_set *bo
     values = isl_set_coalesce(isl_set_project_out(values, isl_dim_set, 0, (unsigned)d));
     isl_pw_aff *first = isl_pw_aff_coalesce(isl_set_dim_min(isl_set_copy(values), 0));
     isl_pw_aff *last = isl_pw_aff_coalesce(isl_set_dim_max(values, 0));
-    isl_val *span = isl_pw_aff_max_val(isl_pw_aff_sub(isl_pw_aff_copy(last), isl_pw_aff_copy(first)));
-    const bool is_small = isl_val_is_int(span) == isl_bool_true && isl_val_cmp_si(span, BLOCK_BYTES) < 0;
+    isl_val *span =
+        isl_pw_aff_max_val(isl_pw_aff_sub(isl_pw_aff_copy(last), isl_pw_aff_copy(first)));
+    const bool is_small =
+        isl_val_is_int(span) == isl_bool_true && isl_val_cmp_si(span, BLOCK_BYTES) < 0;
     w->most[d] = is_small ? isl_val_get_num_si(span) + 1 : 0;
     isl_val_free(span);
     w->first[d] = expr_from_function(r, isl_pw_aff_copy(first));
@@ -171,7 +177,8 @@ int64_t window_bytes(struct region *r, const struct window *w)
 }
 
 /* The element of the array at PLACES from the corner of the window. */
-static struct expr *in_array(struct region *r, const struct window *w, struct expr *const *places, bool is_store)
+static struct expr *in_array(struct region *r, const struct window *w, struct expr *const *places,
+                             bool is_store)
 {
     struct poly offset = {0};
     for (int d = 0; d < w->rank; d++) {
@@ -199,8 +206,9 @@ static struct expr *row_shift(struct region *r, const struct window *w, struct e
 {
     struct expr *zero = expr_index(r, 0);
     struct expr *const places[WINDOW_RANK] = {w->rank > 1 ? row : zero, zero};
-    struct expr *bytes = expr_binary(r, OP_BIT_AND, expr_misalignment(r, in_array(r, w, places, false)),
-                                     expr_index(r, WORD_BYTES - 1));
+    struct expr *bytes =
+        expr_binary(r, OP_BIT_AND, expr_misalignment(r, in_array(r, w, places, false)),
+                    expr_index(r, WORD_BYTES - 1));
     return expr_binary(r, OP_DIVIDE, bytes, expr_index(r, w->array->unit));
 }
 
@@ -215,7 +223,8 @@ static void lay_out(struct region *r, struct window *w, struct stmt *block)
     if (word > 1) {
         w->shift = block_value(r, block, "shift", row_shift(r, w, expr_index(r, 0)));
         struct expr *drift = expr_minus(r, row_shift(r, w, expr_index(r, 1)), w->shift);
-        struct expr *spare = expr_binary(r, OP_BIT_AND, expr_minus(r, drift, width), expr_index(r, word - 1));
+        struct expr *spare =
+            expr_binary(r, OP_BIT_AND, expr_minus(r, drift, width), expr_index(r, word - 1));
         w->pitch = expr_plus(r, width, spare);
     }
     if (last)
@@ -274,7 +283,8 @@ static struct expr *is_moved(struct mover m, struct expr *const *places)
 static struct stmt *copy_elements(struct mover m, struct expr *const *places, int count)
 {
     const bool is_out = m.way == OUTWARDS;
-    struct expr *own = in_copy(m.r, m.w, places, !is_out), *user = in_array(m.r, m.w, places, is_out);
+    struct expr *own = in_copy(m.r, m.w, places, !is_out),
+                *user = in_array(m.r, m.w, places, is_out);
     return move_elements(m.r, is_out ? user : own, is_out ? own : user, count);
 }
 
@@ -286,9 +296,9 @@ static struct stmt *copy_word(struct mover m, struct expr **places)
     const int last = w->rank - 1, word = word_length(w);
     struct stmt *block = stmt_block(r, NULL), *part = unrolled_loop(r, "member", word);
     struct expr *zero = expr_index(r, 0), *width = w->counts[last];
-    struct expr *start = block_value(
-        r, block, "start",
-        expr_minus(r, expr_times(r, places[last], word), row_shift(r, w, places[0])));
+    struct expr *start =
+        block_value(r, block, "start",
+                    expr_minus(r, expr_times(r, places[last], word), row_shift(r, w, places[0])));
     places[last] = start;
     struct stmt *whole = copy_elements(m, places, word);
     places[last] = expr_plus(r, start, expr_var(r, part->var));
@@ -313,7 +323,8 @@ static struct stmt *loop_over(struct region *r, const char *name, struct expr *f
 }
 
 /* A warp takes a row.  The loop over the rows is innermost, since it is the longest. */
-struct stmt *window_move(struct region *r, const struct window *w, const struct kernel *kernel, enum direction way)
+struct stmt *window_move(struct region *r, const struct window *w, const struct kernel *kernel,
+                         enum direction way)
 {
     if (isl_set_is_empty(w->moved[way]) != isl_bool_false)
         return NULL;
@@ -322,10 +333,12 @@ struct stmt *window_move(struct region *r, const struct window *w, const struct 
     const int word = w->is_solid[way] && !is_marked ? word_length(w) : 1;
     const int last = w->rank - 1, threads = block_threads(kernel);
     struct expr *thread = thread_number(r, kernel), *warp = expr_index(r, WARP);
-    struct expr *words = expr_binary(r, OP_DIVIDE, expr_shifted(r, w->counts[last], (int64_t)2 * (word - 1)),
-                                     expr_index(r, word));
-    struct stmt *outer = loop_over(r, "column", last ? expr_binary(r, OP_REMAINDER, thread, warp) : thread,
-                            words, last ? WARP : threads);
+    struct expr *words =
+        expr_binary(r, OP_DIVIDE, expr_shifted(r, w->counts[last], (int64_t)2 * (word - 1)),
+                    expr_index(r, word));
+    struct stmt *outer =
+        loop_over(r, "column", last ? expr_binary(r, OP_REMAINDER, thread, warp) : thread, words,
+                  last ? WARP : threads);
     struct stmt *inner = outer;
     struct expr *places[WINDOW_RANK] = {NULL};
     places[last] = expr_var(r, outer->var);
@@ -335,7 +348,8 @@ struct stmt *window_move(struct region *r, const struct window *w, const struct 
         places[!rows] = expr_var(r, inner->var);
     }
     if (last) {
-        inner = inner->body = loop_over(r, "row", expr_binary(r, OP_DIVIDE, thread, warp), w->counts[rows], threads / WARP);
+        inner = inner->body = loop_over(r, "row", expr_binary(r, OP_DIVIDE, thread, warp),
+                                        w->counts[rows], threads / WARP);
         places[rows] = expr_var(r, inner->var);
     }
     inner->var->unroll = LOADS_AT_ONCE;
@@ -354,7 +368,8 @@ struct expr *use_windows(struct region *r, struct expr *e, void *windows)
         for (int d = 0; d < w->array->rank; d++) {
             const int own = d < w->rank ? d : w->rank - 1;
             const int64_t scale = d < w->rank - 1 ? 1 : constant_stride(w->array, d);
-            subscripts[own] = poly_add(r, subscripts[own], poly_scale(r, e->access->subscripts[d], scale));
+            subscripts[own] =
+                poly_add(r, subscripts[own], poly_scale(r, e->access->subscripts[d], scale));
         }
         for (int d = 0; d < w->rank; d++)
             places[d] = expr_minus(r, poly_to_expr(r, subscripts[d]), w->first[d]);

@@ -25,6 +25,7 @@ enum array_kind {
     ARRAY_DEVICE_PARTS, /* Likewise, on the device. */
     ARRAY_COPIES,       /* LENGTH elements in the scratch memory of a call on the host. */
     ARRAY_BLOCK,        /* LENGTH elements that the threads of a device's block share. */
+    ARRAY_CONSTANT,     /* LENGTH elements that a kernel takes by value. */
     ARRAY_PANEL,        /* Values of a contraction, in a buffer of the runtime's. */
     ARRAY_TABLE,        /* LENGTH elements that a survey works in. */
     ARRAY_VALUES        /* No memory: the offsets are values that must fit in TYPE. */
@@ -38,7 +39,8 @@ struct array {
     struct var *var;
     struct list accesses;
     bool is_stored;
-    bool must_be_mapped; /* Kernels may load elements that the original would not. */
+    bool must_be_mapped;     /* Kernels may load elements that the original would not. */
+    bool is_passed_by_value; /* To some kernel, so the host must have it. */
     struct expr *length;
 
     int unit;        /* Offsets and strides count this many bytes. */

@@ -23,6 +23,12 @@ struct axis {
     struct list ranges; /* isl_set: FIRST and LAST are the least and the greatest value in these. */
 };
 
+/* The elements of ARRAY from FIRST on, as the ARRAY_CONSTANT COPY. */
+struct table {
+    struct array *array, *copy;
+    int64_t first;
+};
+
 struct kernel {
     int number;
     struct list statements; /* struct statement */
@@ -43,6 +49,10 @@ struct kernel {
     bool is_blockwise;
     int block[GRID_RANK];
     struct var *threads[GRID_RANK];
+    /* Null, or one with the same axes and a thread for each point.  It is launched instead if the
+       points would leave the tiles nearly empty. */
+    struct kernel *untiled;
+    struct list tables;                      /* struct table */
     struct stmt *variants[C2CUDA_ISA_COUNT]; /* Bodies tuned to an instruction set, or null. */
     struct expr *work;                       /* Of an average launch. */
     struct kernel *next;                     /* Launched right after it, with the same counters. */
