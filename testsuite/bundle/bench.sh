@@ -226,8 +226,8 @@ kernel_seconds() {
     rm -f "$scratch/profile"
     check C2CUDA_TARGET=cuda C2CUDA_PROFILE="$scratch/profile" "$@" || return
     grep -qs '"cuda": *[1-9]' "$scratch/profile" || fail "$* did not run on CUDA" || return
-    figure %.9f "$(sed -n 's/.*"kernel_seconds": *\([0-9.e+-]*\).*/\1/p' "$scratch/profile")" "$calls" |
-        tr -d -
+    sed -n 's/.*"kernel_seconds": *//p' "$scratch/profile" |
+        awk -v calls="$calls" '{ sum += $1 } END { printf "%.9f", sum / calls }'
 }
 
 milliseconds() {
@@ -244,7 +244,7 @@ time_workload() {
     [ "$bytes" -gt 0 ] || bytes=
     row times "$name" "$(milliseconds "$cpu")" "$(milliseconds "$whole")" \
         "$(milliseconds "$kernels")" "$(milliseconds "$simple")" \
-        "$(figure %.0f%% "${bytes:+100 * $bytes}" "${kernels:-0} * $bandwidth")"
+        "$(figure %.0f%% "${bytes:+100 * $bytes}" "$kernels * $bandwidth")"
 }
 
 time_product() {
