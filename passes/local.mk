@@ -40,6 +40,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/gpu/columns.c passes/gpu/tables.c passes/gpu/tiles.c passes/gpu/windows.c passes/gpu/windows.h \
 	passes/gpu/elements.c passes/gpu/panels.c passes/gpu/panels.h passes/gpu/points.c \
 	passes/gpu/points.h passes/gpu/products.c passes/gpu/rows.c \
+	passes/gpu/fills.c passes/gpu/pitches.c passes/gpu/slabs.c passes/gpu/slabs.h \
 	passes/gpu/gpu.c passes/gpu/gpu.h \
 	passes/gpu/stage.c passes/ir/access.c passes/ir/loop.h passes/ir/poly.c passes/ir/poly.h \
 	passes/ir/walk.c passes/ir/walk.h passes/normalize/bases.c passes/normalize/bases.h \

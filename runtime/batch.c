@@ -8,39 +8,43 @@
 #include "runtime/channel.h"
 #include "runtime/util.h"
 
-/* Make KEPT say what ARGUMENT does, and return whether it did already.  A value, which is a scalar,
-   is kept in the place of the address. */
-static bool keep_argument(struct kernel_argument *kept, const struct kernel_argument *argument)
+static bool same_launch(const struct kernel_launch *a, const struct kernel_launch *b)
 {
-    const device_address before = kept->address;
+    if (a->kernel != b->kernel || memcmp(a->grid, b->grid, sizeof a->grid) != 0 ||
+        memcmp(a->block, b->block, sizeof a->block) != 0)
+        return false;
+    for (int i = 0; i < a->argument_count; i++) {
+        const struct kernel_argument *x = &a->arguments[i], *y = &b->arguments[i];
 
-    *kept = *argument;
-    if (argument->value) {
-        kept->address = 0;
-        kept->value = memcpy(&kept->address, argument->value, (size_t)argument->size);
+        if (x->address != y->address || x->size != y->size ||
+            (x->size && memcmp(x->value, y->value, (size_t)x->size) != 0))
+            return false;
     }
-    return kept->address == before;
+    return true;
 }
 
+/* Make the next launch of BATCH a copy of LAUNCH. */
 static bool keep_launch(struct batch *batch, const struct kernel_launch *launch)
 {
     struct kernel_launch *kept = &batch->launches[batch->count];
-    struct kernel_argument *arguments =
-        with_room((void *)kept->arguments, &batch->rooms[batch->count], launch->argument_count + 1,
-                  sizeof *arguments);
+    long size = (long)sizeof *launch->arguments * (launch->argument_count + 1);
 
+    for (int i = 0; i < launch->argument_count; i++)
+        size += round_up(launch->arguments[i].size, sizeof(long));
+    struct kernel_argument *arguments =
+        with_room((void *)kept->arguments, &batch->rooms[batch->count], size, 1);
     if (!arguments)
         return false;
-    bool is_same = kept->kernel == launch->kernel &&
-                   memcmp(kept->grid, launch->grid, sizeof kept->grid) == 0 &&
-                   memcmp(kept->block, launch->block, sizeof kept->block) == 0;
-    if (kept->kernel != launch->kernel)
-        memset(arguments, 0, (size_t)launch->argument_count * sizeof *arguments);
-    for (int i = 0; i < launch->argument_count; i++)
-        is_same &= keep_argument(&arguments[i], &launch->arguments[i]);
+    char *values = (char *)(arguments + launch->argument_count);
+    for (int i = 0; i < launch->argument_count; i++) {
+        arguments[i] = launch->arguments[i];
+        if (arguments[i].value)
+            arguments[i].value = memcpy(values, arguments[i].value, (size_t)arguments[i].size);
+        values += round_up(arguments[i].size, sizeof(long));
+    }
     *kept = *launch;
     kept->arguments = arguments;
-    batch->changed[batch->count++] |= !is_same;
+    batch->changed[batch->count] = true;
     return true;
 }
 
@@ -48,9 +52,9 @@ bool batch_add(struct channel *channel, const struct kernel_launch *launch)
 {
     struct batch *batch = &channel->batch;
 
-    if (!keep_launch(batch, launch))
+    if (!same_launch(&batch->launches[batch->count], launch) && !keep_launch(batch, launch))
         return channel_out_of_memory(channel);
-    if (batch->count < BATCH_LENGTH)
+    if (++batch->count < BATCH_LENGTH)
         return true;
     const device_status status = channel->device->backend->launch_graph(
         channel->queues[ROLE_KERNEL], &batch->graph, batch->launches, batch->changed, BATCH_LENGTH);

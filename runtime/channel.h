@@ -56,7 +56,7 @@ struct batch {
     void *graph;
     int count;
     struct kernel_launch launches[BATCH_LENGTH];
-    long rooms[BATCH_LENGTH];   /* For the arguments, which are copies. */
+    long rooms[BATCH_LENGTH];   /* In bytes, for the arguments and then their values. */
     bool changed[BATCH_LENGTH]; /* Since the graph was last launched. */
 };
 

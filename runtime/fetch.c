@@ -65,10 +65,22 @@ static char *old_bytes(const struct parcel *parcel)
                : host_pointer(address);
 }
 
-static void deliver(const struct parcel *parcel)
+/* TO and FROM stand for the start of SPAN. */
+static void copy_stripes(const struct residence *residence, struct c2cuda_span span, char *to,
+                         const char *from)
+{
+    for (int i = 0; i < residence->stripe_count; i++)
+        box_copy_part(&residence->stripes[i], span, to, from);
+}
+
+static void deliver(const struct residence *residence, const struct parcel *parcel)
 {
     const struct c2cuda_span span = parcel->stretch.span;
 
+    if (parcel->stretch.standing == STANDING_STRIPED) {
+        copy_stripes(residence, span, host_pointer(span.begin), parcel->bytes);
+        return;
+    }
     if (parcel->stretch.standing == STANDING_DOUBTFUL)
         store_changes(host_pointer(span.begin), parcel->bytes, old_bytes(parcel), span_size(span),
                       parcel->resident->grain);
@@ -82,7 +94,7 @@ static bool download_resident(struct residence *residence, const struct resident
         if (stretch.standing == STANDING_STORED &&
             !send_home(residence, resident, stretch.span, host_pointer(stretch.span.begin), true))
             return false;
-        if (stretch.standing != STANDING_DOUBTFUL)
+        if (stretch.standing == STANDING_STORED || !host_is_stale(stretch.standing))
             continue;
         struct parcel *items =
             with_room(parcels->items, &parcels->room, parcels->count + 1, sizeof *items);
@@ -110,7 +122,7 @@ bool residence_settle(struct residence *residence)
         transfer_commit(residence->channel);
     for (long i = 0; i < parcels.count; i++) {
         if (done)
-            deliver(&parcels.items[i]);
+            deliver(residence, &parcels.items[i]);
         free(parcels.items[i].bytes);
     }
     free(parcels.items);
@@ -127,6 +139,26 @@ bool residence_can_remember(const struct residence *residence, long size)
     return residence->history.size + size <= max_long(residence->size, LEAST_HISTORY);
 }
 
+/* The history must see no change between the stripes, whatever the host has there by now. */
+static bool remember_fetch(struct residence *residence, const struct parcel *parcel)
+{
+    const struct c2cuda_span span = parcel->stretch.span;
+    char *before = NULL;
+
+    if (parcel->stretch.standing == STANDING_STRIPED) {
+        before = malloc((size_t)span_size(span));
+        if (!before)
+            return channel_out_of_memory(residence->channel);
+        memcpy(before, parcel->bytes, (size_t)span_size(span));
+        copy_stripes(residence, span, before, host_pointer(span.begin));
+    }
+    const bool done =
+        history_add_fetch(&residence->history, host_pointer(span.begin), span_size(span),
+                          before ? before : old_bytes(parcel), parcel->bytes);
+    free(before);
+    return done || channel_out_of_memory(residence->channel);
+}
+
 static bool fetch(struct residence *residence, const struct resident *resident,
                   struct stretch stretch)
 {
@@ -135,12 +167,10 @@ static bool fetch(struct residence *residence, const struct resident *resident,
 
     if (!residence_can_remember(residence, 2 * span_size(span)))
         return residence_settle(residence);
-    const bool done = arrive(residence, download(residence, &parcel)) &&
-                      (history_add_fetch(&residence->history, host_pointer(span.begin),
-                                         span_size(span), old_bytes(&parcel), parcel.bytes) ||
-                       channel_out_of_memory(residence->channel));
+    const bool done =
+        arrive(residence, download(residence, &parcel)) && remember_fetch(residence, &parcel);
     if (done)
-        deliver(&parcel);
+        deliver(residence, &parcel);
     free(parcel.bytes);
     return done && residence_set(residence, span, once_fetched(stretch.standing));
 }
@@ -186,6 +216,29 @@ bool residence_load(struct residence *residence, struct c2cuda_span span)
         if (any_stale(residence, part) && !fetch_around(residence, resident, part))
             return false;
     }
+    return true;
+}
+
+bool residence_has_stripe(const struct residence *residence, const struct c2cuda_box *box)
+{
+    for (int i = 0; i < residence->stripe_count; i++)
+        if (box_contains(&residence->stripes[i], box))
+            return true;
+    return false;
+}
+
+bool residence_expect(struct residence *residence, const struct c2cuda_box *box,
+                      struct c2cuda_span span)
+{
+    if (box && residence_has_stripe(residence, box))
+        return true;
+    if (box && residence->stripe_count < MOST_STRIPES) {
+        residence->stripes[residence->stripe_count++] = *box;
+        return true;
+    }
+    FOR_EACH_STRETCH (stretch, &residence->ledger, span)
+        if (stretch.standing == STANDING_STRIPED && !residence_load(residence, stretch.span))
+            return false;
     return true;
 }
 

@@ -14,12 +14,14 @@ enum standing {
     STANDING_SHARED,   /* Both have it. */
     STANDING_SHADOWED, /* Both have it, and so has the shadow. */
     STANDING_STORED,   /* A kernel has stored it. */
+    STANDING_STRIPED,  /* Both have it, unless it is in one of the boxes that kernels store. */
     STANDING_DOUBTFUL  /* A kernel has stored it if it differs from the shadow. */
 };
 
 static inline bool host_is_stale(enum standing standing)
 {
-    return standing == STANDING_STORED || standing == STANDING_DOUBTFUL;
+    return standing == STANDING_STORED || standing == STANDING_STRIPED ||
+           standing == STANDING_DOUBTFUL;
 }
 
 /* How a byte stands once the host has it too. */
@@ -27,7 +29,7 @@ static inline enum standing once_fetched(enum standing standing)
 {
     if (!host_is_stale(standing))
         return standing;
-    return standing == STANDING_STORED ? STANDING_SHARED : STANDING_SHADOWED;
+    return standing == STANDING_DOUBTFUL ? STANDING_SHADOWED : STANDING_SHARED;
 }
 
 /* It starts as zeroes, with everything absent. */

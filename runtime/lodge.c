@@ -88,6 +88,37 @@ static struct c2cuda_span stored_addresses(const struct c2cuda_array *array,
     return hull(bases, span_common(span, array->touched));
 }
 
+/* Set *BOX to the addresses that the kernels store in ARRAY, and return it; or return null. */
+static const struct c2cuda_box *stripe_of(const struct c2cuda_array *array, struct c2cuda_box *box)
+{
+    if (has_table(array) || (array->flags & C2CUDA_ARRAY_MASKED))
+        return NULL;
+    *box = box_merge_runs(&array->stored);
+    box->start += (long)array->base;
+    return box_ascends(box) ? box : NULL;
+}
+
+static bool is_stored_in_part(const struct c2cuda_array *array, struct c2cuda_range bases)
+{
+    return span_size(stored_addresses(array, bases)) && !is_overwritten(array);
+}
+
+bool lodge_expect(const struct c2cuda_call *call, struct residence *residence)
+{
+    for (int i = 0; i < call->array_count; i++) {
+        const struct c2cuda_array *array = &call->arrays[i];
+        struct c2cuda_box box;
+
+        if (!array_lodges(array) || !span_size(array->written))
+            continue;
+        const struct c2cuda_range bases = base_range(array);
+        if (is_stored_in_part(array, bases) &&
+            !residence_expect(residence, stripe_of(array, &box), stored_addresses(array, bases)))
+            return false;
+    }
+    return true;
+}
+
 /* The table is there only so that the history sees the host's stores to it. */
 static bool cover(struct residence *residence, const struct c2cuda_array *array,
                   struct c2cuda_range bases)
@@ -96,14 +127,18 @@ static bool cover(struct residence *residence, const struct c2cuda_array *array,
            residence_cover(residence, table_addresses(array));
 }
 
-static bool supply_shadowed(struct residence *residence, const struct c2cuda_array *array,
-                            struct c2cuda_range bases)
+/* What is stored in part goes up whole, and with a shadow unless a stripe says which part. */
+static bool supply_stored(struct residence *residence, const struct c2cuda_array *array,
+                          struct c2cuda_range bases)
 {
     const long sizes = max_long(array->grain, 1) | max_long(array->alignment, 1);
-    const struct c2cuda_span stored = stored_addresses(array, bases);
+    struct c2cuda_box box;
 
-    return !span_size(stored) || is_overwritten(array) ||
-           residence_supply(residence, stored, sizes & -sizes, true);
+    if (!is_stored_in_part(array, bases))
+        return true;
+    const bool is_striped = stripe_of(array, &box) && residence_has_stripe(residence, &box);
+    return residence_supply(residence, stored_addresses(array, bases),
+                            is_striped ? 0 : sizes & -sizes, true);
 }
 
 static bool supply_needed(struct residence *residence, const struct c2cuda_array *array,
@@ -162,7 +197,7 @@ bool lodge_arrays(struct offload *offload)
         mirror->base = resident_address(resident, mirror->bases.first);
         mirror->home = resident->buffer.address;
     }
-    return for_each_lodger(offload, supply_shadowed) && for_each_lodger(offload, supply_needed);
+    return for_each_lodger(offload, supply_stored) && for_each_lodger(offload, supply_needed);
 }
 
 bool lodge_stores(struct offload *offload)

@@ -168,6 +168,40 @@ bool box_next_plane(const struct c2cuda_box *box, struct box_walk *walk)
     return false;
 }
 
+bool box_contains(const struct c2cuda_box *outer, const struct c2cuda_box *inner)
+{
+    long offset = inner->start - outer->start;
+
+    if (offset < 0 || inner->rank != outer->rank)
+        return false;
+    for (int d = 0; d < outer->rank; offset %= outer->stride[d++])
+        if (inner->stride[d] != outer->stride[d] ||
+            offset / outer->stride[d] + inner->count[d] > outer->count[d])
+            return false;
+    return offset + inner->run <= outer->run;
+}
+
+void box_copy_part(const struct c2cuda_box *box, struct c2cuda_span span, char *to,
+                   const char *from)
+{
+    const long rows = box->rank ? box->count[box->rank - 1] : 1;
+    const long pitch = box->rank ? box->stride[box->rank - 1] : box->run;
+    struct box_walk walk = {.offset = box->start};
+
+    do
+        for (long row = max_long(span.begin - walk.offset, 0) / pitch;
+             row < rows && walk.offset + row * pitch < span.end; row++) {
+            const long begin = walk.offset + row * pitch;
+            const struct c2cuda_span part =
+                span_common(span, (struct c2cuda_span){begin, begin + box->run});
+
+            if (span_size(part))
+                memcpy(to + (part.begin - span.begin), from + (part.begin - span.begin),
+                       (size_t)span_size(part));
+        }
+    while (walk.offset < span.end && box_next_plane(box, &walk));
+}
+
 void copy_rows(char *to, long to_pitch, const char *from, long from_pitch, long width, long rows)
 {
     for (long row = 0; row < rows; row++)

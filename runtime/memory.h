@@ -55,6 +55,13 @@ struct box_walk {
 /* Step WALK to the next plane of BOX, or return false. */
 bool box_next_plane(const struct c2cuda_box *box, struct box_walk *walk);
 
+/* Whether OUTER, which ascends, is seen at once to name every byte that INNER does. */
+bool box_contains(const struct c2cuda_box *outer, const struct c2cuda_box *inner);
+
+/* Copy the bytes of BOX, which ascends, that lie in SPAN.  TO and FROM stand for SPAN's start. */
+void box_copy_part(const struct c2cuda_box *box, struct c2cuda_span span, char *to,
+                   const char *from);
+
 void copy_rows(char *to, long to_pitch, const char *from, long from_pitch, long width, long rows);
 
 /* Copy to TO each of the COUNT grains of FROM whose byte in MASK is set. */

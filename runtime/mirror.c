@@ -126,7 +126,9 @@ static bool allocate_rows(struct channel *channel, struct mirror *mirror)
     if (!mirror->row_count || mirror->is_lodged || mirror->is_grouped ||
         try_mapping(channel->device, mirror))
         return true;
-    if (!channel_allocate(channel, buffer_size(mirror), &mirror->buffer))
+    const long slack = mirror->window.is_part ? boundary(&mirror->window) - padding(mirror) : 0;
+    mirror->size = max_long(mirror->size, buffer_size(mirror) + slack);
+    if (!channel_allocate(channel, mirror->size, &mirror->buffer))
         return false;
     place(mirror, mirror->buffer.address, mirror->buffer.address + (device_address)padding(mirror));
     return true;
@@ -143,13 +145,12 @@ static bool allocate(struct channel *channel, struct mirror *mirror)
 }
 
 /* Only what is moved, and is the same in every slab, gains by sharing a buffer. */
-static bool suits_group(const struct offload *offload, const struct mirror *mirror)
+static bool suits_group(const struct mirror *mirror)
 {
     const struct c2cuda_array *array = &mirror->window.array;
 
     return mirror->row_count && !mirror->is_lodged && buffer_size(mirror) <= LARGEST_SMALL &&
-           (span_size(array->needed) || span_size(array->written)) &&
-           !(offload->slicing.depth && (array_is_cut(array, 0) || array_is_cut(array, 1)));
+           (span_size(array->needed) || span_size(array->written)) && !mirror->window.is_part;
 }
 
 /* Lay the small arrays end to end, so that one copy takes them all. */
@@ -159,7 +160,7 @@ static bool allocate_group(struct offload *offload)
     long size = 0;
 
     for (struct mirror *mirror = offload->mirrors; mirror < end; mirror++) {
-        mirror->is_grouped = suits_group(offload, mirror);
+        mirror->is_grouped = suits_group(mirror);
         if (mirror->is_grouped) {
             place(mirror, 0, (device_address)(size + padding(mirror)));
             size += round_up(buffer_size(mirror), SECTOR);

@@ -136,6 +136,8 @@ static void find_windows(struct offload *offload, long number)
         if (last && window_repeats(&mirror->window, &last[i].window)) {
             *mirror = last[i];
             last[i] = (struct mirror){0};
+        } else if (last) {
+            mirror->size = last[i].size;
         }
     }
 }

@@ -20,6 +20,7 @@ struct mirror {
     struct window window;
     struct row *rows;
     long row_count, pitch;
+    long size; /* Asked for BUFFER.  It never shrinks from slab to slab, so that buffers recur. */
     struct buffer buffer, mask;
     struct buffer tables; /* The addresses of the rows, then of their masks. */
     device_address base;  /* It stands for the first row's, and may lie outside BUFFER. */
@@ -127,6 +128,9 @@ bool call_can_lodge(const struct c2cuda_call *call);
 
 /* The host addresses of the entries of ARRAY's table, if it has one. */
 struct c2cuda_span table_addresses(const struct c2cuda_array *array);
+
+/* Prepare RESIDENCE for what CALL stores, before the history has the call. */
+bool lodge_expect(const struct c2cuda_call *call, struct residence *residence);
 
 /* Bring the arrays that lodge up to date in OFFLOAD's residence, and then, just before the
    kernels, record what they store. */

@@ -205,8 +205,10 @@ bool residence_supply(struct residence *residence, struct c2cuda_span span, long
 bool residence_doubt(struct residence *residence, struct c2cuda_span span)
 {
     FOR_EACH_STRETCH (stretch, &residence->ledger, span)
-        if (stretch.standing == STANDING_SHADOWED &&
-            !residence_set(residence, stretch.span, STANDING_DOUBTFUL))
+        if ((stretch.standing == STANDING_SHADOWED || stretch.standing == STANDING_SHARED) &&
+            !residence_set(residence, stretch.span,
+                           stretch.standing == STANDING_SHARED ? STANDING_STRIPED
+                                                               : STANDING_DOUBTFUL))
             return false;
     return true;
 }

@@ -22,6 +22,10 @@ struct resident {
     long fetched, fetched_after; /* How many bytes the host has fetched since which call. */
 };
 
+enum {
+    MOST_STRIPES = 8
+};
+
 /* All but CHANNEL starts as zero.  Its region is the last to be called. */
 struct residence {
     struct channel *channel;
@@ -31,6 +35,9 @@ struct residence {
     bool spoiled;               /* The device has results of a call that has not finished. */
     struct resident *residents; /* In ascending order, and apart. */
     long count, room, size;
+    /* Boxes with gaps, of which kernels have stored every byte at some time.  Each ascends. */
+    struct c2cuda_box stripes[MOST_STRIPES];
+    int stripe_count;
     struct ledger ledger;
     struct history history;
     struct call_counts counts; /* Not yet in the profile. */
@@ -60,7 +67,8 @@ bool residence_cover(struct residence *residence, struct c2cuda_span span);
 bool residence_supply(struct residence *residence, struct c2cuda_span span, long grain,
                       bool probes);
 
-/* Record that kernels may store to any of SPAN, which was supplied with a shadow. */
+/* Record that kernels may store to any of SPAN, which was supplied.  What has no shadow they store
+   to only within the stripes. */
 bool residence_doubt(struct residence *residence, struct c2cuda_span span);
 
 void residence_end_call(struct residence *residence);
@@ -70,6 +78,14 @@ void residence_end_call(struct residence *residence);
 /* Bring SPAN up to date on the host, which will load from it or store to it. */
 bool residence_load(struct residence *residence, struct c2cuda_span span);
 bool residence_store(struct residence *residence, struct c2cuda_span span);
+
+/* Whether BOX lies within a stripe. */
+bool residence_has_stripe(const struct residence *residence, const struct c2cuda_box *box);
+
+/* The next call stores all of BOX, or if that is null any of SPAN.  Add a stripe for it, or else
+   leave nothing striped in SPAN, so that it can be given a shadow. */
+bool residence_expect(struct residence *residence, const struct c2cuda_box *box,
+                      struct c2cuda_span span);
 
 /* Bring all host memory up to date, and start the history anew. */
 bool residence_settle(struct residence *residence);

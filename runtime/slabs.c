@@ -105,12 +105,14 @@ static double most_stored(const struct c2cuda_call *call)
 /* Cut WHOLE so that copies overlap with kernels, if that pays.  The host would have to wait for
    each slab's mask, and a device that maps has little to copy. */
 static struct slicing chunked(const struct c2cuda_call *call, const struct device_limits *limits,
-                              const struct slicing *whole, double traffic)
+                              const struct slicing *whole)
 {
+    const struct slicing_cost plain = slicing_cost(call, whole);
     const double least_points =
         (double)call->slabs.block_points * BLOCKS_FOR_MULTIPROCESSOR * limits->multiprocessors;
-    const double chunks = fmin(fmin(MOST_CHUNKS, most_stored(call) / least_points),
-                               traffic / fmax(LEAST_SLAB_BYTES, call->launches * BYTES_FOR_LAUNCH));
+    const double chunks =
+        fmin(fmin(MOST_CHUNKS, most_stored(call) / least_points),
+             plain.traffic / fmax(LEAST_SLAB_BYTES, call->launches * BYTES_FOR_LAUNCH));
     struct slicing slicing = *whole;
 
     if (!(chunks >= 2) || limits->can_map || has_mask(call))
@@ -118,8 +120,10 @@ static struct slicing chunked(const struct c2cuda_call *call, const struct devic
     slicing.depth = SLICING_DEPTH;
     slicing.size[0] = share_of(call, 0, whole->size[0], (long)chunks);
     const struct slicing_cost cost = slicing_cost(call, &slicing);
-    const double last_missing = cost.slabs * (double)slicing.size[0] / (double)whole->size[0];
-    const bool repeats_little = cost.traffic <= 1.05 * last_missing * traffic;
+    /* The estimate takes the last slab to be full. */
+    const double most = 1.05 * cost.slabs * (double)slicing.size[0] / (double)whole->size[0];
+    const bool repeats_little =
+        cost.traffic <= most * plain.traffic && cost.room <= most * plain.room;
     return cost.slabs >= 2 && repeats_little ? slicing : *whole;
 }
 
@@ -179,8 +183,7 @@ bool slicing_choose(const struct c2cuda_call *call, const struct device_limits *
     if (!call->slabs.rank)
         return false;
     if (excess(call, &whole, limits, memory) <= 1) {
-        const struct slicing chunks =
-            chunked(call, limits, &whole, slicing_cost(call, &whole).traffic);
+        const struct slicing chunks = chunked(call, limits, &whole);
 
         if (chunks.depth && excess(call, &chunks, limits, memory) <= 1)
             *out = chunks;

@@ -14,6 +14,7 @@ static inline bool array_is_cut(const struct c2cuda_array *array, int cut)
 /* What a slab reaches of an array. */
 struct window {
     struct c2cuda_array array;
+    bool is_part;             /* Other slabs may reach other parts. */
     struct c2cuda_box loaded; /* It covers what is needed, and its planes ascend in memory. */
     /* If it is not 0, the rows of LOADED lie this far apart on the device, from DEVICE_SPAN's
        start. That is otherwise what the array touches. */

@@ -210,7 +210,8 @@ bool stay_run(struct c2cuda_call *call, struct device *device)
 
     if (held)
         held->residence.channel->region = call->region;
-    if (!held || !history_add_call(&held->residence.history, call)) {
+    if (!held || !lodge_expect(call, &held->residence) ||
+        !history_add_call(&held->residence.history, call)) {
         stay_leave(call->stay);
         return offload_run(call, device);
     }

@@ -73,7 +73,7 @@ static void narrow_array(struct c2cuda_array *array, const struct c2cuda_range *
 }
 
 /* Close up the rows of WINDOW if that saves memory.  Wide loads stay aligned as they were. */
-static void pack(struct window *window)
+static void pack(struct window *window, long first_row)
 {
     const struct c2cuda_box *box = &window->loaded;
     const long stride = window->array.shape->stride[0];
@@ -81,7 +81,7 @@ static void pack(struct window *window)
     if (box->rank != 1 || box->stride[0] != stride || stride - box->run < KEPT_ALIGNMENT)
         return;
     const long pitch = box->run + (stride - box->run) % KEPT_ALIGNMENT;
-    const long begin = box->start - window->array.shape->needed[0].first * (stride - pitch);
+    const long begin = box->start - first_row * (stride - pitch);
     window->packed_pitch = pitch;
     window->device_span =
         (struct c2cuda_span){begin, begin + (box->count[0] - 1) * pitch + box->run};
@@ -93,7 +93,8 @@ void window_find(const struct c2cuda_array *array, const struct c2cuda_range *sl
     const struct c2cuda_shape *shape = array->shape;
 
     window->array = *array;
-    if (shape && slab)
+    window->is_part = slab && (array_is_cut(array, 0) || array_is_cut(array, 1));
+    if (window->is_part)
         narrow_array(&window->array, slab);
     window->packed_pitch = 0;
     window->device_span = window->array.touched;
@@ -102,14 +103,16 @@ void window_find(const struct c2cuda_array *array, const struct c2cuda_range *sl
     window->loaded = (struct c2cuda_box){.start = needed.begin, .run = span_size(needed)};
     if (!shape || needs_probes(array) || !span_size(needed))
         return;
-    const struct c2cuda_box box = narrowed_box(array, shape->needed, slab);
+    struct c2cuda_range subscripts[C2CUDA_MAX_BOX_RANK];
+    narrow(shape, shape->needed, slab, subscripts);
+    const struct c2cuda_box box = box_of(array, subscripts);
     const struct c2cuda_box merged = box_merge_runs(&box);
     const struct c2cuda_span span = box_span(&merged);
-    if (!box_ascends(&merged) || span.begin < needed.begin || span.end > needed.end)
+    if (!box.run || !box_ascends(&merged) || span.begin < needed.begin || span.end > needed.end)
         return;
     window->loaded = merged;
-    if (shape->pitch && slab)
-        pack(window);
+    if (shape->pitch && window->is_part)
+        pack(window, subscripts[0].first);
 }
 
 void window_set_pitch(const struct window *window)

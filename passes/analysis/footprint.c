@@ -6,13 +6,6 @@
 #include "passes/analysis/model.h"
 #include "passes/analysis/survey.h"
 
-/* The box around some elements, and the least and greatest offsets in it.  Null stands for the
-   extent of nothing. */
-struct extent {
-    struct expr *low[MAX_RANK], *high[MAX_RANK];
-    struct expr *first, *last;
-};
-
 static struct expr *stride_of(struct region *r, const struct array *array, int d)
 {
     return expr_once(r, poly_to_expr(r, array->strides[d]), NULL);
@@ -255,11 +248,14 @@ static void narrow_needed(struct region *r, struct array *array)
         isl_set_free(needed);
         return;
     }
-    const struct span span = span_of(r, array, extent_of(r, array, needed), false);
+    const struct extent *extent = extent_of(r, array, needed);
+    const struct span span = span_of(r, array, extent, false);
     struct span *loaded = &array->footprint->needed;
-    if (budget_held(r))
-        *loaded = (struct span){expr_binary(r, OP_MAX, span.begin, loaded->begin),
-                                expr_binary(r, OP_MIN, span.end, loaded->end)};
+    if (!budget_held(r))
+        return;
+    array->footprint->needed_extent = extent;
+    *loaded = (struct span){expr_binary(r, OP_MAX, span.begin, loaded->begin),
+                            expr_binary(r, OP_MIN, span.end, loaded->end)};
 }
 
 static isl_set *rows_of(const struct region *r, const struct array *array, bool is_store)
@@ -295,6 +291,14 @@ static void plan_transfers(struct region *r, struct array *array, const struct e
     budget_renew(r);
 }
 
+/* Without a cut, a shape of one dimension says no more than the spans do. */
+bool shape_matters(const struct array *array)
+{
+    const struct footprint *footprint = array->footprint;
+    return footprint->has_shape &&
+           (array->rank > 1 || footprint->cuts[0].scale || footprint->cuts[1].scale);
+}
+
 static bool measure_array(struct region *r, struct array *array)
 {
     struct extent *loaded = extent_of_accesses(r, array, false);
@@ -320,6 +324,13 @@ static bool measure_array(struct region *r, struct array *array)
     FOR_EACH_ITEM (struct access, access, array->accesses)
         if (type_size(access->type) > footprint->alignment)
             footprint->alignment = type_size(access->type);
+    footprint->has_shape =
+        r->options.wants_gpu && !loads_all && !stores_all && !has_row_list(array);
+    footprint->touched_extent = touched;
+    footprint->needed_extent = loaded;
+    footprint->written_extent = stored;
+    for (int d = 0; footprint->has_shape && d < array->rank; d++)
+        footprint->strides[d] = stride_of(r, array, d);
     if (r->options.wants_gpu)
         plan_transfers(r, array, stored);
     footprint->is_unsure |= array->table_depth && !all_are_sure(array, false);

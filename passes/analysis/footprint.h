@@ -12,6 +12,19 @@ struct span {
     struct expr *begin, *end;
 };
 
+/* The least and greatest subscripts of some elements, and offsets.  Null stands for no elements. */
+struct extent {
+    struct expr *low[MAX_RANK], *high[MAX_RANK];
+    struct expr *first, *last;
+};
+
+/* As struct c2cuda_cut. */
+struct cut {
+    int dimension;
+    int64_t scale;
+    struct expr *low, *high;
+};
+
 /* As struct c2cuda_array.  What only a device needs is set only if one is wanted. */
 struct footprint {
     struct span touched, written, needed;
@@ -20,7 +33,16 @@ struct footprint {
     int alignment;
     /* The box that is stored, if the array is stored to and not masked. */
     struct expr *start, *run, *count[MAX_RANK], *stride[MAX_RANK];
+    /* As struct c2cuda_shape, if every access has its bounds.  STRIDES count units. */
+    bool has_shape;
+    struct expr *strides[MAX_RANK];
+    const struct extent *touched_extent, *needed_extent, *written_extent;
+    struct cut cuts[C2CUDA_MAX_CUTS];
+    struct var *pitch;
 };
+
+/* Should the runtime be told the shape of ARRAY, which has a footprint? */
+bool shape_matters(const struct array *array);
 
 /* A numbering, from 0 to LENGTH - 1, of the units that some accesses to ARRAY may reach. */
 struct cover {

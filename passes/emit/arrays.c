@@ -19,6 +19,34 @@ int array_number(const struct region *r, const struct array *array)
     return number;
 }
 
+static void emit_subscripts(struct emitter *e, const char *name, const struct extent *extent,
+                            int rank)
+{
+    if (!extent)
+        line(e, ".%s[0] = {0, -1},", name);
+    for (int d = 0; extent && d < rank; d++)
+        line(e, ".%s[%d] = {%E, %E},", name, d, extent->low[d], extent->high[d]);
+}
+
+static void emit_shape(struct emitter *e, const struct array *array)
+{
+    const struct footprint *f = array->footprint;
+    line(e, ".shape = &(const struct c2cuda_shape){");
+    line(e, ".rank = %d,", array->rank);
+    for (int d = array->table_depth; d < array->rank; d++)
+        line(e, ".stride[%d] = %E,", d, expr_times(e->r, f->strides[d], array->unit));
+    emit_subscripts(e, "touched", f->touched_extent, array->rank);
+    emit_subscripts(e, "needed", f->needed_extent, array->rank);
+    emit_subscripts(e, "written", f->written_extent, array->rank);
+    for (int c = 0; c < C2CUDA_MAX_CUTS; c++)
+        if (f->cuts[c].scale)
+            line(e, ".cuts[%d] = {%d, %ld, %E, %E},", c, f->cuts[c].dimension,
+                 (long)f->cuts[c].scale, f->cuts[c].low, f->cuts[c].high);
+    if (f->pitch)
+        line(e, ".pitch = &environment.%V,", f->pitch);
+    line(e, "},");
+}
+
 static void emit_memory_array(struct emitter *e, const struct array *array)
 {
     const struct footprint *f = array->footprint;
@@ -101,7 +129,7 @@ static void emit_mapping_check(struct emitter *e, const struct array *array)
          arena_printf(e->r->arena, "'%s' is shorter than the loop", array->name));
 }
 
-void emit_arrays(struct emitter *e)
+void emit_arrays(struct emitter *e, bool has_device)
 {
     FOR_EACH_ITEM (struct array, array, e->r->analysis->arrays) {
         if (!array->footprint)
@@ -124,6 +152,8 @@ void emit_arrays(struct emitter *e)
             emit_memory_array(e, array);
         else
             (array->kind == ARRAY_SCALAR ? emit_scalar_array : emit_device_array)(e, array);
+        if (has_device && array->footprint && shape_matters(array))
+            emit_shape(e, array);
         line(e, "},");
     }
     FOR_EACH_ITEM (struct array, array, e->r->analysis->arrays)

@@ -54,7 +54,7 @@ static inline bool has_kernels(const struct device_code *code)
 void emit_entry(struct emitter *e, const struct device_code *code);
 
 /* In the entry, once their footprints are defined: the list "arrays" for the runtime. */
-void emit_arrays(struct emitter *e);
+void emit_arrays(struct emitter *e, bool has_device);
 /* The constants that the environment holds. */
 struct list environment_constants(struct region *r, bool has_device);
 /* Declare a local copy of each of VARS, from the environment. */

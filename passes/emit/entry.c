@@ -4,6 +4,7 @@
    call to the runtime.  Until then it changes nothing. */
 #include "passes/analysis/footprint.h"
 #include "passes/emit/emit.h"
+#include "passes/gpu/slabs.h"
 
 static bool lists_rows(const struct region *r)
 {
@@ -221,6 +222,37 @@ static void define_array_operands(struct entry *entry, const struct array *array
     }
 }
 
+static void define_shape_operands(struct entry *entry, const struct array *array)
+{
+    const struct footprint *f = array->footprint;
+    const struct extent *const extents[] = {f->touched_extent, f->needed_extent, f->written_extent};
+    for (int d = 0; d < array->rank; d++) {
+        define_operands(entry, f->strides[d]);
+        for (size_t i = 0; i < COUNT(extents); i++) {
+            define_operands(entry, extents[i] ? extents[i]->low[d] : NULL);
+            define_operands(entry, extents[i] ? extents[i]->high[d] : NULL);
+        }
+    }
+    for (int c = 0; c < C2CUDA_MAX_CUTS; c++) {
+        define_operands(entry, f->cuts[c].low);
+        define_operands(entry, f->cuts[c].high);
+    }
+}
+
+static void define_device_operands(struct entry *entry)
+{
+    const struct region *r = entry->e->r;
+    const struct slabs *slabs = r->gpu_plan->slabs;
+    define_operands(entry, r->gpu_plan->launches);
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (array->footprint && shape_matters(array))
+            define_shape_operands(entry, array);
+    for (int c = 0; slabs && c < slabs->rank; c++) {
+        define_operands(entry, slabs->first[c]);
+        define_operands(entry, slabs->last[c]);
+    }
+}
+
 static void emit_setup(struct entry *entry, bool has_device)
 {
     struct emitter *e = entry->e;
@@ -233,7 +265,7 @@ static void emit_setup(struct entry *entry, bool has_device)
         emit_freshness_check(e, survey);
     define_operands(entry, r->records);
     if (has_device)
-        define_operands(entry, r->gpu_plan->launches);
+        define_device_operands(entry);
     const struct list constants = environment_constants(r, has_device);
     FOR_EACH_ITEM (struct var, var, constants)
         define_var(entry, var);
@@ -247,7 +279,7 @@ static void emit_setup(struct entry *entry, bool has_device)
         if (array->footprint)
             line(e, ".%A = (void *)(%E),", array, array->base);
     line(e, "};");
-    emit_arrays(e);
+    emit_arrays(e, has_device);
 }
 
 static void emit_results(struct emitter *e)
@@ -338,6 +370,18 @@ static void emit_scratch_size(struct emitter *e)
         line(e, ",");
 }
 
+static void emit_device_demands(struct emitter *e)
+{
+    const struct slabs *slabs = e->r->gpu_plan->slabs;
+    line(e, ".launches = %E,", e->r->gpu_plan->launches);
+    if (slabs)
+        line(e, ".slabs.rank = %d, .slabs.block_points = %ld,", slabs->rank,
+             (long)slabs->block_points);
+    for (int c = 0; slabs && c < slabs->rank; c++)
+        line(e, ".slabs.whole[%d] = {%E, %E}, .slabs.multiple[%d] = %ld,", c, slabs->first[c],
+             slabs->last[c], c, (long)slabs->multiple[c]);
+}
+
 void emit_entry(struct emitter *e, const struct device_code *code)
 {
     struct region *r = e->r;
@@ -361,7 +405,7 @@ void emit_entry(struct emitter *e, const struct device_code *code)
     if (e->output.words)
         line(e, ".records = %E,", r->records);
     if (has_kernels(code))
-        line(e, ".launches = %E,", r->gpu_plan->launches);
+        emit_device_demands(e);
     line(e, "};");
     line(e, "environment.call = &call;");
     line(e, "if (!runtime->run(&call))");

@@ -1,4 +1,5 @@
 /* environment.c: the structure in which host code finds its constants and arrays. */
+#include "passes/analysis/footprint.h"
 #include "passes/analysis/model.h"
 #include "passes/emit/emit.h"
 
@@ -41,6 +42,9 @@ struct list environment_constants(struct region *r, bool has_device)
     struct list constants = {0};
     add_plan_constants(r, &constants, r->cpu_plan);
     add_plan_constants(r, &constants, has_device ? r->gpu_plan : NULL);
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (has_device && array->footprint && array->footprint->pitch)
+            list_add_once(r->arena, &constants, array->footprint->pitch);
     return constants;
 }
 

@@ -202,8 +202,11 @@ static inline void *C2CUDA_LOCAL(copy_table)(char *table, const struct c2cuda_ar
 #define points_in_tile(d, size) greatest(least(last[d] - first[d] + 1, size), 0)
 #define are_tiles_empty(x, y, z) \
     (8 * points_in_tile(0, x) * points_in_tile(1, y) * points_in_tile(2, z) < (x) * (y) * (z))
+#define keep_to_slab(axis, cut) \
+    (first[axis] = greatest(first[axis], call->slab[cut].first), \
+     last[axis] = least(last[axis], call->slab[cut].last))
 #define launch_kernel(kernel, ...) \
     call->runtime->launch(call, &(struct c2cuda_launch){ \
         kernel, {last[0] - first[0] + 1, last[1] - first[1] + 1, last[2] - first[2] + 1}, \
-        __VA_ARGS__, sizeof arguments / sizeof *arguments, arguments})
+        __VA_ARGS__, sizeof arguments / sizeof *arguments, arguments, fill})
 // clang-format on

@@ -1,5 +1,7 @@
 /* launches.c: the host function that launches a region's kernels on a device. */
 #include "passes/emit/emit.h"
+#include "passes/gpu/gpu.h"
+#include "passes/gpu/slabs.h"
 
 static void emit_arguments(struct emitter *e, const struct kernel *kernel)
 {
@@ -25,6 +27,25 @@ static void emit_arguments(struct emitter *e, const struct kernel *kernel)
     line(e, "};");
 }
 
+/* Define "fill", which is null unless KERNEL is one. */
+static void emit_fill(struct emitter *e, const struct kernel *kernel)
+{
+    struct fill fill;
+    if (!find_fill(e->r, kernel, &fill)) {
+        line(e, "const struct c2cuda_fill *fill = 0;");
+        return;
+    }
+    const struct expr *target = fill.store->target;
+    const struct array *array = target->access->array;
+    emit_unpacking(e, constants_in(e->r, kernel_needs(e->r, kernel).vars));
+    line(e, "struct c2cuda_fill fill[] = {{%d, %d, &(%s){%E}, %E}};", array_number(e->r, array),
+         type_size(target->type), type_name(target->type), fill.store->value,
+         expr_times(e->r, fill.origin, array->unit));
+    for (int d = 0; d < kernel->rank; d++)
+        line(e, "fill->start += first[%d] * (fill->stride[%d] = %E);", d, d,
+             expr_times(e->r, fill.steps[d], array->unit));
+}
+
 static void emit_start(struct emitter *e, const struct kernel *kernel)
 {
     long block[GRID_RANK] = {1, 1, 1}, tile[GRID_RANK] = {0};
@@ -34,6 +55,7 @@ static void emit_start(struct emitter *e, const struct kernel *kernel)
         tile[d] = block[d];
         block[d] = kernel->block[d];
     }
+    emit_fill(e, kernel);
     emit_arguments(e, kernel);
     line(e, "if (!launch_kernel(%d, {%ld, %ld, %ld}, {%ld, %ld, %ld}))", kernel->number, block[0],
          block[1], block[2], tile[0], tile[1], tile[2]);
@@ -43,6 +65,7 @@ static void emit_start(struct emitter *e, const struct kernel *kernel)
 static void emit_launch(struct emitter *e, const struct stmt *launch)
 {
     const struct kernel *kernel = launch->kernel;
+    const struct slabs *slabs = e->r->gpu_plan->slabs;
     line(e, "{");
     emit_outer_counters(e, launch);
     emit_unpacking(e, kernel->outer);
@@ -51,6 +74,8 @@ static void emit_launch(struct emitter *e, const struct stmt *launch)
         line(e, "first[%d] = %E;", d, kernel->axes[d].first);
         line(e, "last[%d] = %E;", d, kernel->axes[d].last);
     }
+    for (int c = 0; slabs && c < slabs->rank; c++)
+        line(e, "keep_to_slab(%d, %d);", slabs->axes[kernel->number][c], c);
     if (kernel->untiled) {
         const struct axis *axes = kernel->axes;
         line(e, "if (are_tiles_empty(%ld, %ld, %ld)) {", (long)axes[0].size, (long)axes[1].size,

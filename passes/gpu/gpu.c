@@ -9,6 +9,7 @@
 #include "passes/analysis/context.h"
 #include "passes/analysis/survey.h"
 #include "passes/gpu/points.h"
+#include "passes/gpu/slabs.h"
 #include "passes/transform/generate.h"
 #include "passes/transform/plan.h"
 #include "passes/transform/times.h"
@@ -123,6 +124,7 @@ static void map_kernel(struct region *r, const struct site *site, struct kernel 
         axis->size = block_size(r, kernel->rank, d);
         note_spread(kernel, time, SPREAD_PARALLEL);
         axis_set_bounds(r, axis, site->instances, isl_union_pw_aff_copy(time));
+        note_axis(r, site, axis, time);
         origin.times[d] =
             keep_union_map(r, isl_union_map_from_union_pw_aff(isl_union_pw_aff_copy(time)));
         context = isl_set_intersect(context, axis_range(r, axis, axis->low));
@@ -200,6 +202,7 @@ bool map_to_gpu(struct region *r)
     if (r->why_no_gpu)
         return true;
 
+    free_pitches(r);
     r->gpu_plan = plan_best(r, &mapping);
     if (!budget_held(r))
         r->gpu_plan = NULL;
@@ -207,6 +210,8 @@ bool map_to_gpu(struct region *r)
         r->why_no_gpu = "no loops were found for GPU threads";
     else
         finish_kernels(r, &r->gpu_plan->kernels);
+    if (r->gpu_plan)
+        find_cuts(r, r->gpu_plan);
     budget_renew(r);
     return true;
 }

@@ -37,4 +37,13 @@ void pass_tables(struct region *r, struct kernel *kernel, struct list tables);
 /* Have KERNEL read from shared memory the arrays that ask for it, as far as they fit. */
 void stage_shared_arrays(struct region *r, struct kernel *kernel);
 
+/* A kernel that is one STORE of a constant, at ORIGIN plus a step for each of a point's
+ * coordinates. */
+struct fill {
+    const struct stmt *store;
+    struct expr *origin, *steps[GRID_RANK];
+};
+
+bool find_fill(struct region *r, const struct kernel *kernel, struct fill *fill);
+
 #endif

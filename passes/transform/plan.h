@@ -21,6 +21,7 @@ struct axis {
     struct expr *first, *last;
     int64_t size, multiple; /* Of a tile, or of the points that a thread block takes at once. */
     struct list ranges; /* isl_set: FIRST and LAST are the least and the greatest value in these. */
+    struct timing *timing; /* On a device, or null; see slabs.h. */
 };
 
 /* The elements of ARRAY from FIRST on, as the ARRAY_CONSTANT COPY. */
@@ -63,6 +64,7 @@ struct plan {
     struct list kernels;
     struct expr *launches;
     struct expr *is_futile; /* On the CPU, the original loops would be as fast. */
+    struct slabs *slabs;    /* On a device, or null. */
 };
 
 /* A subtree of a schedule that could be a kernel.  Everything is lent. */

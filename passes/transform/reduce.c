@@ -133,7 +133,7 @@ static struct kernel *add_kernel(struct reducer *c, struct stmt *body, struct va
 
     struct axis *axis = kernel->axes;
     struct expr *last = expr_binary(r, OP_SUBTRACT, count, expr_index(r, 1));
-    *axis = (struct axis){index, index, expr_index(r, 0), last, THREADS_IN_BLOCK, 1, {0}};
+    *axis = (struct axis){index, index, expr_index(r, 0), last, THREADS_IN_BLOCK, 1, {0}, NULL};
     kernel->rank = kernel->independent = 1;
     if (c->mapping->is_device)
         return kernel;
