@@ -41,6 +41,9 @@ libc2cuda_passes_la_SOURCES = \
 	passes/gpu/elements.c passes/gpu/panels.c passes/gpu/panels.h passes/gpu/points.c \
 	passes/gpu/points.h passes/gpu/products.c passes/gpu/rows.c \
 	passes/gpu/fills.c passes/gpu/pitches.c passes/gpu/slabs.c passes/gpu/slabs.h \
+	passes/gpu/boxes.c passes/gpu/boxes.h passes/gpu/wavefront.c passes/gpu/wavefront.h \
+	passes/cpu/reduction.c passes/gpu/reduction.c passes/gpu/teams.c passes/gpu/teams.h \
+	passes/gpu/fuse.c passes/gpu/splits.c \
 	passes/gpu/gpu.c passes/gpu/gpu.h \
 	passes/gpu/stage.c passes/ir/access.c passes/ir/loop.h passes/ir/poly.c passes/ir/poly.h \
 	passes/ir/walk.c passes/ir/walk.h passes/normalize/bases.c passes/normalize/bases.h \

@@ -202,7 +202,8 @@ int offload_launch(struct c2cuda_call *call, const struct c2cuda_launch *launch)
     int saved_errno = errno;
     if (send_arrays(offload, launch) && !try_filling(offload, launch))
         start_kernel(offload, launch);
-    offload->parallel_launches += extent[0] > 1 || extent[1] > 1 || extent[2] > 1;
+    offload->parallel_launches +=
+        launch->tile[0] || extent[0] > 1 || extent[1] > 1 || extent[2] > 1;
     errno = saved_errno;
     return !offload->channel->failed;
 }

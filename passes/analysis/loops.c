@@ -53,7 +53,7 @@ static isl_map *test_pair(struct region *r, const struct access *first, const st
 
 static bool is_inside(const struct stmt *loop, const struct stmt *s)
 {
-    return s && s != loop && stmt_encloses(loop, s);
+    return s && s->number != loop->number && stmt_encloses(loop, s);
 }
 
 /* Do the accesses differ only by an amount that is known on entry, like a[i] and a[i+k]? */
@@ -114,6 +114,14 @@ static void search_array(struct search *s, const struct array *array)
             FOR_EACH_ITEM (struct access, second, array->accesses)
                 if (s->weight < GREATEST_WEIGHT)
                     search_pair(s, first, second);
+}
+
+bool conflicts_in(struct region *r, const struct stmt *loop, const struct array *array)
+{
+    struct search search = {.r = r, .loop = loop};
+    search_array(&search, array);
+    isl_set_free(search.avoidable);
+    return search.weight > 0;
 }
 
 bool is_vouched_for(const struct region *r, const struct stmt *s)
@@ -238,14 +246,6 @@ static void explain(struct region *r, const struct stmt *s, const struct conflic
     }
 }
 
-static bool is_reduced(struct list reductions, const struct var *var)
-{
-    FOR_EACH_ITEM (struct reduction, reduction, reductions)
-        if (list_find(&reduction->vars, var) >= 0)
-            return true;
-    return false;
-}
-
 /* A reduction takes launches of its own, which a short or deeply nested loop would not repay. */
 static bool may_be_reduction(const struct stmt *s)
 {
@@ -352,7 +352,7 @@ static bool remove_conflicts(struct region *r, const struct stmt *s, struct conf
 {
     struct remedies remedies = {0};
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
-        if (array->kind == ARRAY_SCALAR && is_reduced(remedies.reductions, array->var))
+        if (array->kind == ARRAY_SCALAR && reductions_have(remedies.reductions, array->var))
             continue;
         struct search search = {.r = r, .loop = s};
         search_array(&search, array);

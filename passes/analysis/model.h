@@ -18,6 +18,9 @@ __isl_give isl_union_map *loads_from_outside(struct region *r, __isl_take isl_un
 /* Is ARRAY seen by more than one execution of one statement of the model? */
 bool array_is_shared(const struct array *array);
 
+/* May two iterations of LOOP, which is the source's or a copy, conflict in ARRAY? */
+bool conflicts_in(struct region *r, const struct stmt *loop, const struct array *array);
+
 /* Is S a loop that the independent clause speaks of? */
 bool is_vouched_for(const struct region *r, const struct stmt *s);
 

@@ -301,6 +301,14 @@ struct reduction *reduction_of_var(struct region *r, const struct stmt *loop, st
     return find_selection(r, reduction, accesses) ? reduction : NULL;
 }
 
+bool reductions_have(struct list reductions, const struct var *var)
+{
+    FOR_EACH_ITEM (struct reduction, reduction, reductions)
+        if (list_find(&reduction->vars, var) >= 0)
+            return true;
+    return false;
+}
+
 enum type accumulator_type(const struct reduction *reduction, enum type type)
 {
     const enum op op = reduction->op;

@@ -28,6 +28,8 @@ struct reduction {
 /* Return the reduction that VAR is part of in the counted loop LOOP, or null. */
 struct reduction *reduction_of_var(struct region *r, const struct stmt *loop, struct var *var);
 
+bool reductions_have(struct list reductions, const struct var *var);
+
 /* May the floating sums and products into VAR be regrouped? */
 bool may_regroup(const struct region *r, const struct var *var);
 bool is_named_in_clause(const struct region *r, const struct array *array);

@@ -158,7 +158,7 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
 bool map_to_cpu(struct region *r)
 {
     static const struct mapping mapping = {
-        .has_wavefronts = true, .map = map_kernel, .tune = add_variants, .parts = 256};
+        .has_wavefronts = true, .map = map_kernel, .reduce = map_cpu_reduction};
     if (r->options.wants_cpu)
         r->cpu_plan = plan_best(r, &mapping);
     return true;

@@ -71,4 +71,7 @@ void hoist_loads(struct region *r, struct stmt *body);
 /* Let the selections in BODY evaluate both operands where that is safe, to avoid branches. */
 void speculate_loads(struct region *r, struct stmt *body);
 
+/* As the REDUCE of struct mapping. */
+void map_cpu_reduction(struct region *r, const struct site *site, struct kernel *kernel);
+
 #endif

@@ -509,12 +509,6 @@ static void emit_declarations(struct emitter *e, const struct stmt *block)
     }
 }
 
-static bool is_long_loop(const struct stmt *s, const void *data)
-{
-    (void)data;
-    return s->kind == STMT_LOOP || (s->kind == STMT_FOR && !loop_is_short(s));
-}
-
 /* Might S leave a real for the next iteration of LOOP? */
 static bool carries_real(const struct stmt *s, const void *loop)
 {
@@ -533,7 +527,7 @@ static bool is_independent(const struct stmt *s)
 static bool must_stay_scalar(const struct emitter *e, const struct stmt *s)
 {
     return e->dialect == DIALECT_C && stmt_is_loop(s) && !is_independent(s) &&
-           !e->is_in_vector_loop && !stmts_any(s->body, is_long_loop, NULL) &&
+           !e->is_in_vector_loop && !stmts_any(s->body, stmt_is_long_loop, NULL) &&
            stmts_any(s->body, carries_real, s);
 }
 
@@ -554,7 +548,7 @@ static void emit_compound(struct emitter *e, const struct stmt *s)
     if (must_stay_scalar(e, s))
         line(e, "stay_scalar();");
     const bool was_in_vector_loop = e->is_in_vector_loop;
-    e->is_in_vector_loop |= is_independent(s) && !stmts_any(s->body, is_long_loop, NULL);
+    e->is_in_vector_loop |= is_independent(s) && !stmts_any(s->body, stmt_is_long_loop, NULL);
     emit_stmts(e, s->body);
     e->is_in_vector_loop = was_in_vector_loop;
     e->iteration = e->iteration == s ? NULL : e->iteration;

@@ -33,6 +33,8 @@ struct array *thread_array(struct region *r, struct stmt *block, const char *nam
    variable is returned as it is. */
 struct expr *block_value(struct region *r, struct stmt *block, const char *name,
                          struct expr *value);
+/* Likewise for VAR, which code that is made already may use. */
+void block_declare(struct region *r, struct stmt *block, struct var *var, struct expr *value);
 void append(struct stmt *compound, struct stmt *more);
 
 /* Copy COUNT elements from the load FROM on to those from TO on: a STMT_MOVE if there are several.

@@ -2,9 +2,14 @@
 
    No other thread reaches it.  The device's compiler could do the same, but only where it is told
    that arrays do not overlap. */
+#include "passes/analysis/reductions.h"
 #include "passes/gpu/blocks.h"
 #include "passes/gpu/gpu.h"
 #include "passes/gpu/points.h"
+
+enum {
+    MOST_COMPONENTS = 4
+};
 
 struct holder {
     struct region *r;
@@ -70,6 +75,8 @@ static struct stmt *held_over(struct holder *h, struct expr *start, struct stmt 
     struct var *own = var_new(r, VAR_LOCAL, h->element->type, h->element->access->array->name);
     struct stmt *block = stmt_block(r, stmt_set(r, body->location, own, start));
     list_add(r->arena, &block->locals, own);
+    if (is_named_in_clause(r, h->element->access->array))
+        list_add(r->arena, &r->regrouped, own);
     h->own = expr_var(r, own);
     stmts_map_exprs(r, body, use_own, h);
     append(block, body);
@@ -107,11 +114,61 @@ static struct stmt *hold_during(struct region *r, struct stmt *loop)
     return held;
 }
 
+static void hold_in_list(struct region *r, struct stmt **list)
+{
+    for (struct stmt **at = list; *at; at = &(*at)->next) {
+        *at = (*at)->kind == STMT_FOR ? hold_during(r, *at) : hold_after(r, *at);
+        hold_in_list(r, &(*at)->body);
+        hold_in_list(r, &(*at)->otherwise);
+    }
+}
+
+static bool is_over_components(const struct stmt *s)
+{
+    return s->kind == STMT_FOR && s->step == 1 && loop_is_short(s) &&
+           s->last->integer - s->first->integer < MOST_COMPONENTS && !stmts_have_loop(s->body) &&
+           !stmts_jump_to(s->body, s);
+}
+
+/* Find in H an element of a short vector that LOOP keeps storing to, in a loop of the list FIRST.
+ */
+static bool find_component(struct holder *h, const struct stmt *loop, const struct stmt *first)
+{
+    for (const struct stmt *s = first; s; s = s->next) {
+        for (const struct stmt *t = loop && is_over_components(s) ? s->body : NULL; t; t = t->next)
+            if (stores_fixed_element(h->r, t) && !expr_uses(t->target, loop->var))
+                h->element = t->target;
+        const struct stmt *inner = s->kind == STMT_FOR && !loop_is_short(s) ? s : loop;
+        if (h->element || find_component(h, inner, s->body) ||
+            find_component(h, inner, s->otherwise))
+            return true;
+    }
+    return false;
+}
+
+/* Unroll the loops in LIST over the components of that vector, so that each can be held. */
+static void unroll_components(const struct holder *h, struct stmt **list)
+{
+    while (*list) {
+        struct stmt *s = *list;
+        if (!is_over_components(s) || !stmt_any_expr(s, is_in_array, h)) {
+            unroll_components(h, &s->body);
+            unroll_components(h, &s->otherwise);
+            list = &s->next;
+            continue;
+        }
+        *list = s->next;
+        for (int64_t i = s->last->integer; i >= s->first->integer; i--) {
+            struct stmt *copy = stmts_copy(h->r, s->body);
+            stmts_replace(h->r, copy, s->var, expr_index(h->r, i));
+            *list = stmts_join(copy, *list);
+        }
+    }
+}
+
 void hold_elements(struct region *r, struct stmt **body)
 {
-    for (struct stmt **at = body; *at; at = &(*at)->next) {
-        *at = (*at)->kind == STMT_FOR ? hold_during(r, *at) : hold_after(r, *at);
-        hold_elements(r, &(*at)->body);
-        hold_elements(r, &(*at)->otherwise);
-    }
+    for (struct holder h = {.r = r}; find_component(&h, NULL, *body); h.element = NULL)
+        unroll_components(&h, body);
+    hold_in_list(r, body);
 }

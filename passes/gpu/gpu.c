@@ -10,6 +10,7 @@
 #include "passes/analysis/survey.h"
 #include "passes/gpu/points.h"
 #include "passes/gpu/slabs.h"
+#include "passes/gpu/wavefront.h"
 #include "passes/transform/generate.h"
 #include "passes/transform/plan.h"
 #include "passes/transform/times.h"
@@ -94,6 +95,8 @@ static void improve(struct region *r, const struct origin *origin, struct kernel
 
     const struct list tables = find_tables(r, kernel);
     if (r->options.block[0] || !tile_product(r, kernel)) {
+        if (!r->options.block[0] && split_points(r, kernel))
+            return;
         if (!r->options.block[0] && !stage_rows(r, kernel) && !stage_windows(r, origin, kernel))
             run_in_columns(r, kernel);
         pass_tables(r, kernel, tables);
@@ -106,6 +109,10 @@ static void improve(struct region *r, const struct origin *origin, struct kernel
 
 static void map_kernel(struct region *r, const struct site *site, struct kernel *kernel)
 {
+    if (site->count && !site->independent) {
+        map_wavefront(r, site, kernel);
+        return;
+    }
     isl_multi_union_pw_aff *times = subtree_times(site->node);
     int members[MAX_KERNEL_RANK] = {0};
     sort_members(r, site, kernel, times, members);
@@ -197,7 +204,9 @@ static void finish_kernels(struct region *r, struct list *kernels)
 
 bool map_to_gpu(struct region *r)
 {
-    static const struct mapping mapping = {.map = map_kernel, .parts = 131072, .is_device = true};
+    const struct mapping mapping = {.tiles_diagonals = !r->options.is_gpu_plain,
+                                    .map = map_kernel,
+                                    .reduce = map_gpu_reduction};
     r->why_no_gpu = find_obstacle(r);
     if (r->why_no_gpu)
         return true;
@@ -206,6 +215,8 @@ bool map_to_gpu(struct region *r)
     r->gpu_plan = plan_best(r, &mapping);
     if (!budget_held(r))
         r->gpu_plan = NULL;
+    if (r->gpu_plan && !r->options.is_gpu_plain)
+        fuse_launches(r, r->gpu_plan);
     if (!r->gpu_plan)
         r->why_no_gpu = "no loops were found for GPU threads";
     else

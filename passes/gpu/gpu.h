@@ -23,6 +23,8 @@ struct origin {
 
 /* A contraction: its operands go through shared memory to tiles of points in registers. */
 bool tile_product(struct region *r, struct kernel *kernel);
+/* Points whose long loops may be split: a team of threads shares those out. */
+bool split_points(struct region *r, struct kernel *kernel);
 /* Threads that each walk along a row: the block fetches pieces of all its rows together. */
 bool stage_rows(struct region *r, struct kernel *kernel);
 /* Filters, transposes and structures: what a tile reaches is copied to shared memory and back. */
@@ -33,6 +35,12 @@ bool run_in_columns(struct region *r, struct kernel *kernel);
 /* Return the struct tables that KERNEL, with a thread for each point, should take by value. */
 struct list find_tables(struct region *r, const struct kernel *kernel);
 void pass_tables(struct region *r, struct kernel *kernel, struct list tables);
+
+/* Spare PLAN the launches of code for one thread, where a neighbour can run it. */
+void fuse_launches(struct region *r, struct plan *plan);
+
+/* As the REDUCE of struct mapping. */
+void map_gpu_reduction(struct region *r, const struct site *site, struct kernel *kernel);
 
 /* Have KERNEL read from shared memory the arrays that ask for it, as far as they fit. */
 void stage_shared_arrays(struct region *r, struct kernel *kernel);

@@ -308,6 +308,12 @@ struct expr *loop_runs(struct region *r, const struct stmt *loop)
                        loop->last);
 }
 
+bool stmt_is_long_loop(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return s->kind == STMT_LOOP || (s->kind == STMT_FOR && !loop_is_short(s));
+}
+
 struct expr *loop_length(struct region *r, const struct stmt *loop)
 {
     struct expr *span = expr_binary(r, OP_SUBTRACT, loop->step > 0 ? loop->last : loop->first,

@@ -28,6 +28,7 @@ bool expr_is_real(const struct expr *e, const void *data);
 bool stmt_assigns(const struct stmt *s, const void *var);
 bool stmt_is_bounded_by(const struct stmt *s, const void *var);
 bool stmt_repeats(const struct stmt *s, const void *loop);
+bool stmt_is_long_loop(const struct stmt *s, const void *data); /* It needs no DATA. */
 bool stmt_reads(const struct stmt *s, const struct var *var);
 
 /* May E be evaluated without its operand I? */

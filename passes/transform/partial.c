@@ -18,59 +18,59 @@ enum {
     IS_DECIDED = 2
 };
 
-/* A value that each part keeps: its copy of VAR or, if that is null, the time of its choice. */
+/* A value that each part keeps: its copy of VAR or, if that is null, the time of its choice in the
+   loop at LEVEL of the nest. */
 struct field {
     const struct reduction *reduction;
     struct var *var, *copy;
     struct var *theirs; /* The same of the part that is being merged in. */
-    struct array *results;
+    int level;
 };
 
 struct partials {
     struct region *r;
-    struct list fields; /* Those of one reduction are together, its time last. */
+    struct list
+        fields; /* Those of one reduction are together, its times last from the innermost. */
+    int depth;
 };
 
-static void add_field(struct partials *p, const struct reduction *reduction, struct var *var)
+static void add_field(struct partials *p, const struct reduction *reduction, struct var *var,
+                      int level)
 {
     struct region *r = p->r;
     const enum type type = var ? accumulator_type(reduction, var->type) : TYPE_I64;
     const char *name = !var ? "when" : var->name ? var->name : "t";
     struct field *field = NEW(r->arena, struct field);
-    *field =
-        (struct field){reduction, var, var_new(r, VAR_LOCAL, type, name),
-                       var_new(r, VAR_LOCAL, type, arena_printf(r->arena, "their %s", name)), NULL};
+    *field = (struct field){reduction, var, var_new(r, VAR_LOCAL, type, name),
+                            var_new(r, VAR_LOCAL, type, arena_printf(r->arena, "their %s", name)),
+                            level};
     list_add(r->arena, &p->fields, field);
     if (reduction->may_regroup)
         list_add(r->arena, &r->regrouped, field->copy);
 }
 
-struct partials *partials_new(struct region *r, const struct loop *loop, bool is_device,
-                              int results)
+struct partials *partials_new(struct region *r, struct list reductions, int depth)
 {
     struct partials *p = NEW(r->arena, struct partials);
-    p->r = r;
-    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions) {
+    *p = (struct partials){.r = r, .depth = depth};
+    FOR_EACH_ITEM (struct reduction, reduction, reductions) {
         FOR_EACH_ITEM (struct var, var, reduction->vars)
-            add_field(p, reduction, var);
-        if (reduction->op == OP_SELECT)
-            add_field(p, reduction, NULL);
-    }
-    FOR_EACH_ITEM (struct field, field, p->fields) {
-        field->results = array_of_length(r, is_device ? ARRAY_DEVICE_PARTS : ARRAY_PARTS,
-                                         arena_printf(r->arena, "%s parts", field->copy->name),
-                                         field->copy->type, expr_index(r, results));
-        list_add(r->arena, &r->analysis->arrays, field->results);
+            add_field(p, reduction, var, 0);
+        for (int level = depth - 1; level >= 0 && reduction->op == OP_SELECT; level--)
+            add_field(p, reduction, NULL, level);
     }
     return p;
 }
 
-bool partials_need_order(const struct partials *p)
+struct list partials_shelves(const struct partials *p, enum array_kind kind, int length)
 {
+    struct region *r = p->r;
+    struct list shelves = {0};
     FOR_EACH_ITEM (struct field, field, p->fields)
-        if (field->reduction->forgets)
-            return true;
-    return false;
+        list_add(r->arena, &shelves,
+                 array_of_length(r, kind, arena_printf(r->arena, "%s parts", field->copy->name),
+                                 field->copy->type, expr_index(r, length)));
+    return shelves;
 }
 
 bool partials_are_exact(const struct partials *p)
@@ -81,19 +81,20 @@ bool partials_are_exact(const struct partials *p)
     return true;
 }
 
-/* The field for VAR, or for the time of REDUCTION if VAR is null. */
+/* The field for VAR, or for the outermost time of REDUCTION if VAR is null. */
 static const struct field *field_of(const struct partials *p, const struct reduction *reduction,
                                     const struct var *var)
 {
     FOR_EACH_ITEM (struct field, field, p->fields)
-        if (field->var == var && (var || field->reduction == reduction))
+        if (field->var == var && !field->level && (var || field->reduction == reduction))
             return field;
     return NULL;
 }
 
 static struct expr *original(struct region *r, const struct field *field, bool is_store)
 {
-    return as_access(r, expr_var(r, field->var), field->var->array, is_store);
+    struct expr *e = expr_var(r, field->var);
+    return field->var->array ? as_access(r, e, field->var->array, is_store) : e;
 }
 
 static bool is_logical(const struct reduction *reduction)
@@ -137,12 +138,10 @@ static struct expr *use_copy(struct region *r, struct expr *e, void *data)
     return field ? expr_var(r, field->copy) : e;
 }
 
-/* Return the statement that notes TIME, when S makes a choice for FIELD. */
-static struct stmt *note_time(const struct partials *p, const struct field *field,
-                              const struct stmt *s, struct expr *time)
+/* Return the statement that notes TIME in WHEN, where S makes a choice for FIELD. */
+static struct stmt *note_time(struct region *r, const struct field *field, const struct stmt *s,
+                              struct var *when, struct expr *time)
 {
-    struct region *r = p->r;
-    struct var *when = field_of(p, field->reduction, NULL)->copy;
     struct expr *before = expr_var(r, when);
     if (field->reduction->forgets) {
         struct expr *candidate = as_selection(r, s->value)->args[2];
@@ -152,6 +151,17 @@ static struct stmt *note_time(const struct partials *p, const struct field *fiel
         time = expr_select(r, as_selection(r, s->value)->args[0], time, before);
     }
     return stmt_set(r, s->location, when, time);
+}
+
+static struct stmt *note_times(const struct partials *p, const struct field *field,
+                               const struct stmt *s, struct list times)
+{
+    struct stmt *code = NULL;
+    FOR_EACH_ITEM (struct field, time, p->fields)
+        if (time->reduction == field->reduction && !time->var)
+            code =
+                stmts_join(code, note_time(p->r, field, s, time->copy, times.items[time->level]));
+    return code;
 }
 
 static struct expr *logical_update(struct region *r, const struct field *field, struct expr *value)
@@ -164,15 +174,15 @@ static struct expr *logical_update(struct region *r, const struct field *field, 
     return expr_binary(r, OP_BIT_OR, expr_var(r, field->copy), bits);
 }
 
-static void work_on_copies(const struct partials *p, struct stmt **list, struct expr *time)
+static void work_on_copies(const struct partials *p, struct stmt **list, struct list times)
 {
     struct region *r = p->r;
     for (struct stmt **at = list; *at; at = &(*at)->next) {
         struct stmt *s = *at;
-        work_on_copies(p, &s->body, time);
-        work_on_copies(p, &s->otherwise, time);
+        work_on_copies(p, &s->body, times);
+        work_on_copies(p, &s->otherwise, times);
         if (s->times.count)
-            list_add(r->arena, &s->times, time);
+            list_add(r->arena, &s->times, times.items[0]);
 
         const struct field *field = stmt_assigned(s) ? field_of(p, NULL, stmt_assigned(s)) : NULL;
         if (field && is_logical(field->reduction)) {
@@ -180,29 +190,52 @@ static void work_on_copies(const struct partials *p, struct stmt **list, struct 
         } else if (field && field->reduction->op != OP_SELECT) {
             s->value = accumulation_into(r, s->value, field->var, expr_var(r, field->copy));
         } else if (field && field->var == field->reduction->vars.items[0]) {
-            *at = stmts_join(note_time(p, field, s, time), s);
-            at = &(*at)->next;
+            *at = stmts_join(note_times(p, field, s, times), s);
+            while (*at != s)
+                at = &(*at)->next;
         }
     }
 }
 
-void partials_take_over(const struct partials *p, struct stmt *loop)
+void partials_take_over(const struct partials *p, struct stmt *const *loops)
 {
     struct region *r = p->r;
-    work_on_copies(p, &loop->body,
-                   expr_binary(r, OP_MULTIPLY, expr_var(r, loop->var), expr_index(r, loop->step)));
-    stmts_map_exprs(r, loop->body, use_copy, (void *)p);
+    struct list times = {0};
+    for (int level = 0; level < p->depth; level++)
+        list_add(r->arena, &times,
+                 expr_binary(r, OP_MULTIPLY, expr_var(r, loops[level]->var),
+                             expr_index(r, loops[level]->step)));
+    work_on_copies(p, &loops[0]->body, times);
+    stmts_map_exprs(r, loops[0]->body, use_copy, (void *)p);
 }
 
-struct stmt *partials_store(const struct partials *p, struct expr *index)
+struct stmt *partials_store(const struct partials *p, struct list shelves, struct expr *index)
 {
     struct region *r = p->r;
     struct stmt *code = NULL;
-    FOR_EACH_ITEM (struct field, field, p->fields)
-        code =
-            stmts_join(code, stmt_assign(r, nowhere, array_element(r, field->results, index, true),
-                                         expr_var(r, field->copy)));
+    for (int i = 0; i < shelves.count; i++) {
+        const struct field *field = p->fields.items[i];
+        code = stmts_join(code,
+                          stmt_assign(r, nowhere, array_element(r, shelves.items[i], index, true),
+                                      expr_var(r, field->copy)));
+    }
     return code;
+}
+
+/* Does their time for REDUCTION stand in the strict ORDER to ours? */
+static struct expr *compare_times(const struct partials *p, const struct reduction *reduction,
+                                  enum op order)
+{
+    struct region *r = p->r;
+    struct expr *holds = NULL;
+    FOR_EACH_ITEM (struct field, time, p->fields) {
+        if (time->reduction != reduction || time->var)
+            continue;
+        struct expr *theirs = expr_var(r, time->theirs), *ours = expr_var(r, time->copy);
+        struct expr *own = expr_binary(r, order, theirs, ours);
+        holds = holds ? expr_select(r, expr_binary(r, OP_EQUAL, theirs, ours), holds, own) : own;
+    }
+    return holds;
 }
 
 /* Does a part whose key is CANDIDATE and whose TIME is given replace a key that forgets? */
@@ -221,7 +254,7 @@ static struct expr *is_preferred(const struct partials *p, const struct field *t
     struct expr *theirs = expr_var(r, time->theirs), *ours = expr_var(r, time->copy);
     struct expr *never = expr_index(r, NEVER), *wins;
     if (!reduction->has_key)
-        return expr_binary(r, OP_GREATER, theirs, ours);
+        return compare_times(p, reduction, OP_GREATER);
 
     const struct field *key = field_of(p, NULL, reduction->vars.items[0]);
     struct expr *candidate = expr_var(r, key->theirs), *best = expr_var(r, key->copy);
@@ -231,7 +264,7 @@ static struct expr *is_preferred(const struct partials *p, const struct field *t
         const bool is_strict = reduction->test == OP_LESS || reduction->test == OP_GREATER;
         struct expr *wins_tie =
             expr_binary(r, OP_OR, expr_binary(r, OP_EQUAL, ours, never),
-                        expr_binary(r, is_strict ? OP_LESS : OP_GREATER, theirs, ours));
+                        compare_times(p, reduction, is_strict ? OP_LESS : OP_GREATER));
         wins = expr_select(r, expr_binary(r, OP_EQUAL, candidate, best), wins_tie,
                            expr_binary(r, reduction->test, candidate, best));
     }
@@ -249,7 +282,7 @@ static struct stmt *merge_theirs(const struct partials *p)
             value = is_logical(field->reduction) ? expr_binary(r, OP_BIT_OR, ours, value)
                                                  : combined(r, field->reduction, ours, value);
             merges = stmts_join(merges, stmt_set(r, nowhere, field->copy, value));
-        } else if (field->var) {
+        } else if (field->var || field->level) {
             choice = stmts_join(choice, stmt_set(r, nowhere, field->copy, value));
         } else {
             const bool forgets = field->reduction->forgets;
@@ -264,37 +297,20 @@ static struct stmt *merge_theirs(const struct partials *p)
     return merges;
 }
 
-/* Return a block that merges in the results at INDEX or, if that is null, the copies of the lane
-   that is DISTANCE further on. */
-static struct stmt *merge_from(const struct partials *p, struct expr *index, struct expr *distance)
+struct stmt *partials_merge(const struct partials *p, struct list shelves, struct expr *where)
 {
     struct region *r = p->r;
     struct stmt *block = stmt_block(r, NULL);
-    FOR_EACH_ITEM (struct field, field, p->fields) {
-        struct expr *value = index ? array_element(r, field->results, index, false)
-                                   : expr_binary(r, OP_SHUFFLE, expr_var(r, field->copy), distance);
+    for (int i = 0; i < p->fields.count; i++) {
+        const struct field *field = p->fields.items[i];
+        struct expr *value = shelves.count
+                                 ? array_element(r, shelves.items[i], where, false)
+                                 : expr_binary(r, OP_SHUFFLE, expr_var(r, field->copy), where);
         list_add(r->arena, &block->locals, field->theirs);
         block->body = stmts_join(block->body, stmt_set(r, nowhere, field->theirs, value));
     }
     block->body = stmts_join(block->body, merge_theirs(p));
     return block;
-}
-
-struct stmt *partials_merge(const struct partials *p, struct expr *index)
-{
-    return merge_from(p, index, NULL);
-}
-
-struct stmt *partials_merge_warp(const struct partials *p)
-{
-    enum {
-        LEVELS = 5
-    };
-    struct region *r = p->r;
-    struct var *level = var_new(r, VAR_COUNTER, TYPE_I64, "level");
-    struct expr *distance = expr_binary(r, OP_SHIFT_LEFT, expr_index(r, 1), expr_var(r, level));
-    return stmt_for(r, level, expr_index(r, 0), expr_index(r, LEVELS - 1),
-                    merge_from(p, NULL, distance));
 }
 
 static struct stmt *finish_logical(struct region *r, const struct field *field)

@@ -9,7 +9,6 @@
 #include "passes/analysis/model.h"
 #include "passes/ir/print.h"
 #include "passes/transform/generate.h"
-#include "passes/transform/reduce.h"
 #include "passes/transform/times.h"
 #include "passes/transform/work.h"
 
@@ -17,6 +16,7 @@ struct planner {
     struct region *r;
     const struct mapping *mapping;
     struct plan *plan;
+    bool has_wavefronts; /* In the subtree at hand. */
 };
 
 static isl_union_pw_aff *parameter_on(struct region *r, isl_union_set *instances, struct var *var)
@@ -34,16 +34,50 @@ static isl_union_set *not_below(isl_union_pw_aff *a, isl_union_pw_aff *b)
         isl_union_map_intersect_range(gaps, isl_union_set_from_set(natural)));
 }
 
-isl_union_set *instances_between(struct region *r, isl_union_set *instances, isl_union_pw_aff *time,
-                                 struct var *low, struct var *high)
+/* Those of INSTANCES for which TIME is from the parameter LOW to HIGH plus EXTRA. */
+static isl_union_set *instances_within(struct region *r, isl_union_set *instances,
+                                       isl_union_pw_aff *time, struct var *low, struct var *high,
+                                       int extra)
 {
     if (!instances || !time) {
         isl_union_pw_aff_free(time);
         return isl_union_set_free(instances);
     }
+    isl_union_pw_aff *last = parameter_on(r, instances, high);
+    if (extra)
+        last = isl_union_pw_aff_add(last, isl_union_pw_aff_val_on_domain(
+                                              isl_union_set_universe(isl_union_set_copy(instances)),
+                                              isl_val_int_from_si(r->analysis->ctx, extra)));
     isl_union_set *above = not_below(isl_union_pw_aff_copy(time), parameter_on(r, instances, low));
-    isl_union_set *below = not_below(parameter_on(r, instances, high), time);
-    return isl_union_set_intersect(instances, isl_union_set_intersect(above, below));
+    return isl_union_set_intersect(instances,
+                                   isl_union_set_intersect(above, not_below(last, time)));
+}
+
+isl_union_set *instances_between(struct region *r, isl_union_set *instances, isl_union_pw_aff *time,
+                                 struct var *low, struct var *high)
+{
+    return instances_within(r, instances, time, low, high, 0);
+}
+
+isl_union_set *instances_from(struct region *r, isl_union_set *instances, isl_union_pw_aff *time,
+                              struct var *low, int count)
+{
+    return instances_within(r, instances, time, low, low, count - 1);
+}
+
+isl_union_pw_aff *coordinate_on(isl_union_set *points, int d)
+{
+    isl_union_pw_aff *coordinate = isl_union_pw_aff_empty(isl_union_set_get_space(points));
+    isl_set_list *sets = isl_union_set_get_set_list(points);
+    for (int i = 0; i < isl_set_list_size(sets); i++) {
+        isl_set *set = isl_set_list_get_at(sets, i);
+        coordinate = isl_union_pw_aff_add_pw_aff(
+            coordinate, isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(set)),
+                                                 isl_dim_set, (unsigned)d));
+        isl_set_free(set);
+    }
+    isl_set_list_free(sets);
+    return coordinate;
 }
 
 /* One statement at a time, since the bounds of a union can have very many cases. */
@@ -78,21 +112,28 @@ void axis_set_bounds(struct region *r, struct axis *axis, isl_union_set *instanc
     isl_map_list_free(maps);
 }
 
-/* Call VISIT for each source loop whose counter TIME depends on, outermost first. */
-static void visit_loops_in(const struct kernel *kernel, isl_union_pw_aff *time,
-                           void (*visit)(const struct stmt *, void *), void *data)
+typedef void loop_visitor(const struct stmt *loop, void *data);
+
+/* Call VISIT for each loop around STATEMENT whose counter TIME depends on, outermost first. */
+static void visit_loops_of(const struct statement *statement, isl_union_pw_aff *time,
+                           loop_visitor *visit, void *data)
 {
-    FOR_EACH_ITEM (struct statement, statement, kernel->statements) {
-        const struct scope *scope = statement->stmt->scope;
-        isl_space *space =
-            isl_space_add_dims(isl_space_from_domain(statement_space(statement)), isl_dim_out, 1);
-        isl_pw_aff *own = isl_union_pw_aff_extract_pw_aff(time, space);
-        own = isl_pw_aff_gist(own, isl_pw_aff_domain(isl_pw_aff_copy(own)));
-        for (int k = 0; k < scope->depth; k++)
-            if (isl_pw_aff_involves_dims(own, isl_dim_in, (unsigned)k, 1) == isl_bool_true)
-                visit(scope->loops[k], data);
-        isl_pw_aff_free(own);
-    }
+    const struct scope *scope = statement->stmt->scope;
+    isl_space *space =
+        isl_space_add_dims(isl_space_from_domain(statement_space(statement)), isl_dim_out, 1);
+    isl_pw_aff *own = isl_union_pw_aff_extract_pw_aff(time, space);
+    own = isl_pw_aff_gist(own, isl_pw_aff_domain(isl_pw_aff_copy(own)));
+    for (int k = 0; k < scope->depth; k++)
+        if (isl_pw_aff_involves_dims(own, isl_dim_in, (unsigned)k, 1) == isl_bool_true)
+            visit(scope->loops[k], data);
+    isl_pw_aff_free(own);
+}
+
+static void visit_loops_in(const struct kernel *kernel, isl_union_pw_aff *time, loop_visitor *visit,
+                           void *data)
+{
+    FOR_EACH_ITEM (struct statement, statement, kernel->statements)
+        visit_loops_of(statement, time, visit, data);
 }
 
 static void raise_spread(const struct stmt *s, void *how)
@@ -228,7 +269,7 @@ static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_m
         r, isl_set_params(set_bind_dimensions(
                r, isl_set_copy(points), (struct var **)kernel->outer.items, kernel->outer.count)));
     if (budget_held(r) && is_reduction_site(r, site.node))
-        map_reduction(r, p->mapping, &site, kernel);
+        p->mapping->reduce(r, &site, kernel);
     else if (budget_held(r))
         p->mapping->map(r, &site, kernel);
     for (struct kernel *follower = kernel->next; follower; follower = follower->next) {
@@ -268,7 +309,7 @@ static bool find_members(const struct planner *p, struct site *site, isl_union_m
         isl_union_pw_aff_free(time);
     }
     isl_multi_union_pw_aff_free(band);
-    return site->independent > 0 || (p->mapping->has_wavefronts && site->count > 1);
+    return site->independent > 0 || (p->has_wavefronts && site->count > 1);
 }
 
 static isl_schedule *plan_subtree(struct planner *p, isl_schedule_node *node,
@@ -278,19 +319,93 @@ static isl_schedule *plan_subtree(struct planner *p, isl_schedule_node *node,
 static isl_schedule *in_host_loop(isl_schedule *body, int depth)
 {
     isl_union_set *points = isl_schedule_get_domain(body);
-    isl_union_pw_aff *time = isl_union_pw_aff_empty(isl_union_set_get_space(points));
-    isl_set_list *sets = isl_union_set_get_set_list(points);
-    for (int i = 0; i < isl_set_list_size(sets); i++) {
-        isl_set *set = isl_set_list_get_at(sets, i);
-        time = isl_union_pw_aff_add_pw_aff(
-            time, isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(set)),
-                                           isl_dim_set, (unsigned)depth));
-        isl_set_free(set);
-    }
-    isl_set_list_free(sets);
+    isl_union_pw_aff *time = coordinate_on(points, depth);
     isl_union_set_free(points);
     return isl_schedule_insert_partial_schedule(body,
                                                 isl_multi_union_pw_aff_from_union_pw_aff(time));
+}
+
+static void count_loop(const struct stmt *s, void *count)
+{
+    (void)s;
+    ++*(int *)count;
+}
+
+/* Does the first member of the band at NODE run along the diagonals of the nest around STATEMENT,
+   for want of a loop that is parallel by itself? */
+static bool is_diagonal(isl_schedule_node *node, struct statement *statement)
+{
+    const struct scope *scope = statement->stmt->scope;
+    int depth = scope->depth;
+    while (depth && loop_is_short(scope->loops[depth - 1]))
+        depth--;
+    if (!depth || scope->loops[depth - 1]->loop->why == WHY_NONE)
+        return false;
+    isl_multi_union_pw_aff *band = isl_schedule_node_band_get_partial_schedule(node);
+    isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(band, 0);
+    int loops = 0;
+    visit_loops_of(statement, time, count_loop, &loops);
+    isl_union_pw_aff_free(time);
+    isl_multi_union_pw_aff_free(band);
+    return loops > 1;
+}
+
+/* Is the outermost band around STATEMENT in the subtree at NODE one for a wavefront? */
+static bool is_in_wavefront(const struct planner *p, isl_schedule_node *node,
+                            const struct statement *statement, isl_union_map *dependences)
+{
+    isl_union_set *instances = keep_union_set(p->r, isl_schedule_node_get_domain(node));
+    const struct list statements = statements_in(p->r, instances);
+    if (list_find(&statements, statement) < 0)
+        return false;
+    if (isl_schedule_node_get_type(node) == isl_schedule_node_band) {
+        struct site site = {.node = node};
+        dependences = dependences_among(dependences, isl_union_set_copy(instances));
+        return find_members(p, &site, keep_union_map(p->r, dependences)) && !site.independent;
+    }
+    bool is_found = false;
+    for (int i = 0; i < isl_schedule_node_n_children(node) && !is_found; i++) {
+        isl_schedule_node *child = isl_schedule_node_get_child(node, i);
+        is_found = is_in_wavefront(p, child, statement, dependences);
+        isl_schedule_node_free(child);
+    }
+    return is_found;
+}
+
+/* Return the top of SCHEDULE, having put it inside the host loops that are around NODE. */
+static isl_schedule_node *in_place_of(isl_schedule_node *node, isl_schedule *schedule)
+{
+    isl_schedule_node *top = isl_schedule_node_child(isl_schedule_get_root(schedule), 0);
+    isl_schedule_free(schedule);
+    if (isl_schedule_node_get_schedule_depth(node) <= 0)
+        return top;
+    top = isl_schedule_node_insert_partial_schedule(
+        top, isl_schedule_node_get_prefix_schedule_multi_union_pw_aff(node));
+    return isl_schedule_node_child(top, 0);
+}
+
+/* If the band at NODE would cost a launch for each diagonal, plan its instances as a few stages or
+   as a wavefront of tiles.  Return null if it stays as it is. */
+static isl_schedule *plan_diagonals(const struct planner *p, isl_schedule_node *node,
+                                    isl_union_map *dependences)
+{
+    struct region *r = p->r;
+    isl_union_set *instances = keep_union_set(r, isl_schedule_node_get_domain(node));
+    const struct list statements = statements_in(r, instances);
+    if (!statements.count || !is_diagonal(node, heaviest(statements)) || !budget_held(r))
+        return NULL;
+    isl_schedule *stages = schedule_in_stages(r, instances, dependences);
+    isl_schedule *schedule = stages ? stages : schedule_for_tiles(r, instances, dependences);
+    if (!schedule)
+        return NULL;
+
+    struct planner inner = {r, p->mapping, p->plan, true};
+    isl_schedule_node *top = in_place_of(node, schedule);
+    isl_schedule *host = NULL;
+    if (stages || is_in_wavefront(&inner, top, heaviest(statements), dependences))
+        host = plan_subtree(&inner, top, dependences);
+    isl_schedule_node_free(top);
+    return host;
 }
 
 static isl_schedule *plan_band(struct planner *p, isl_schedule_node *node,
@@ -299,6 +414,11 @@ static isl_schedule *plan_band(struct planner *p, isl_schedule_node *node,
     struct site site = {.node = node};
     if (find_members(p, &site, dependences))
         return add_kernel(p, site, dependences);
+    if (p->mapping->tiles_diagonals && !p->has_wavefronts) {
+        isl_schedule *host = plan_diagonals(p, node, dependences);
+        if (host)
+            return host;
+    }
 
     isl_schedule_node *first = isl_schedule_node_copy(node);
     if (isl_schedule_node_band_n_member(first) > 1)
@@ -309,6 +429,20 @@ static isl_schedule *plan_band(struct planner *p, isl_schedule_node *node,
     isl_schedule *body = plan_subtree(p, rest, keep_union_map(p->r, uncarried));
     isl_schedule_node_free(rest);
     return body ? in_host_loop(body, isl_schedule_node_get_schedule_depth(node)) : NULL;
+}
+
+/* Those of DEPENDENCES that are within NODE.  Stages are the only siblings that share statements.
+ */
+static isl_union_map *dependences_at(const struct planner *p, isl_schedule_node *node,
+                                     isl_union_map *dependences)
+{
+    isl_union_set *instances = isl_schedule_node_get_domain(node);
+    if (!p->mapping->tiles_diagonals || !p->has_wavefronts)
+        return dependences_among(dependences, instances);
+    return isl_union_map_intersect_range(
+        isl_union_map_intersect_domain(isl_union_map_copy(dependences),
+                                       isl_union_set_copy(instances)),
+        instances);
 }
 
 /* If some children have parallelism, each of the others is a kernel for one thread. */
@@ -327,8 +461,7 @@ static isl_schedule *plan_children(struct planner *p, isl_schedule_node *node,
     for (struct child *c = children; c < children + count; c++) {
         c->node =
             isl_schedule_node_child(isl_schedule_node_get_child(node, (int)(c - children)), 0);
-        c->dependences = keep_union_map(
-            r, dependences_among(dependences, isl_schedule_node_get_domain(c->node)));
+        c->dependences = keep_union_map(r, dependences_at(p, c->node, dependences));
         c->host = plan_subtree(p, c->node, c->dependences);
         has_parallelism |= c->host != NULL;
     }
@@ -364,15 +497,38 @@ static isl_schedule *plan_subtree(struct planner *p, isl_schedule_node *node,
     }
 }
 
+/* Put each launch in LIST that has waves in a loop over them. */
+static void add_wave_loops(struct region *r, struct stmt **list)
+{
+    for (struct stmt **at = list; *at; at = &(*at)->next) {
+        struct stmt *s = *at;
+        add_wave_loops(r, &s->body);
+        add_wave_loops(r, &s->otherwise);
+        const struct axis *waves = s->kind == STMT_LAUNCH ? &s->kernel->waves : NULL;
+        if (!waves || !waves->low)
+            continue;
+        struct stmt *loop =
+            stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, "wave"), waves->first, waves->last, NULL);
+        for (int k = 0; k < s->times.count; k++)
+            stmts_replace(r, loop, s->kernel->outer.items[k], s->times.items[k]);
+        list_add(r->arena, &s->times, expr_var(r, loop->var));
+        loop->body = s;
+        loop->next = s->next;
+        s->next = NULL;
+        *at = loop;
+    }
+}
+
 struct plan *plan_new(struct region *r, isl_schedule *schedule, const struct mapping *mapping)
 {
-    struct planner p = {r, mapping, NEW(r->arena, struct plan)};
+    struct planner p = {r, mapping, NEW(r->arena, struct plan), mapping->has_wavefronts};
     isl_schedule_node *top = isl_schedule_node_child(isl_schedule_get_root(schedule), 0);
     isl_schedule *host = plan_subtree(&p, top, r->analysis->dependences);
     isl_schedule_node_free(top);
     if (!host)
         return NULL;
     p.plan->host = generate_code(r, host, NULL);
+    add_wave_loops(r, &p.plan->host);
     estimate_launches(r, p.plan);
     return p.plan;
 }

@@ -54,6 +54,10 @@ struct kernel {
        points would leave the tiles nearly empty. */
     struct kernel *untiled;
     struct list tables;                      /* struct table */
+    /* If it has a LOW, the kernel is launched for each value of that, the last outer counter. */
+    struct axis waves;
+    /* It is one block that merges results, and only its first thread stores to memory. */
+    bool is_finish;
     struct stmt *variants[C2CUDA_ISA_COUNT]; /* Bodies tuned to an instruction set, or null. */
     struct expr *work;                       /* Of an average launch. */
     struct kernel *next;                     /* Launched right after it, with the same counters. */
@@ -80,13 +84,12 @@ struct site {
 };
 
 struct mapping {
-    bool has_wavefronts; /* It can run a band whose members are all crossed by dependences. */
+    bool has_wavefronts;  /* It can run a band whose members are all crossed by dependences. */
+    bool tiles_diagonals; /* Likewise, in place of a host loop over the diagonals of a nest. */
     /* Fill in the axes and the body of KERNEL. */
     void (*map)(struct region *r, const struct site *site, struct kernel *kernel);
-    /* If not null, give a KERNEL that has a body its variants. */
-    void (*tune)(struct region *r, struct kernel *kernel);
-    int parts; /* The most that a loop with reductions is cut into. */
-    bool is_device;
+    /* Likewise if SITE is one statement that reduces, chaining to KERNEL those that it needs. */
+    void (*reduce)(struct region *r, const struct site *site, struct kernel *kernel);
 };
 
 /* Return a plan that has a kernel at each outermost band of SCHEDULE that has parallelism, or null
@@ -97,6 +100,23 @@ struct plan *plan_new(struct region *r, __isl_keep isl_schedule *schedule,
 /* Return a plan for the best schedule that can be found within the budget. */
 struct plan *plan_best(struct region *r, const struct mapping *mapping);
 
+/* Return a schedule for INSTANCES whose outermost bands are as deep as DEPENDENCES allow, though
+   they may have no independent member; null if none is found. */
+__isl_give isl_schedule *schedule_for_tiles(struct region *r, __isl_keep isl_union_set *instances,
+                                            __isl_keep isl_union_map *dependences);
+
+/* If no chain of DEPENDENCES among INSTANCES is longer than a few, return a sequence of stages
+   that have none inside them.  Otherwise return null. */
+__isl_give isl_schedule *schedule_in_stages(struct region *r, __isl_keep isl_union_set *instances,
+                                            __isl_keep isl_union_map *dependences);
+
+/* Dimension D of each of POINTS. */
+__isl_give isl_union_pw_aff *coordinate_on(__isl_keep isl_union_set *points, int d);
+
+/* Restrict INSTANCES to those for which TIME is one of COUNT values from the parameter LOW. */
+__isl_give isl_union_set *instances_from(struct region *r, __isl_take isl_union_set *instances,
+                                         __isl_take isl_union_pw_aff *time, struct var *low,
+                                         int count);
 /* Restrict INSTANCES to those for which TIME is between the parameters LOW and HIGH. */
 __isl_give isl_union_set *instances_between(struct region *r, __isl_take isl_union_set *instances,
                                             __isl_take isl_union_pw_aff *time, struct var *low,

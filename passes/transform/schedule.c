@@ -10,7 +10,8 @@
 enum {
     STATEMENTS_AT_ONCE = 24,
     LARGEST_COEFFICIENT = 20,
-    LARGEST_SHIFT = 20
+    LARGEST_SHIFT = 20,
+    MOST_STAGES = 8
 };
 
 /* The size of a table, as limit_pivots measures it, that gets the whole budget.  The largest that a
@@ -20,9 +21,9 @@ enum {
     COST_OF_CUTS = 3
 };
 
-static void set_options(isl_ctx *ctx, const struct mapping *mapping)
+static void set_options(isl_ctx *ctx, bool has_wavefronts)
 {
-    isl_options_set_schedule_outer_coincidence(ctx, !mapping->has_wavefronts);
+    isl_options_set_schedule_outer_coincidence(ctx, !has_wavefronts);
     isl_options_set_schedule_maximize_band_depth(ctx, 1);
     isl_options_set_schedule_maximize_coincidence(ctx, 1);
     isl_options_set_schedule_whole_component(ctx, 0);
@@ -93,16 +94,16 @@ static void limit_pivots(struct region *r, isl_union_set *instances, isl_union_m
         budget_scale(r, USUAL_TABLE / size);
 }
 
-static isl_schedule *reordered(struct region *r, isl_union_set *instances)
+/* Return null if the budget is not enough.  It is renewed either way. */
+static isl_schedule *try_scheduler(struct region *r, isl_union_set *instances, isl_union_map *all)
 {
     budget_renew(r);
-    isl_union_map *dependences = isl_union_map_copy(r->analysis->dependences);
+    isl_union_map *dependences = isl_union_map_copy(all);
     dependences = isl_union_map_intersect_domain(dependences, isl_union_set_copy(instances));
     dependences = isl_union_map_intersect_range(dependences, isl_union_set_copy(instances));
     limit_pivots(r, instances, dependences);
 
-    isl_schedule_constraints *wanted =
-        isl_schedule_constraints_on_domain(isl_union_set_copy(instances));
+    isl_schedule_constraints *wanted = isl_schedule_constraints_on_domain(instances);
     wanted = isl_schedule_constraints_set_validity(wanted, isl_union_map_copy(dependences));
     wanted = isl_schedule_constraints_set_coincidence(wanted, isl_union_map_copy(dependences));
     wanted = isl_schedule_constraints_set_proximity(wanted, dependences);
@@ -111,10 +112,60 @@ static isl_schedule *reordered(struct region *r, isl_union_set *instances)
     if (!budget_held(r))
         schedule = isl_schedule_free(schedule);
     budget_renew(r);
+    return schedule;
+}
+
+static isl_schedule *reordered(struct region *r, isl_union_set *instances)
+{
+    isl_schedule *schedule =
+        try_scheduler(r, isl_union_set_copy(instances), r->analysis->dependences);
     if (!schedule)
         return as_written(r, instances);
     isl_union_set_free(instances);
     return schedule;
+}
+
+isl_schedule *schedule_for_tiles(struct region *r, isl_union_set *instances,
+                                 isl_union_map *dependences)
+{
+    set_options(r->analysis->ctx, true);
+    return try_scheduler(r, isl_union_set_copy(instances), dependences);
+}
+
+/* Return the instances that wait for none, then those that wait only for these, and so on. */
+static struct list find_stages(struct region *r, isl_union_set *instances,
+                               isl_union_map *dependences)
+{
+    struct list stages = {0};
+    budget_renew(r);
+    budget_scale(r, 1.0 / MOST_STAGES);
+    isl_union_set *rest = instances;
+    while (stages.count < MOST_STAGES && isl_union_set_is_empty(rest) == isl_bool_false) {
+        isl_union_set *later =
+            isl_union_set_apply(isl_union_set_copy(rest), isl_union_map_copy(dependences));
+        later = isl_union_set_coalesce(isl_union_set_intersect(later, isl_union_set_copy(rest)));
+        isl_union_set *stage =
+            isl_union_set_subtract(isl_union_set_copy(rest), isl_union_set_copy(later));
+        list_add(r->arena, &stages, keep_union_set(r, isl_union_set_coalesce(stage)));
+        rest = keep_union_set(r, later);
+    }
+    const bool is_complete = isl_union_set_is_empty(rest) == isl_bool_true && budget_held(r);
+    budget_renew(r);
+    return is_complete ? stages : (struct list){0};
+}
+
+isl_schedule *schedule_in_stages(struct region *r, isl_union_set *instances,
+                                 isl_union_map *dependences)
+{
+    const struct list stages = find_stages(r, instances, dependences);
+    isl_schedule *whole = NULL;
+    FOR_EACH_ITEM (isl_union_set, stage, stages) {
+        isl_schedule *own = schedule_for_tiles(r, stage, dependences);
+        if (!own)
+            return isl_schedule_free(whole);
+        whole = whole ? isl_schedule_sequence(whole, own) : own;
+    }
+    return whole;
 }
 
 static const struct stmt *nest_of(const struct statement *statement)
@@ -145,11 +196,19 @@ static isl_schedule *compute_schedule(struct region *r)
 
 struct plan *plan_best(struct region *r, const struct mapping *mapping)
 {
-    set_options(r->analysis->ctx, mapping);
+    set_options(r->analysis->ctx, mapping->has_wavefronts);
     isl_schedule *schedule = keep_schedule(r, compute_schedule(r));
     struct plan *plan = plan_new(r, schedule, mapping);
     if (plan && budget_held(r))
         return plan;
     budget_renew(r);
+    if (mapping->tiles_diagonals) {
+        struct mapping plainer = *mapping;
+        plainer.tiles_diagonals = false;
+        plan = plan_new(r, schedule, &plainer);
+        if (plan && budget_held(r))
+            return plan;
+        budget_renew(r);
+    }
     return plan_new(r, r->analysis->original, mapping);
 }

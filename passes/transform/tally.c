@@ -103,6 +103,11 @@ struct bins *bins_new(struct region *r, const struct tally *tally, bool is_devic
     return bins;
 }
 
+struct expr *bins_work(struct region *r, const struct bins *bins)
+{
+    return expr_var(r, var_derived(r, expr_convert(r, TYPE_F64, bins->array->length), "work"));
+}
+
 static enum op operator_of(const struct tally *tally)
 {
     return tally->kind == TALLY_MARKING ? OP_BIT_OR : tally->how.op;

@@ -29,6 +29,9 @@ struct expr *parts_for_threads(struct region *r, const struct loop *loop, struct
 struct bins *bins_new(struct region *r, const struct tally *tally, bool is_device,
                       struct expr *parts, int block_bytes);
 
+/* The work of a kernel that visits each of BINS. */
+struct expr *bins_work(struct region *r, const struct bins *bins);
+
 /* Have the updates in CODE, a copy of the loop, go to the bins of PART. */
 void bins_take_updates(struct region *r, const struct bins *bins, struct stmt *code,
                        struct expr *part);

@@ -60,17 +60,18 @@ static struct expr *add(struct region *r, struct expr *a, struct expr *b)
 
 static struct expr *count_list(struct estimate estimate, const struct stmt *first, bool is_counted);
 
-/* Return how often the loop S typically runs, and give ESTIMATE the middle value of its counter. */
-static struct expr *enter_loop(struct estimate *estimate, const struct stmt *s)
+/* Return how often the loop S typically runs, and give ESTIMATE the middle value of its counter.
+   Return null if that is unknown. */
+static struct expr *measure_loop(struct estimate *estimate, const struct stmt *s)
 {
     struct region *r = estimate->r;
     if (s->kind != STMT_FOR)
-        return expr_real(r, TYPE_F64, UNKNOWN_ITERATIONS);
+        return NULL;
     struct stmt typical = *s;
     typical.first = expr_map(r, s->first, at_middle, estimate);
     typical.last = expr_map(r, s->last, at_middle, estimate);
     if (!expr_is_invariant(r, typical.first) || !expr_is_invariant(r, typical.last))
-        return expr_real(r, TYPE_F64, UNKNOWN_ITERATIONS);
+        return NULL;
 
     struct expr *middle = expr_binary(
         r, OP_SHIFT_RIGHT, expr_binary(r, OP_ADD, typical.first, typical.last), expr_index(r, 1));
@@ -78,6 +79,12 @@ static struct expr *enter_loop(struct estimate *estimate, const struct stmt *s)
     list_add(r->arena, &estimate->middles,
              middle->arity ? expr_var(r, var_derived(r, middle, NULL)) : middle);
     return expr_convert(r, TYPE_F64, loop_length(r, &typical));
+}
+
+static struct expr *enter_loop(struct estimate *estimate, const struct stmt *s)
+{
+    struct expr *length = measure_loop(estimate, s);
+    return length ? length : expr_real(estimate->r, TYPE_F64, UNKNOWN_ITERATIONS);
 }
 
 static struct expr *count_loop(struct estimate estimate, const struct stmt *s, bool is_counted)
@@ -127,14 +134,25 @@ static struct expr *count(struct estimate estimate, const struct stmt *first)
     return total ? total : expr_real(estimate.r, TYPE_F64, 0);
 }
 
-struct expr *work_of(struct region *r, const struct stmt *s)
+static struct estimate estimate_at(struct region *r, const struct stmt *s)
 {
     struct estimate estimate = {.r = r};
     for (int k = 0; s->scope && k < s->scope->depth; k++)
-        enter_loop(&estimate, s->scope->loops[k]);
+        measure_loop(&estimate, s->scope->loops[k]);
+    return estimate;
+}
+
+struct expr *typical_length(struct region *r, const struct stmt *s)
+{
+    struct estimate estimate = estimate_at(r, s);
+    return measure_loop(&estimate, s);
+}
+
+struct expr *work_of(struct region *r, const struct stmt *s)
+{
     struct stmt alone = *s;
     alone.next = NULL;
-    return count(estimate, &alone);
+    return count(estimate_at(r, s), &alone);
 }
 
 struct expr *runs_of(struct region *r, const struct stmt *s)

@@ -10,6 +10,10 @@
 struct expr *work_of(struct region *r, const struct stmt *s);
 struct expr *runs_of(struct region *r, const struct stmt *s);
 
+/* How often a typical run of the source's loop S runs its body, as TYPE_F64; null if the data
+   decide that. */
+struct expr *typical_length(struct region *r, const struct stmt *s);
+
 /* Set the region's work. */
 bool estimate_work(struct region *r);
 

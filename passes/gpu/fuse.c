@@ -1,0 +1,132 @@
+/* fuse.c: code for one thread joins the launch before it, or a merging of results after it. */
+#include "passes/analysis/model.h"
+#include "passes/gpu/gpu.h"
+#include "passes/gpu/points.h"
+#include "passes/gpu/teams.h"
+#include "passes/transform/work.h"
+
+struct census {
+    const struct kernel *kernel;
+    int launches;
+};
+
+static void count_launch(struct stmt *s, void *data)
+{
+    struct census *census = data;
+    census->launches += s->kernel == census->kernel;
+}
+
+/* Is S a launch, and the only one of its kernel? */
+static bool is_sole_launch(const struct plan *plan, const struct stmt *s)
+{
+    if (!s || s->kind != STMT_LAUNCH)
+        return false;
+    struct census census = {s->kernel, 0};
+    stmts_visit(plan->host, count_launch, &census);
+    return census.launches == 1;
+}
+
+/* Return the body of the kernel that FROM launches, for the counters that INTO gives its own. */
+static struct stmt *body_for(struct region *r, const struct stmt *from, const struct stmt *into)
+{
+    struct stmt *body = stmts_copy(r, from->kernel->body);
+    for (int k = 0; k < from->times.count; k++)
+        stmts_replace(r, body, from->kernel->outer.items[k],
+                      expr_var(r, into->kernel->outer.items[k]));
+    return body;
+}
+
+static bool may_join(const struct plan *plan, const struct stmt *a, const struct stmt *b)
+{
+    if (!is_sole_launch(plan, a) || !is_sole_launch(plan, b) || a->times.count != b->times.count)
+        return false;
+    for (int k = 0; k < a->times.count; k++)
+        if (!expr_equal(a->times.items[k], b->times.items[k]))
+            return false;
+    return true;
+}
+
+static void take_statements(struct region *r, struct kernel *into, const struct kernel *from)
+{
+    FOR_EACH_ITEM (struct statement, statement, from->statements)
+        list_add_once(r->arena, &into->statements, statement);
+}
+
+static bool join_to_earlier(struct region *r, const struct plan *plan, struct stmt *earlier)
+{
+    const struct stmt *launch = earlier->next;
+    struct kernel *kernel = earlier->kernel;
+    if (!may_join(plan, earlier, launch) || launch->kernel->rank ||
+        (kernel->rank && !kernel->is_finish))
+        return false;
+    struct stmt *body = body_for(r, launch, earlier);
+    if (kernel->is_finish)
+        body = for_leader(r, thread_place(r, kernel, 0), body);
+    kernel->body = stmts_join(kernel->body, body);
+    take_statements(r, kernel, launch->kernel);
+    earlier->next = launch->next;
+    return true;
+}
+
+/* Does S give a scalar a constant, as the start of a sum does? */
+static bool is_reset(const struct stmt *s)
+{
+    return stmt_assigned(s) && (s->value->op == OP_INTEGER || s->value->op == OP_REAL);
+}
+
+static bool are_resets(const struct stmt *first, const struct kernel *passed)
+{
+    for (const struct stmt *s = first; s; s = s->next)
+        if (!is_reset(s) || stmts_any(passed->body, stmt_assigns, stmt_assigned(s)) ||
+            stmts_any(s->next, stmt_assigns, stmt_assigned(s)))
+            return false;
+    return true;
+}
+
+/* Put off the resets that LAUNCH makes until the results of the kernel after it are merged. */
+static bool join_to_finish(struct region *r, const struct plan *plan, const struct stmt *launch)
+{
+    const struct stmt *parts = launch->next, *finish = parts ? parts->next : NULL;
+    if (!may_join(plan, launch, parts) || !may_join(plan, launch, finish) || launch->kernel->rank ||
+        !finish->kernel->is_finish || !are_resets(launch->kernel->body, parts->kernel))
+        return false;
+    struct kernel *kernel = finish->kernel;
+    struct stmt *resets = launch->kernel->body;
+    FOR_EACH_STMT (s, resets)
+        stmts_replace(r, parts->kernel->body, stmt_assigned(s), s->value);
+    resets = for_leader(r, thread_place(r, kernel, 0), resets);
+    kernel->body = stmts_join(stmts_join(resets, barrier(r)), kernel->body);
+    take_statements(r, kernel, launch->kernel);
+    return true;
+}
+
+static void fuse_list(struct region *r, const struct plan *plan, struct stmt **list)
+{
+    for (struct stmt **at = list; *at; at = &(*at)->next) {
+        fuse_list(r, plan, &(*at)->body);
+        fuse_list(r, plan, &(*at)->otherwise);
+        while (join_to_earlier(r, plan, *at))
+            continue;
+    }
+    for (struct stmt **at = list; *at; at = &(*at)->next)
+        if (join_to_finish(r, plan, *at))
+            *at = (*at)->next;
+}
+
+static bool launches(const struct stmt *s, const void *kernel)
+{
+    return s->kernel == kernel;
+}
+
+void fuse_launches(struct region *r, struct plan *plan)
+{
+    fuse_list(r, plan, &plan->host);
+    const struct list all = plan->kernels;
+    plan->kernels = (struct list){0};
+    FOR_EACH_ITEM (struct kernel, kernel, all) {
+        kernel->number = plan->kernels.count;
+        if (stmts_any(plan->host, launches, kernel))
+            list_add(r->arena, &plan->kernels, kernel);
+    }
+    estimate_launches(r, plan);
+}

@@ -1,0 +1,190 @@
+/* reduction.c: each part of a nest with reductions is a thread, and the grid is one team.
+
+   A block merges the results of its threads, and then a kernel of one block merges those of the
+   blocks.  Blocks have a fixed size and a number of their own, so the grid does not show. */
+#include "passes/gpu/gpu.h"
+#include "passes/gpu/teams.h"
+#include "passes/transform/reduce.h"
+
+enum {
+    HEAVY_BLOCK_BITS = 6 /* Points that run loops may be few, and should still reach every SM. */
+};
+
+struct layout {
+    struct nest nest; /* In a copy of the source. */
+    bool is_ordered;  /* Each part is a stretch of the outermost loop. */
+    int block_bits;
+    struct expr *bits;
+    struct kernel *kernel;
+};
+
+/* Does the order in which parts are merged matter, beyond rounding? */
+static bool needs_order(const struct loop *loop)
+{
+    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions)
+        if (reduction->forgets)
+            return true;
+    FOR_EACH_ITEM (struct tally, tally, loop->tallies)
+        if (!tally_is_atomic(tally) && tally->how.op != OP_ADD && tally->how.op != OP_MULTIPLY)
+            return true;
+    return false;
+}
+
+/* A block should have a point for each bin that it clears and passes on. */
+static struct expr *bits_for_block_bins(struct region *r, const struct tally *tally,
+                                        struct expr *points, struct expr *bits)
+{
+    struct expr *length = tally->cover.length;
+    struct expr *most =
+        expr_minus(r, expr_plus(r, points, expr_index(r, BLOCK_BITS)), bits_for(r, length));
+    struct expr *may_fit = expr_binary(r, OP_LESS_EQUAL, length, expr_index(r, BLOCK_BYTES / 4));
+    return expr_select(r, may_fit, expr_binary(r, OP_MIN, bits, most), bits);
+}
+
+static void choose_threads(const struct reducer *c, struct layout *s)
+{
+    struct region *r = c->r;
+    const struct list tallies = c->loop->loop->tallies;
+    const bool is_heavy = nest_is_heavy(&s->nest);
+    struct expr *bins = own_bins(c, true), *points = bits_for(r, s->nest.points);
+    struct expr *bits = nest_most_bits(r, &s->nest);
+    FOR_EACH_ITEM (struct tally, tally, tallies)
+        if (!is_heavy && tally_is_atomic(tally))
+            bits = bits_for_block_bins(r, tally, points, bits);
+    if (bins) {
+        struct expr *half = expr_binary(r, OP_DIVIDE, parts_for_bins(c, bins), expr_index(r, 2));
+        bits = expr_binary(r, OP_MIN, bits, bits_for(r, half));
+    }
+    s->block_bits = bins ? WARP_BITS : is_heavy ? HEAVY_BLOCK_BITS : BLOCK_BITS;
+    s->bits = expr_once(r, bits_between(r, bits, s->block_bits, DEVICE_BITS), "part bits");
+}
+
+/* Add a kernel that has a thread for each INDEX below COUNT, or a block of BLOCK_BITS if not 0. */
+static struct kernel *add_kernel(struct reducer *c, struct var *index, struct expr *count,
+                                 int block_bits)
+{
+    struct region *r = c->r;
+    struct kernel *kernel = reducer_add_kernel(c);
+    kernel->rank = kernel->independent = 1;
+    kernel->axes[0] = (struct axis){.low = index,
+                                    .high = index,
+                                    .first = expr_index(r, 0),
+                                    .last = expr_minus(r, count, expr_index(r, 1)),
+                                    .size = block_bits ? 1 : 1 << BLOCK_BITS};
+    if (block_bits)
+        make_blockwise(r, kernel, 1 << block_bits, 1);
+    return kernel;
+}
+
+static void take_loop(struct stmt *s, void *data)
+{
+    struct nest *nest = data;
+    for (int level = 0; level < nest->depth; level++)
+        if (s->loop == nest->loops[level]->loop)
+            nest->loops[level] = s;
+}
+
+static struct stmt *run_part(const struct reducer *c, struct stmt *loop, void *data)
+{
+    struct region *r = c->r;
+    const struct layout *s = data;
+    struct nest nest = s->nest;
+    stmt_visit(loop, take_loop, &nest);
+    struct expr *part = expr_var(r, c->part);
+    struct stmt *block = partials_start(c->partials);
+    partials_take_over(c->partials, nest.loops);
+    hold_elements(r, &nest.loops[nest.depth - 1]->body);
+    if (s->is_ordered)
+        loop_cut(r, loop, part, part, c->parts);
+    else
+        nest_deal(r, &nest, part, s->bits);
+    FOR_EACH_ITEM (struct bins, bins, c->bins)
+        if (bins->parts)
+            append(block, bins_clear_part(r, bins, part));
+    append(block, loop);
+    if (!c->results.count)
+        return block;
+    struct stmt *store =
+        partials_store(c->partials, c->results, expr_var(r, s->kernel->axes[0].low));
+    append(block, team_merge(r, s->kernel, c->partials, expr_index(r, s->block_bits)));
+    append(block, for_leader(r, thread_place(r, s->kernel, 0), store));
+    return block;
+}
+
+static struct expr *blocks_of(const struct reducer *c, const struct layout *s)
+{
+    return expr_binary(c->r, OP_SHIFT_RIGHT, c->parts, expr_index(c->r, s->block_bits));
+}
+
+static void add_parts(struct reducer *c, struct layout *s)
+{
+    struct region *r = c->r;
+    struct var *group = var_new(r, VAR_COUNTER, TYPE_I64, "group");
+    struct kernel *kernel = s->kernel = add_kernel(c, group, blocks_of(c, s), s->block_bits);
+    struct expr *first =
+        expr_binary(r, OP_MULTIPLY, expr_var(r, group), expr_index(r, kernel->block[0]));
+    struct stmt *code = reducer_rewrite(c, run_part, s);
+    struct var *part = var_new(r, VAR_LOCAL, TYPE_I64, "part");
+    stmts_replace(r, code, c->part, expr_var(r, part));
+    kernel->body = stmt_block(r, NULL);
+    block_declare(r, kernel->body, part, expr_plus(r, first, thread_place(r, kernel, 0)));
+    append(kernel->body, code);
+    FOR_EACH_ITEM (struct bins, bins, c->bins)
+        bins_give_to_blocks(r, bins, kernel);
+}
+
+static void add_finish(struct reducer *c, const struct layout *s)
+{
+    struct region *r = c->r;
+    struct kernel *kernel =
+        add_kernel(c, var_new(r, VAR_COUNTER, TYPE_I64, "only"), expr_index(r, 1), BLOCK_BITS);
+    struct expr *thread = thread_place(r, kernel, 0);
+    struct stmt *loop = stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, "group"), expr_index(r, 0),
+                                 expr_minus(r, blocks_of(c, s), expr_index(r, 1)), NULL);
+    loop->body = partials_merge(c->partials, c->results, expr_var(r, loop->var));
+    if (s->is_ordered) {
+        loop_cut(r, loop, thread, thread, expr_index(r, kernel->block[0]));
+    } else {
+        loop->first = thread;
+        loop->step = kernel->block[0];
+    }
+    struct stmt *block = partials_start(c->partials);
+    append(block, loop);
+    append(block, team_merge(r, kernel, c->partials, expr_index(r, BLOCK_BITS)));
+    append(block, for_leader(r, thread, partials_finish(c->partials)));
+    kernel->body = in_place_of_loop(c, block);
+    kernel->is_finish = true;
+}
+
+typedef struct stmt *slot_step(struct region *r, const struct bins *bins, struct expr *slot);
+
+static void add_step_for_each_slot(struct reducer *c, const struct bins *bins, slot_step *step)
+{
+    struct region *r = c->r;
+    struct var *slot = var_new(r, VAR_COUNTER, TYPE_I64, "slot");
+    struct kernel *kernel = add_kernel(c, slot, bins->tally->cover.length, 0);
+    kernel->body = in_place_of_loop(c, step(r, bins, expr_var(r, slot)));
+    kernel->work = bins_work(r, bins);
+}
+
+void map_gpu_reduction(struct region *r, const struct site *site, struct kernel *kernel)
+{
+    struct reducer c = reducer_new(r, kernel);
+    struct stmt *copy = stmt_copy(r, c.loop);
+    struct layout s = {.is_ordered = needs_order(c.loop->loop)};
+    s.nest = s.is_ordered || r->options.is_gpu_plain ? nest_of_loop(r, copy)
+                                                     : nest_find(r, copy, c.loop->loop->reductions);
+    choose_threads(&c, &s);
+    c.parts = expr_once(r, count_of(r, s.bits), "parts");
+    c.partials = team_partials(r, c.loop->loop->reductions, &s.nest);
+    reducer_prepare(&c, site, true, 1 << (DEVICE_BITS - s.block_bits));
+
+    FOR_EACH_ITEM (struct bins, bins, c.bins)
+        if (!bins->parts)
+            add_step_for_each_slot(&c, bins, bins_clear_slot);
+    add_parts(&c, &s);
+    if (c.results.count)
+        add_finish(&c, &s);
+    FOR_EACH_ITEM (struct bins, bins, c.bins)
+        add_step_for_each_slot(&c, bins, bins_settle);
+}
