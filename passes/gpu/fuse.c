@@ -71,7 +71,8 @@ static bool join_to_earlier(struct region *r, const struct plan *plan, struct st
 /* Does S give a scalar a constant, as the start of a sum does? */
 static bool is_reset(const struct stmt *s)
 {
-    return stmt_assigned(s) && (s->value->op == OP_INTEGER || s->value->op == OP_REAL);
+    return stmt_assigned(s) && !s->value->arity &&
+           (!s->value->var || var_is_constant(s->value->var));
 }
 
 static bool are_resets(const struct stmt *first, const struct kernel *passed)

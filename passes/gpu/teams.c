@@ -339,7 +339,6 @@ static struct stmt *merge_lanes(struct region *r, const struct partials *partial
                                 struct expr *bits)
 {
     struct var *level = var_new(r, VAR_COUNTER, TYPE_I64, "level");
-    level->unroll = bits->op == OP_INTEGER ? UNROLL_FULLY : 1;
     struct expr *levels = expr_binary(r, OP_MIN, bits, expr_index(r, WARP_BITS));
     return stmt_for(r, level, expr_index(r, 0), expr_minus(r, levels, expr_index(r, 1)),
                     partials_merge(partials, (struct list){0}, count_of(r, expr_var(r, level))));
