@@ -37,7 +37,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/emit/text.c passes/emit/unit.c passes/emit/vectors.c passes/emit/features.c \
 	passes/emit/launches.c \
 	passes/gpu/blocks.c passes/gpu/blocks.h \
-	passes/gpu/columns.c passes/gpu/tables.c passes/gpu/tiles.c passes/gpu/windows.c passes/gpu/windows.h \
+	passes/gpu/columns.c passes/gpu/scans.c passes/gpu/scans.h passes/gpu/tables.c passes/gpu/tiles.c passes/gpu/windows.c passes/gpu/windows.h \
 	passes/gpu/elements.c passes/gpu/panels.c passes/gpu/panels.h passes/gpu/points.c \
 	passes/gpu/points.h passes/gpu/products.c passes/gpu/rows.c \
 	passes/gpu/fills.c passes/gpu/pitches.c passes/gpu/slabs.c passes/gpu/slabs.h \

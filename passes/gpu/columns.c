@@ -39,22 +39,17 @@ struct order {
     bool is_stored, is_loaded_later;
 };
 
-static bool is_load_of(const struct expr *e, const void *array)
-{
-    return e->op == OP_LOAD && e->access->array == array;
-}
-
 static void note_load(struct expr *e, void *data)
 {
     struct order *order = data;
-    order->is_loaded_later |= order->is_stored && is_load_of(e, order->array);
+    order->is_loaded_later |= order->is_stored && is_element_of(e, order->array);
 }
 
 static void note_order(struct stmt *s, void *data)
 {
     struct order *order = data;
     stmt_visit_reads(s, note_load, order);
-    order->is_stored |= s->target && is_load_of(s->target, order->array);
+    order->is_stored |= s->target && is_element_of(s->target, order->array);
 }
 
 static bool can_go_first(const struct column *c, const struct expr *load)
@@ -75,11 +70,11 @@ static bool is_link(const struct column *c, const struct chain *chain, const str
     if (expr_same_value(load, chain->load))
         return true;
     const struct poly base = poly_of(r, chain->load->args[0]);
-    if (c->spacing > 1 || !is_load_of(load, chain->load->access->array) ||
+    if (c->spacing > 1 || !is_element_of(load, chain->load->access->array) ||
         load->type != chain->load->type || poly_is_nonlinear_in(base, c->along))
         return false;
     const struct poly step = poly_coefficient(r, base, expr_var(r, c->along));
-    const struct poly distance = poly_subtract(r, poly_of(r, load->args[0]), base);
+    const struct poly distance = elements_between(r, chain->load, load);
     for (*ahead = chain->first - SHORT_COLUMN; *ahead <= chain->last + SHORT_COLUMN; ++*ahead)
         if (poly_equal(distance, poly_scale(r, step, *ahead)))
             return true;

@@ -19,12 +19,12 @@ struct holder {
 static bool is_in_array(const struct expr *e, const void *data)
 {
     const struct holder *h = data;
-    return e->op == OP_LOAD && e->access->array == h->element->access->array;
+    return is_element_of(e, h->element->access->array);
 }
 
 static struct poly distance(const struct holder *h, const struct expr *load)
 {
-    return poly_subtract(h->r, poly_of(h->r, load->args[0]), poly_of(h->r, h->element->args[0]));
+    return elements_between(h->r, h->element, load);
 }
 
 static bool may_be_either(const struct expr *e, const void *holder)

@@ -88,9 +88,11 @@ struct panel *add_panel(struct region *r, struct kernel *kernel, struct chunks *
     *panel = wanted;
     panel->follows_steps = lies_along_steps(r, panel, chunks->counter);
     panel->pitch = (int)panel->axis->size + panel->follows_steps * padding(type, chunks->length);
-    panel->buffers = shared_array(r, kernel, name_of(r, panel->value, "panel"), type,
-                                  (int64_t)2 * chunks->length * panel->pitch);
-    panel->value = take_loads(r, panel, chunks->counter, panel->value);
+    if (!panel->buffers)
+        panel->buffers = shared_array(r, kernel, name_of(r, panel->value, "panel"), type,
+                                      (int64_t)2 * chunks->length * panel->pitch);
+    if (!panel->is_output)
+        panel->value = take_loads(r, panel, chunks->counter, panel->value);
     list_add(r->arena, &chunks->panels, panel);
     return panel;
 }
@@ -260,17 +262,35 @@ static struct stmt *stash(const struct filler *f, int width)
     return close_runs(runs);
 }
 
+static struct expr *is_in_panel(struct region *r, const struct panel *panel)
+{
+    struct expr *is_there =
+        expr_at_most(r, expr_var(r, panel->point), expr_var(r, panel->axis->high));
+    return expr_and(r, is_there, panel->is_needed);
+}
+
+/* Store the output of the chunk that has been worked on. */
+static struct stmt *drain(struct filler f)
+{
+    struct region *r = f.r;
+    f.start = chunk_first(r, f.chunks);
+    const struct runs runs = runs_of(&f, 1);
+    const struct slot slot = slot_of(&f, 1, runs.run, runs.member);
+    struct stmt *store = move_elements(r, at_slot(&f, f.panel->value, slot),
+                                       panel_value(r, f.chunks, f.panel, slot.step, slot.place), 1);
+    append(runs.inner, only_if(r, at_slot(&f, is_in_panel(r, f.panel), slot), store));
+    return close_runs(runs);
+}
+
 static struct stmt *fill_with_tests(const struct filler *f)
 {
     struct region *r = f->r;
     const struct panel *panel = f->panel;
     const struct runs runs = runs_of(f, 1);
     const struct slot slot = slot_of(f, 1, runs.run, runs.member);
-    struct expr *is_there =
-        expr_at_most(r, expr_var(r, panel->point), expr_var(r, panel->axis->high));
     struct expr *value =
-        expr_select(r, expr_and(r, is_there, panel->is_needed),
-                    with_bindings(r, panel->value, panel->loads), expr_zero(r, panel->value->type));
+        expr_select(r, is_in_panel(r, panel), with_bindings(r, panel->value, panel->loads),
+                    expr_zero(r, panel->value->type));
     append(runs.inner, move_elements(r, next_buffer(f, slot), at_slot(f, value, slot), 1));
     return close_runs(runs);
 }
@@ -284,7 +304,6 @@ static struct stmt *fill(struct filler f, struct stmt *turn)
     const int width = WIDEST_MOVE / panel->buffers->unit;
     f.fast = panel->follows_steps ? f.chunks->counter : panel->point;
     f.slow = panel->follows_steps ? panel->point : f.chunks->counter;
-    f.share = (int)panel->axis->size * f.chunks->length / block_threads(f.chunks->kernel);
     FOR_EACH_ITEM (struct binding, load, panel->loads)
         list_add(r->arena, &f.fetched,
                  thread_array(r, turn, name_of(r, load->value, "ahead"), load->var->type, f.share));
@@ -311,13 +330,19 @@ struct stmt *for_chunks(struct region *r, const struct chunks *chunks, struct st
     filler.thread = block_value(r, turn, "thread", thread_number(r, chunks->kernel));
     filler.start =
         block_value(r, turn, "next", expr_shifted(r, chunk_first(r, chunks), chunks->length));
-    struct stmt *stores = NULL;
+    struct stmt *stores = NULL, *drains = NULL;
     FOR_EACH_ITEM (struct panel, panel, chunks->panels) {
         filler.panel = panel;
-        stores = stmts_join(stores, fill(filler, turn));
+        filler.share = (int)panel->axis->size * chunks->length / block_threads(chunks->kernel);
+        if (panel->is_output)
+            drains = stmts_join(drains, drain(filler));
+        else
+            stores = stmts_join(stores, fill(filler, turn));
     }
-    append(turn, only_if(r, expr_at_most(r, expr_index(r, 0), expr_var(r, chunks->number)), work));
+    struct expr *has_begun = expr_at_most(r, expr_index(r, 0), expr_var(r, chunks->number));
+    append(turn, only_if(r, has_begun, work));
     append(turn, stores);
     append(turn, barrier(r));
-    return turn;
+    append(turn, only_if(r, has_begun, drains));
+    return drains ? stmts_join(turn, barrier(r)) : turn;
 }

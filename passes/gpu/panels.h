@@ -24,11 +24,12 @@ struct panel {
     /* Whether some thread would compute that value.  It holds for one run of steps, and only rises
        or only falls with POINT.  Other values are 0, and nothing is loaded for them. */
     struct expr *is_needed;
+    bool is_output;        /* VALUE is an element, which the threads assign through the panel. */
+    struct array *buffers; /* Null for new ones, or else those of a like panel of another loop. */
 
     bool follows_steps; /* Memory is contiguous along the steps, and not along the points. */
     int pitch;          /* From one step to the next in BUFFERS. */
-    struct array *buffers;
-    struct list loads; /* struct binding: what is fetched ahead; see panels.c. */
+    struct list loads;  /* struct binding: what is fetched ahead; see panels.c. */
 };
 
 struct chunks chunks_of(struct region *r, const struct kernel *kernel, const struct stmt *loop,
@@ -39,7 +40,7 @@ struct expr *chunk_last(struct region *r, const struct chunks *chunks);
 
 /* The most shared memory that a panel takes. */
 int64_t panel_bytes(enum type type, int width, int length);
-/* Give CHUNKS the panel whose first four members are those of WANTED, and return it.  It must have
+/* Give CHUNKS the panel whose first six members are those of WANTED, and return it.  It must have
    at least one value for each thread. */
 struct panel *add_panel(struct region *r, struct kernel *kernel, struct chunks *chunks,
                         struct panel wanted);
@@ -48,7 +49,7 @@ struct expr *panel_value(struct region *r, const struct chunks *chunks, const st
                          struct expr *step, struct expr *place);
 
 /* Return the loop that fills the panels and runs WORK for each chunk.  All threads are done with
-   the panels when it ends. */
+   the panels when it ends, and see their output. */
 struct stmt *for_chunks(struct region *r, const struct chunks *chunks, struct stmt *work);
 
 #endif

@@ -74,6 +74,11 @@ int64_t element_step(struct region *r, const struct expr *load, struct var *var)
     return poly_constant_part(step);
 }
 
+struct poly elements_between(struct region *r, const struct expr *from, const struct expr *to)
+{
+    return poly_subtract(r, poly_of(r, to->args[0]), poly_of(r, from->args[0]));
+}
+
 bool stays_near(struct region *r, const struct expr *load, struct var *var)
 {
     return llabs(element_step(r, load, var)) * load->access->array->unit < SECTOR_BYTES;
@@ -108,6 +113,11 @@ struct stmt *first_inside(struct stmt *first)
     while (first && first->kind == STMT_BLOCK && !first->next && !stmts_jump_to(first->body, first))
         first = first->body;
     return first;
+}
+
+bool is_element_of(const struct expr *e, const void *array)
+{
+    return e->op == OP_LOAD && e->access->array == array;
 }
 
 static bool stores_to(const struct stmt *s, const void *array)

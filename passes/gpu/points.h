@@ -30,6 +30,8 @@ struct stmt *at_place(struct region *r, struct stmt *block, const struct axis *a
 /* How many elements LOAD moves on as VAR grows by one.  UNKNOWN_STEP if that is no constant. */
 int64_t element_step(struct region *r, const struct expr *load, struct var *var);
 static const int64_t UNKNOWN_STEP = INT32_MAX;
+/* How many elements the load TO lies beyond FROM, in the same array. */
+struct poly elements_between(struct region *r, const struct expr *from, const struct expr *to);
 /* Do neighbouring values of VAR take LOAD to one sector of memory, or nearly? */
 bool stays_near(struct region *r, const struct expr *load, struct var *var);
 
@@ -38,6 +40,8 @@ bool stays_near(struct region *r, const struct expr *load, struct var *var);
 void collect_sure_loads(struct region *r, struct stmt *first, struct list *loads);
 /* The first statement that the list FIRST runs, seen through a block that is all of it. */
 struct stmt *first_inside(struct stmt *first);
+/* A test for expr_any: is E an element of ARRAY, as a load or as a target? */
+bool is_element_of(const struct expr *e, const void *array);
 bool stmts_store_to(const struct stmt *first, const struct array *array);
 
 /* Is the counter of LOOP, which counts upwards, within its bounds? */

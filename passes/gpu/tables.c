@@ -8,6 +8,7 @@
 #include "passes/analysis/footprint.h"
 #include "passes/analysis/model.h"
 #include "passes/gpu/gpu.h"
+#include "passes/gpu/points.h"
 
 enum {
     TABLE_BYTES = 512 /* Of the 1,024 bytes of arguments that any OpenCL device takes. */
@@ -19,15 +20,10 @@ struct search {
     const struct array *array;
 };
 
-static bool is_load_from(const struct expr *e, const void *array)
-{
-    return e->op == OP_LOAD && e->access->array == array;
-}
-
 static bool differs_by_thread(const struct expr *e, const void *data)
 {
     const struct search *s = data;
-    if (!is_load_from(e, s->array))
+    if (!is_element_of(e, s->array))
         return false;
     for (int d = 0; d < s->kernel->rank; d++)
         if (expr_uses(e, s->kernel->axes[d].low))
@@ -41,7 +37,7 @@ static bool is_read_alike(const struct search *s)
     FOR_EACH_STMT (stmt, s->kernel->body) {
         if (stmt_any_expr(stmt, differs_by_thread, s))
             return false;
-        is_read |= stmt_any_expr(stmt, is_load_from, s->array);
+        is_read |= stmt_any_expr(stmt, is_element_of, s->array);
     }
     return is_read;
 }
@@ -115,7 +111,7 @@ struct list find_tables(struct region *r, const struct kernel *kernel)
 static struct expr *load_from_table(struct region *r, struct expr *e, void *data)
 {
     const struct table *table = data;
-    if (!is_load_from(e, table->array))
+    if (!is_element_of(e, table->array))
         return e;
     return array_element(r, table->copy, expr_shifted(r, e->args[0], -table->first), false);
 }

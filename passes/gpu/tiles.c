@@ -28,6 +28,7 @@ struct usage {
     int64_t step;       /* From one thread to the next, where that is a few elements. */
     int across;         /* An axis along which it is contiguous, if x is not one; or 0. */
     bool slides;        /* A loop takes each point over what its neighbours reach too. */
+    bool has_own_row;   /* A loop takes it along a row that its neighbours are far from. */
 };
 
 struct tiler {
@@ -55,9 +56,13 @@ static int counters_in(const struct access *access, struct poly subscript)
 static bool slides(const struct tiler *t, const struct expr *e)
 {
     const struct access *access = e->access;
+    const struct var *x = t->point.at[0];
     bool is_in_loop = false, has_sum = false;
-    FOR_EACH_ITEM (struct stmt, loop, t->loops)
-        is_in_loop |= expr_uses(e, loop->var);
+    FOR_EACH_ITEM (struct stmt, loop, t->loops) {
+        is_in_loop |= expr_uses(e, loop->var) && expr_uses(e, x);
+        if (expr_uses(e, loop->var) && expr_uses(loop->first, x) && expr_uses(loop->last, x))
+            return !access->is_store;
+    }
     for (int d = 0; access->scope && d < access->array->rank; d++)
         has_sum |= counters_in(access, access->subscripts[d]) > 1;
     return is_in_loop && has_sum && !access->is_store;
@@ -79,7 +84,8 @@ static void note_access(struct expr *e, void *data)
     struct tiler *t = data;
     struct region *r = t->r;
     struct var *x = t->point.at[0];
-    if (e->op != OP_LOAD || e->access->array->kind != ARRAY_MEMORY || !expr_uses(e, x))
+    if (e->op != OP_LOAD || e->access->array->kind != ARRAY_MEMORY ||
+        (!expr_uses(e, x) && !slides(t, e)))
         return;
     struct usage *usage = usage_of(t, e->access->array);
     bool is_new = true;
@@ -95,6 +101,9 @@ static void note_access(struct expr *e, void *data)
     for (int d = 1; d < t->rank && step * usage->array->unit > SHORT_ROW_BYTES; d++)
         if (element_step(r, e, t->point.at[d]) && stays_near(r, e, t->point.at[d]))
             usage->across = d;
+    FOR_EACH_ITEM (struct stmt, loop, t->loops)
+        usage->has_own_row |= t->rank == 1 && step * usage->array->unit > SHORT_ROW_BYTES &&
+                              llabs(element_step(r, e, loop->var)) == 1;
 }
 
 static void note_loop(struct stmt *s, void *data)
@@ -104,23 +113,28 @@ static void note_loop(struct stmt *s, void *data)
         list_add(t->r->arena, &t->loops, s);
 }
 
-static bool is_in_any_loop(const struct tiler *t, const struct usage *usage)
+/* Do the points reach most members of one structure each? */
+static bool fills_structures(const struct tiler *t, const struct usage *usage)
 {
+    const struct expr *first = usage->places.items[0];
     FOR_EACH_ITEM (struct stmt, loop, t->loops)
-        if (expr_uses(usage->places.items[0], loop->var))
+        if (expr_uses(first, loop->var))
             return true;
-    return false;
+    FOR_EACH_ITEM (struct expr, place, usage->places)
+        if (poly_degree(elements_between(t->r, first, place)) > 0)
+            return false;
+    return (int64_t)2 * usage->places.count > usage->step;
 }
 
 /* Stencils of wider elements over several axes go better through registers. */
 static bool wants_window(const struct tiler *t, const struct usage *usage)
 {
     const int count = usage->places.count;
+    if (usage->slides || usage->has_own_row || (usage->array->unit < 4 && count >= NARROW_LOADS))
+        return true;
     if (usage->step > 1)
-        return 2 * count > usage->step || is_in_any_loop(t, usage);
-    return usage->slides || (usage->across && usage->across == t->second) ||
-           (usage->array->unit < 4 && count >= NARROW_LOADS) ||
-           (t->rank == 1 && count >= LINE_LOADS);
+        return fills_structures(t, usage);
+    return usage->across ? usage->across == t->second : t->rank == 1 && count >= LINE_LOADS;
 }
 
 /* Take CONTEXT, and return it with what a block knows of the corners of AXIS. */
@@ -183,7 +197,7 @@ static struct choice choose_windows(const struct tiler *t, const struct kernel *
         struct window *window =
             wants_window(t, usage) ? window_find(r, &work, usage->array, usage->step) : NULL;
         const int64_t bytes = window ? window_bytes(r, window) : 0;
-        if (!window || (!bytes && !usage->slides))
+        if (!window || (!bytes && !usage->slides && !usage->has_own_row))
             continue;
         const int64_t taken = choice.fixed_bytes + (int64_t)choice.open_count * LEAST_ROOM;
         if (taken + (bytes ? bytes : LEAST_ROOM) + WIDEST_MOVE > room) {
@@ -254,14 +268,16 @@ bool stage_windows(struct region *r, const struct origin *origin, struct kernel 
     stmts_visit(kernel->body, note_loop, &t);
     stmts_visit_exprs(kernel->body, note_access, &t);
     bool is_wanted = false;
+    int turns = MOST_TURNS;
     FOR_EACH_ITEM (struct usage, usage, t.usages) {
         t.second = usage->across ? usage->across : t.second;
         is_wanted |= wants_window(&t, usage);
+        turns = usage->has_own_row ? 1 : turns;
     }
 
     struct kernel tiled = *kernel;
     struct choice choice = {.lacks_some = is_wanted};
-    for (int turns = MOST_TURNS; turns && choice.lacks_some; turns /= MOST_TURNS) {
+    for (; turns && choice.lacks_some; turns /= MOST_TURNS) {
         budget_renew(r);
         tiled = *kernel;
         shape_blocks(&t, &tiled, turns);

@@ -21,7 +21,7 @@ struct window {
     isl_set *context, *reached, *between_corners;
     isl_set *moved[DIRECTIONS];
     bool is_solid[DIRECTIONS]; /* Every element between the corners is moved. */
-    bool is_skewed;            /* It has a spare element after each row of banks. */
+    bool is_skewed;            /* Its rows have a spare element after each row of banks. */
     struct expr *first[WINDOW_RANK], *last[WINDOW_RANK];
     int64_t most[WINDOW_RANK]; /* The greatest extent, or 0 if there is none. */
 
@@ -138,7 +138,7 @@ struct window *window_find(struct region *r, const struct block_work *work, stru
     w->between_corners = keep_set(r, box);
     for (enum direction way = INWARDS; way < DIRECTIONS; way++)
         w->is_solid[way] = isl_set_is_subset(box, w->moved[way]) == isl_bool_true;
-    w->is_skewed = w->rank == 1 && array->unit >= WORD_BYTES && step % 2 == 0;
+    w->is_skewed = step > 1 && array->unit >= WORD_BYTES && step % 2 == 0;
     return w;
 }
 
@@ -159,10 +159,11 @@ static struct expr *skewed(struct region *r, const struct window *w, struct expr
 /* The most elements that the window takes up if its dimensions have COUNTS. */
 static struct expr *length_for(struct region *r, const struct window *w, struct expr *const *counts)
 {
-    struct expr *length = expr_shifted(r, counts[w->rank - 1], (int64_t)2 * word_length(w) - 1);
+    struct expr *length =
+        expr_shifted(r, skewed(r, w, counts[w->rank - 1]), (int64_t)2 * word_length(w) - 1);
     for (int d = 0; d < w->rank - 1; d++)
         length = expr_binary(r, OP_MULTIPLY, length, counts[d]);
-    return expr_shifted(r, skewed(r, w, length), word_length(w));
+    return expr_shifted(r, length, word_length(w));
 }
 
 int64_t window_bytes(struct region *r, const struct window *w)
@@ -193,12 +194,13 @@ static struct expr *in_array(struct region *r, const struct window *w, struct ex
 static struct expr *in_copy(struct region *r, const struct window *w, struct expr *const *places,
                             bool is_store)
 {
-    struct expr *place = places[0];
-    for (int d = 1; d < w->rank; d++) {
-        struct expr *scale = d == w->rank - 1 ? w->pitch : w->counts[d];
-        place = expr_plus(r, expr_binary(r, OP_MULTIPLY, place, scale), places[d]);
-    }
-    return array_element(r, w->copy, skewed(r, w, expr_plus(r, place, w->shift)), is_store);
+    const int last = w->rank - 1;
+    struct expr *place = expr_plus(r, skewed(r, w, places[last]), w->shift), *row = places[0];
+    if (last == 2)
+        row = expr_plus(r, expr_binary(r, OP_MULTIPLY, row, w->counts[1]), places[1]);
+    if (last)
+        place = expr_plus(r, expr_binary(r, OP_MULTIPLY, row, w->pitch), place);
+    return array_element(r, w->copy, place, is_store);
 }
 
 /* How many elements past the start of a word ROW of the window starts in the array. */
@@ -219,7 +221,7 @@ static void lay_out(struct region *r, struct window *w, struct stmt *block)
     const int last = w->rank - 1, word = word_length(w);
     struct expr *width = w->most[last] ? expr_index(r, w->most[last]) : w->counts[last];
     w->shift = expr_index(r, 0);
-    w->pitch = expr_binary(r, OP_BIT_OR, width, expr_index(r, 1));
+    w->pitch = expr_binary(r, OP_BIT_OR, skewed(r, w, width), expr_index(r, 1));
     if (word > 1) {
         w->shift = block_value(r, block, "shift", row_shift(r, w, expr_index(r, 0)));
         struct expr *drift = expr_minus(r, row_shift(r, w, expr_index(r, 1)), w->shift);

@@ -302,6 +302,16 @@ bool loop_is_short(const struct stmt *loop)
            (loop->last->integer - loop->first->integer) * loop->step < FEW_ITERATIONS;
 }
 
+void loop_count_upwards(struct region *r, struct stmt *loop)
+{
+    struct var *step = var_new(r, VAR_COUNTER, TYPE_I64, loop->var->name);
+    stmts_replace(r, loop->body, loop->var, expr_unary(r, OP_NEGATE, expr_var(r, step)));
+    loop->var = step;
+    loop->first = expr_unary(r, OP_NEGATE, loop->first);
+    loop->last = expr_unary(r, OP_NEGATE, loop->last);
+    loop->step = 1;
+}
+
 struct expr *loop_runs(struct region *r, const struct stmt *loop)
 {
     return expr_binary(r, loop->step > 0 ? OP_LESS_EQUAL : OP_GREATER_EQUAL, loop->first,

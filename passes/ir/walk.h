@@ -83,6 +83,8 @@ void loop_cut(struct region *r, struct stmt *loop, struct expr *first, struct ex
               struct expr *count);
 /* How often the STMT_FOR LOOP, whose step is 1 or -1, runs its body. */
 struct expr *loop_length(struct region *r, const struct stmt *loop);
+/* Give the STMT_FOR LOOP, whose step is -1, a new counter that is the old one negated. */
+void loop_count_upwards(struct region *r, struct stmt *loop);
 /* Does the STMT_FOR LOOP run its body at all? */
 struct expr *loop_runs(struct region *r, const struct stmt *loop);
 bool stmt_is_jump(const struct stmt *s);

@@ -41,16 +41,6 @@ static bool split_body(struct region *r, struct fold *fold, struct stmt *body)
     return true;
 }
 
-static void count_upwards(struct region *r, struct stmt *loop)
-{
-    struct var *step = var_new(r, VAR_COUNTER, TYPE_I64, loop->var->name);
-    stmts_replace(r, loop->body, loop->var, expr_unary(r, OP_NEGATE, expr_var(r, step)));
-    loop->var = step;
-    loop->first = expr_unary(r, OP_NEGATE, loop->first);
-    loop->last = expr_unary(r, OP_NEGATE, loop->last);
-    loop->step = 1;
-}
-
 /* Do the corners of a rectangle of points show the extremes of BOUND? */
 static bool is_orderly(const struct region *r, const struct fold *fold, const struct expr *bound)
 {
@@ -172,7 +162,7 @@ static bool has_plain_steps(struct region *r, struct fold *fold)
 {
     struct stmt *loop = fold->loop;
     if (loop->step == -1)
-        count_upwards(r, loop);
+        loop_count_upwards(r, loop);
     if (loop->step != 1 || !is_orderly(r, fold, loop->first) || !is_orderly(r, fold, loop->last) ||
         stmt_any_expr(loop, is_in_short_loop, NULL))
         return false;

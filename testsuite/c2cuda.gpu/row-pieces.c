@@ -4,6 +4,8 @@
 // { dg-counters "load_sectors <= 1.3 * load_least_sectors && shared_conflicts == 0" in=product }
 // { dg-counters "load_sectors <= 1.3 * load_least_sectors" in=lower }
 // { dg-counters "load_sectors <= 1.3 * load_least_sectors" in=filter }
+// { dg-counters "store_sectors <= 1.3 * store_least_sectors" in=normalise }
+// { dg-counters "load_sectors + store_sectors <= 1.5 * (load_least_sectors + store_least_sectors)" in=there_and_back }
 // { dg-counters "shared_requests == 0" in=until_small }
 // { dg-counters "shared_requests == 0 && store_elements == 3 + 64 + 131" in=columns }
 #include "../c2cuda.cpu/matrices.h"
@@ -69,6 +71,46 @@ static void columns(int n, int m, double *y, const double *a)
 #pragma kernel_end
 }
 
+// Two loops share their panels, and the second stores along the row.
+static void normalise(int n, int m, double *to, const double *a)
+{
+#pragma kernel_start
+    EACH (i, n) { // { dg-optimized "'i' runs in parallel" }
+        double sum = 1;
+        EACH (j, m)
+            sum += a[i * m + j] * a[i * m + j];
+        EACH (j, m)
+            to[i * m + j] = a[i * m + j] / sum;
+    }
+#pragma kernel_end
+}
+
+// In place, forwards and then backwards, with loads behind and ahead of the store.
+static void there_and_back(int n, int m, double *a, double *b)
+{
+#pragma kernel_start
+    EACH (i, n) { // { dg-optimized "'i' runs in parallel" }
+        double total = 0;
+        for (int j = 2; j < m - 1; j++) {
+            a[i * m + j] = (a[i * m + j - 2] + a[i * m + j - 1] + a[i * m + j + 1]) / 3;
+            total += a[i * m + j] - a[i * m + j - 1];
+        }
+        for (int j = m - 2; j >= 0; j--)
+            b[i * m + j] += total * b[i * m + j + 1] / 8 + a[i * m + j];
+    }
+#pragma kernel_end
+}
+
+// The loop looks too far back, and only at times, for its stores to wait.
+static void echo(int n, int m, double *a)
+{
+#pragma kernel_start
+    EACH (i, n) // { dg-optimized "'i' runs in parallel" }
+        for (int j = 1; j < m; j++)
+            a[i * m + j] += j > 8 && a[i * m + j] > 0 ? a[i * m + j - 9] / 2 : a[i * m + j - 1];
+#pragma kernel_end
+}
+
 int main(void)
 {
     static const int sizes[][2] = {{3, 1}, {9, 0}, {64, 96}, {131, 77}};
@@ -81,6 +123,12 @@ int main(void)
         filter(n, m, y, a);
         until_small(n, m, y, a);
         columns(n, m, y, a);
+        double *b = fenced_doubles(n * m);
+        normalise(n, m, b, a);
+        there_and_back(n, m, a, b);
+        echo(n, m, a);
+        SHOW(a, n * m);
+        SHOW(b, n * m);
         SHOW(y, n);
         SHOW(sums, n);
     }

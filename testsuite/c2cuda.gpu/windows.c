@@ -10,7 +10,8 @@
 // { dg-counters "load_sectors <= 1.5 * load_least_sectors && shared_conflicts == 0" in=edges }
 // { dg-counters "load_elements < 2 * store_elements" in=weigh }
 // { dg-scan-times *.cu {by_value\(\w+\) weights_} 1 }
-// { dg-counters "shared_requests > 0" in=smear }
+// { dg-counters "shared_requests > 0" in=smear } { dg-counters "shared_requests > 0" in=closest }
+// { dg-counters "load_sectors <= 1.5 * load_least_sectors && shared_requests > 0" in=average }
 // { dg-counters "shared_requests == 0" in=sometimes }
 #include "../c2cuda.cpu/matrices.h"
 
@@ -113,6 +114,39 @@ static void spread(int n, int taps, double *to, const double *from)
 #pragma kernel_end
 }
 
+// The loops' bounds move with the point.
+static void average(int n, int m, int radius, unsigned char *to, const unsigned char *from)
+{
+#pragma kernel_start
+    EACH (i, n) // { dg-optimized "'i' runs in parallel" }
+        EACH (j, m) {
+            int sum = 0;
+            for (int y = i - radius; y <= i + radius; y++)
+                for (int x = j - radius; x <= j + radius; x++)
+                    if (y >= 0 && y < n && x >= 0 && x < m)
+                        sum += from[y * m + x];
+            to[i * m + j] = (unsigned char)(sum / 16);
+        }
+#pragma kernel_end
+}
+
+// Each point goes over a short row of its own many times.
+static void closest(int n, int width, float *to, const float *points, const float *centres)
+{
+#pragma kernel_start
+    EACH (i, n) { // { dg-optimized "'i' runs in parallel" }
+        float best = 99;
+        EACH (c, 19) {
+            float sum = 0;
+            EACH (d, width)
+                sum += points[i * width + d] * centres[c * width + d];
+            best = sum < best ? sum : best;
+        }
+        to[i] = best;
+    }
+#pragma kernel_end
+}
+
 // Elements that are not stored must not be written back.
 static void sometimes(int n, float *pairs, const float *wanted)
 {
@@ -149,5 +183,9 @@ int main(void)
         SHOW(h, count);
         smear(count, 2 * s - 1, h + 1, (short *)fenced_ints(count, 1 << 30) + count);
         SHOW(h, 2 * count);
+        average(n, m, s, (unsigned char *)h + 1, (unsigned char *)fenced_ints(count, 1 << 30) + 3 * count);
+        closest(n * 5, s ? 8 : 40, f, fenced_floats(n * 200), fenced_floats(19 * 40));
+        SHOW(h, 2 * count);
+        SHOW(f, n * 5);
     }
 }
