@@ -183,19 +183,13 @@ static isl_pw_aff *atom_of(struct region *r, const struct scope *scope, struct e
     return is_invariant ? parameter(r, scope, atom) : NULL;
 }
 
-static bool is_pointer(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->type == TYPE_POINTER;
-}
-
 /* Move the terms of P that have pointers to a polynomial of their own. */
 static struct poly take_pointers(struct region *r, struct poly *p)
 {
     struct poly pointers = {0};
     for (int i = 0; i < p->count; i++) {
         const struct poly term = poly_term(r, &p->terms[i]);
-        if (poly_any_atom(term, is_pointer, NULL))
+        if (poly_any_atom(term, expr_is_pointer, NULL))
             pointers = poly_add(r, pointers, term);
     }
     *p = poly_subtract(r, *p, pointers);

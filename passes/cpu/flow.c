@@ -144,16 +144,11 @@ struct escape {
     const struct stmt *from;
 };
 
-static bool is_same(const struct stmt *s, const void *other)
-{
-    return s == other;
-}
-
 static bool is_masked_escape(const struct stmt *s, const void *data)
 {
     const struct escape *escape = data;
     return s->label && diverges(escape->body, s->label) &&
-           !stmt_any(escape->from, is_same, s->label);
+           !stmt_any(escape->from, stmt_is, s->label);
 }
 
 bool loses_lanes(const struct lane_body *body, const struct stmt *s)
@@ -166,7 +161,7 @@ static void mark_labels(struct stmt *s, void *data)
 {
     const struct escape *escape = data;
     struct lane_body *body = (struct lane_body *)escape->body;
-    if (s->label && !stmt_any(escape->from, is_same, s->label))
+    if (s->label && !stmt_any(escape->from, stmt_is, s->label))
         list_add_once(body->r->arena, &body->divergent, s->label);
 }
 

@@ -21,10 +21,7 @@ static struct expr *load_before(struct region *r, struct expr *e, void *data)
     if (e->op != OP_LOAD || e->access->is_lazy || !e->access->array->is_stored ||
         expr_any(e->args[0], varies, h->loop))
         return e;
-    struct var *value = var_new(r, VAR_LOCAL, e->type, NULL);
-    list_add(r->arena, &h->block->locals, value);
-    h->block->body = stmts_join(h->block->body, stmt_set(r, h->block->location, value, e));
-    return expr_var(r, value);
+    return block_value(r, h->block, NULL, e);
 }
 
 static void hoist_from(struct region *r, struct stmt *loop)

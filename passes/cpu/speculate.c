@@ -26,14 +26,10 @@ struct speculation {
 static struct expr *load_early(struct region *r, struct expr *e, void *data)
 {
     struct speculation *speculation = data;
-    struct stmt *block = speculation->block;
     if (e->op != OP_LOAD || e->type == TYPE_BOOL || e->type == TYPE_LONG_DOUBLE ||
         e->access->scope->is_certain || !is_harmless(e->access, speculation->stmt))
         return e;
-    struct var *value = var_new(r, VAR_LOCAL, e->type, NULL);
-    list_add(r->arena, &block->locals, value);
-    block->body = stmts_join(block->body, stmt_set(r, block->location, value, e));
-    return expr_var(r, value);
+    return block_value(r, speculation->block, NULL, e);
 }
 
 static void speculate(struct region *r, struct stmt *s)

@@ -128,6 +128,7 @@ static int most_threads(const struct kernel *kernel)
     return threads;
 }
 
+/* Unless it is told that one block is enough, ptxas may spill registers to fit more. */
 static void emit_attributes(struct emitter *e, const struct kernel *kernel)
 {
     text(e, e->dialect == DIALECT_CUDA ? "extern \"C\" __global__ void " : "__kernel void ");

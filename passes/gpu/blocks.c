@@ -60,21 +60,6 @@ struct array *thread_array(struct region *r, struct stmt *block, const char *nam
     return array;
 }
 
-struct expr *block_value(struct region *r, struct stmt *block, const char *name, struct expr *value)
-{
-    if (!value->arity)
-        return value;
-    struct var *var = var_new(r, VAR_LOCAL, value->type, name);
-    block_declare(r, block, var, value);
-    return expr_var(r, var);
-}
-
-void block_declare(struct region *r, struct stmt *block, struct var *var, struct expr *value)
-{
-    list_add(r->arena, &block->locals, var);
-    append(block, stmt_set(r, (struct location){0}, var, value));
-}
-
 void append(struct stmt *compound, struct stmt *more)
 {
     compound->body = stmts_join(compound->body, more);

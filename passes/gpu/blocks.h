@@ -29,14 +29,8 @@ int64_t shared_room(const struct kernel *kernel);
 struct array *thread_array(struct region *r, struct stmt *block, const char *name, enum type type,
                            int64_t length);
 
-/* Have BLOCK end by giving VALUE to a new variable of its own, and return that.  A constant or a
-   variable is returned as it is. */
-struct expr *block_value(struct region *r, struct stmt *block, const char *name,
-                         struct expr *value);
-/* Likewise for VAR, which code that is made already may use. */
-void block_declare(struct region *r, struct stmt *block, struct var *var, struct expr *value);
+/* Have the body of COMPOUND end with MORE. */
 void append(struct stmt *compound, struct stmt *more);
-
 /* Copy COUNT elements from the load FROM on to those from TO on: a STMT_MOVE if there are several.
  */
 struct stmt *move_elements(struct region *r, struct expr *to, struct expr *from, int count);

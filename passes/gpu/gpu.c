@@ -87,23 +87,29 @@ static void unroll_descent(struct stmt *s, void *data)
             s->var->unroll = LOADS_AT_ONCE;
 }
 
+/* Give KERNEL the first mapping that suits it.  Return whether its axes still count its points. */
+static bool make_tiles(struct region *r, const struct origin *origin, struct kernel *kernel)
+{
+    const struct list tables = find_tables(r, kernel);
+    const bool may_reshape = !r->options.block[0];
+    if (may_reshape && tile_product(r, kernel))
+        return true;
+    if (may_reshape && split_points(r, kernel))
+        return false;
+    if (may_reshape && !stage_rows(r, kernel) && !stage_windows(r, origin, kernel))
+        run_in_columns(r, kernel);
+    pass_tables(r, kernel, tables);
+    return true;
+}
+
 static void improve(struct region *r, const struct origin *origin, struct kernel *kernel)
 {
     struct kernel *untiled = NEW(r->arena, struct kernel);
     *untiled = *kernel;
     untiled->body = stmts_copy(r, kernel->body);
-
-    const struct list tables = find_tables(r, kernel);
-    if (r->options.block[0] || !tile_product(r, kernel)) {
-        if (!r->options.block[0] && split_points(r, kernel))
-            return;
-        if (!r->options.block[0] && !stage_rows(r, kernel) && !stage_windows(r, origin, kernel))
-            run_in_columns(r, kernel);
-        pass_tables(r, kernel, tables);
-    }
-    if (kernel->is_blockwise && kernel->rank > 1)
+    if (make_tiles(r, origin, kernel) && kernel->is_blockwise && kernel->rank > 1)
         kernel->untiled = untiled;
-    else if (!kernel->is_blockwise && kernel->rank == 1)
+    if (!kernel->is_blockwise && kernel->rank == 1)
         stmts_visit(kernel->body, unroll_descent, &(struct descent){r, kernel->axes[0].low});
 }
 

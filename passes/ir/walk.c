@@ -59,6 +59,12 @@ bool expr_is_local(const struct expr *e, const void *data)
     return e->var && e->var->kind == VAR_LOCAL;
 }
 
+bool expr_is_pointer(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->type == TYPE_POINTER;
+}
+
 bool expr_is_real(const struct expr *e, const void *data)
 {
     (void)data;
@@ -537,14 +543,14 @@ bool stmts_jump_to(const struct stmt *first, const struct stmt *label)
     return stmts_any(first, has_label, label);
 }
 
-static bool is_same(const struct stmt *s, const void *other)
+bool stmt_is(const struct stmt *s, const void *other)
 {
     return s == other;
 }
 
 static bool jumps_out_of(const struct stmt *s, const void *outer)
 {
-    return s->label && !stmt_any(outer, is_same, s->label);
+    return s->label && !stmt_any(outer, stmt_is, s->label);
 }
 
 bool stmt_jumps_out(const struct stmt *s)
@@ -659,4 +665,19 @@ struct stmt *stmt_block(struct region *r, struct stmt *body)
     struct stmt *s = stmt_new(r, STMT_BLOCK, body ? body->location : (struct location){0});
     s->body = body;
     return s;
+}
+
+struct expr *block_value(struct region *r, struct stmt *block, const char *name, struct expr *value)
+{
+    if (!value->arity)
+        return value;
+    struct var *var = var_new(r, VAR_LOCAL, value->type, name);
+    block_declare(r, block, var, value);
+    return expr_var(r, var);
+}
+
+void block_declare(struct region *r, struct stmt *block, struct var *var, struct expr *value)
+{
+    list_add(r->arena, &block->locals, var);
+    block->body = stmts_join(block->body, stmt_set(r, block->location, var, value));
 }

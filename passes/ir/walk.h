@@ -23,8 +23,10 @@ struct expr *expr_replace(struct region *r, struct expr *e, struct var *var, str
 bool expr_is_local(const struct expr *e, const void *data);
 bool expr_is_counter(const struct expr *e, const void *data);
 bool expr_is_data(const struct expr *e, const void *data); /* A local or a load. */
+bool expr_is_pointer(const struct expr *e, const void *data);
 bool expr_is_real(const struct expr *e, const void *data);
 /* These look at S itself, and not at the statements inside it. */
+bool stmt_is(const struct stmt *s, const void *other);
 bool stmt_assigns(const struct stmt *s, const void *var);
 bool stmt_is_bounded_by(const struct stmt *s, const void *var);
 bool stmt_repeats(const struct stmt *s, const void *loop);
@@ -135,5 +137,12 @@ struct stmt *stmt_jump(struct region *r, enum stmt_kind kind, struct stmt *label
 struct stmt *stmt_for(struct region *r, struct var *counter, struct expr *first, struct expr *last,
                       struct stmt *body);
 struct stmt *stmt_block(struct region *r, struct stmt *body);
+
+/* Have BLOCK end by giving VALUE to a new variable of its own, and return that.  A constant or a
+   variable is returned as it is. */
+struct expr *block_value(struct region *r, struct stmt *block, const char *name,
+                         struct expr *value);
+/* Likewise for VAR, which code that is made already may use. */
+void block_declare(struct region *r, struct stmt *block, struct var *var, struct expr *value);
 
 #endif

@@ -28,12 +28,6 @@ struct rebasing {
     bool has_changed;
 };
 
-static bool is_pointer(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->type == TYPE_POINTER;
-}
-
 /* A row's start is evaluated in places where the original may not have evaluated it. */
 static bool is_unstable(const struct expr *e, const void *r)
 {
@@ -47,7 +41,7 @@ static struct poly row_terms(struct region *r, struct poly p, bool with_pointers
     for (int i = 0; i < p.count; i++) {
         const struct poly term = poly_term(r, &p.terms[i]);
         const bool is_strided = p.terms[i].degree > 1 && poly_any_atom(term, expr_is_counter, NULL);
-        if ((is_strided || (with_pointers && poly_any_atom(term, is_pointer, NULL))) &&
+        if ((is_strided || (with_pointers && poly_any_atom(term, expr_is_pointer, NULL))) &&
             !poly_any_atom(term, is_unstable, r))
             row = poly_add(r, row, term);
     }
@@ -236,7 +230,7 @@ static void fit_value(struct rebasing *b, struct cursor *cursor, struct expr *va
     int64_t unit = cursor->unit;
     const struct poly distance = poly_subtract(b->r, at_starts(b, value, &unit), cursor->start);
     unit = gcd(unit, poly_content(distance));
-    cursor->is_unfit |= poly_any_atom(distance, is_pointer, NULL);
+    cursor->is_unfit |= poly_any_atom(distance, expr_is_pointer, NULL);
     b->has_changed |= unit != cursor->unit || cursor->is_unfit;
     cursor->unit = unit;
 }
@@ -270,7 +264,7 @@ static struct expr *use_offset(struct region *r, struct expr *e, void *data)
     if (!op_compares(e->op) || e->args[0]->type != TYPE_POINTER)
         return e;
     const struct poly gap = poly_subtract(r, poly_of(r, e->args[0]), poly_of(r, e->args[1]));
-    return poly_any_atom(gap, is_pointer, NULL)
+    return poly_any_atom(gap, expr_is_pointer, NULL)
                ? e
                : expr_binary(r, e->op, poly_to_expr(r, gap), expr_index(r, 0));
 }
