@@ -15,8 +15,9 @@ struct channel *channel_take(struct device *device, struct call_counts *counts)
         return NULL;
     channel->device = device;
     channel->counts = counts;
-    channel->failed = channel->is_frugal = false;
+    channel->failed = channel->has_lost = channel->is_frugal = false;
     channel->shortage = 0;
+    channel->launches_in_a_row = 0;
     return channel;
 }
 
@@ -159,8 +160,11 @@ static bool hand_over(struct channel *channel, enum role role)
                                                     channel->queues[role + 1], channel->handover)));
 }
 
-static bool end_kernels(struct channel *channel)
+/* Queue all that has been put off. */
+static bool flush(struct channel *channel)
 {
+    if (!channel->is_running_kernels)
+        return transfer_flush(channel);
     channel->is_running_kernels = false;
     return batch_flush(channel) && channel_end_lap(channel, ROLE_KERNEL);
 }
@@ -169,13 +173,15 @@ bool channel_turn_to(struct channel *channel, enum role role)
 {
     if (channel->is_running_kernels && role == ROLE_KERNEL)
         return true;
-    if (!(channel->is_running_kernels ? end_kernels(channel) : transfer_flush(channel)))
+    if (!flush(channel))
         return false;
     for (enum role earlier = 0; earlier < role; earlier++)
         if (channel->is_ahead[earlier] && !hand_over(channel, earlier))
             return false;
     channel->is_ahead[role] = true;
     channel->is_running_kernels = role == ROLE_KERNEL;
+    if (role != ROLE_KERNEL)
+        channel->launches_in_a_row = 0;
     return role != ROLE_KERNEL || channel_start_lap(channel, role);
 }
 
@@ -186,6 +192,7 @@ static bool turn_to_single(struct channel *channel)
 
 bool channel_launch(struct channel *channel, const struct kernel_launch *launch, bool may_wait)
 {
+    channel->launches_in_a_row++;
     if (may_wait)
         return channel_turn_to(channel, ROLE_KERNEL) && batch_add(channel, launch);
     return turn_to_single(channel) &&
@@ -222,7 +229,7 @@ bool channel_reach_milestone(struct channel *channel, int number)
 
 bool channel_wait(struct channel *channel)
 {
-    if (!(channel->is_running_kernels ? end_kernels(channel) : transfer_flush(channel)))
+    if (!flush(channel))
         return false;
     for (enum role role = 0; role < ROLE_COUNT; role++) {
         if (is_in_use(channel, role) &&
@@ -231,12 +238,23 @@ bool channel_wait(struct channel *channel)
             return false;
         channel->is_ahead[role] = false;
     }
+    channel->is_owing = false;
+    channel->launches_in_a_row = 0;
     transfer_end(channel, false);
     return add_up_laps(channel);
 }
 
+bool channel_leave_running(struct channel *channel, bool may_wait)
+{
+    if (!may_wait && !flush(channel))
+        return false;
+    return channel->is_owing = true;
+}
+
 void channel_abandon(struct channel *channel)
 {
+    channel->has_lost |= channel->is_owing;
+    channel->is_owing = false;
     for (enum role role = 0; role < ROLE_COUNT; role++) {
         if (channel->queues[role])
             backend_of(channel)->wait(channel->queues[role]);

@@ -66,6 +66,9 @@ struct channel {
     struct call_counts *counts;
     bool failed;
     device_status shortage; /* If it failed for want of device memory, which is not yet reported. */
+    bool is_owing;          /* There is work from before the last channel_leave_running. */
+    bool has_lost;          /* Such work was abandoned. */
+    long launches_in_a_row; /* Since the last copy or wait. */
     bool is_frugal;         /* Buffers must be no larger than is asked for. */
 
     /* The rest is for channel.c, transfer.c and batch.c. */
@@ -89,7 +92,8 @@ struct channel {
 struct channel *channel_take(struct device *device, struct call_counts *counts);
 void channel_give(struct channel *channel);
 
-/* Prepare CHANNEL, which has no work left, for more.  If it IS_SPLIT, each role has its own queue.
+/* Prepare CHANNEL for work, and in the same way if it still has some.  If it IS_SPLIT, each role
+ * has its own queue.
  */
 bool channel_start(struct channel *channel, bool is_split);
 
@@ -123,6 +127,10 @@ bool channel_reach_milestone(struct channel *channel, int number);
 /* Wait for all the work.  Then store what is held, which cannot fail. */
 bool channel_wait(struct channel *channel);
 void transfer_commit(struct channel *channel);
+
+/* Go on without waiting for the work, which has no downloads.  If it MAY_WAIT, launches go on being
+   gathered. */
+bool channel_leave_running(struct channel *channel, bool may_wait);
 
 /* Wait as well as can be, and store nothing more. */
 void channel_abandon(struct channel *channel);

@@ -84,7 +84,7 @@ static bool collect(struct offload *offload, const struct mirror *mirror,
     const struct c2cuda_box box = box_merge_runs(&array->stored);
     for (long i = 0; i < mirror->row_count; i++)
         if (!mirror_move_box(offload->channel, mirror, i, &box, transfer_down,
-                             span_size(whole->needed)))
+                             array_is_held(whole)))
             return false;
     return true;
 }
@@ -136,8 +136,24 @@ static bool note_errors(struct offload *offload)
     return true;
 }
 
+/* Is all that the call uses on the device the residence's, so that nothing comes back? */
+static bool is_all_lodged(const struct offload *offload)
+{
+    if (!offload->residence || offload->group.size || offload->errors.size || offload->output.size)
+        return false;
+    for (int i = 0; i < offload->call->array_count; i++) {
+        const struct mirror *mirror = &offload->mirrors[i];
+
+        if (mirror->buffer.size || mirror->mask.size || mirror->tables.size || mirror->is_mapped)
+            return false;
+    }
+    return true;
+}
+
 bool commit_results(struct offload *offload)
 {
+    if (is_all_lodged(offload))
+        return channel_leave_running(offload->channel, offload->gathers_launches);
     if (offload->errors.size && !download(offload, &offload->error_bits, offload->errors.address,
                                           sizeof offload->error_bits))
         return false;

@@ -41,10 +41,12 @@ bool launches_prepare(struct offload *offload)
 {
     const struct c2cuda_call *call = offload->call;
     const struct device_limits *limits = &offload->channel->device->limits;
+    const long earlier = offload->channel->launches_in_a_row;
 
     offload->gathers_launches =
         limits->has_graphs &&
-        call->launches >= (offload->channel->batch.graph ? BATCH_LENGTH : LAUNCHES_FOR_GRAPH) &&
+        call->launches + (double)earlier >=
+            (offload->channel->batch.graph ? BATCH_LENGTH : LAUNCHES_FOR_GRAPH) &&
         call->work < call->launches * SMALL_LAUNCH_WORK * limits->multiprocessors;
     for (int i = 0; i < call->region->kernel_count; i++)
         if (!find_kernel(offload, i))

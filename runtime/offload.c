@@ -4,9 +4,11 @@
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "runtime/journal.h"
 #include "runtime/policy.h"
+#include "runtime/process.h"
 #include "runtime/profile.h"
 #include "runtime/residence.h"
 #include "runtime/rows.h"
@@ -18,6 +20,9 @@ enum {
     FIRST_OUTPUT_BYTES = 16 << 20,
     MOST_OUTPUT_BYTES = 256 << 20
 };
+
+/* Of the free memory of a device, which rounds allocations up and needs some for itself. */
+static const double usable_share = 0.875;
 
 bool goes_to_device(const struct c2cuda_array *array)
 {
@@ -213,6 +218,8 @@ static bool attempt(struct offload *offload)
     if (done) {
         state->counts.parallel_launches += offload->parallel_launches;
     } else {
+        if (offload->channel->shortage && offload->channel->is_owing)
+            channel_wait(offload->channel); /* The earlier calls of a stay need not be lost. */
         channel_abandon(offload->channel);
         state->error.present = false;
         journal_clear(state->journal);
@@ -228,6 +235,25 @@ static long first_output_room(const struct c2cuda_call *call)
     const long most = size ? FIRST_OUTPUT_BYTES / size : 0;
 
     return call->records >= 0 && call->records < (double)most ? (long)call->records + least : most;
+}
+
+/* Results that replace their own inputs wait on the host for the last slab.  They may be far larger
+   than the device, and Linux would sooner end the process than refuse the memory. */
+static bool host_can_hold(const struct c2cuda_call *call)
+{
+    static const char label[] = "MemAvailable:";
+    char text[256];
+    double held = 0;
+
+    for (int i = 0; i < call->array_count; i++) {
+        const struct c2cuda_array *array = &call->arrays[i];
+
+        if (goes_to_device(array) && array_is_held(array))
+            held += copy_size(array, array->written);
+    }
+    process_read("/proc/meminfo", text, sizeof text);
+    const char *line = strstr(text, label);
+    return !line || held <= 1024 * (double)strtol(line + strlen(label), NULL, 10) / 2;
 }
 
 /* Slabs that are forced by memory may be too small, or move too much, to beat the CPU. */
@@ -246,21 +272,35 @@ static bool slabs_pay(const struct c2cuda_call *call, const struct device *devic
            policy_target(&demand, &hardware) == C2CUDA_TARGET_CUDA;
 }
 
-/* The device was short of memory for OFFLOAD.  Choose smaller slabs, or report that. */
+/* Return whether SLICING can be used, or else record why not. */
+static bool slicing_suits(const struct c2cuda_call *call, const struct device *device,
+                          const struct slicing *slicing)
+{
+    if (!slicing->is_tight)
+        return true;
+    if (!slabs_pay(call, device, slicing)) {
+        profile_reason(call->region, "this device would be slower than the CPU");
+        return false;
+    }
+    if (host_can_hold(call))
+        return true;
+    device_report_no_memory(call->region);
+    return false;
+}
+
+/* The device was short of memory for OFFLOAD.  Choose smaller slabs, or record why not. */
 static bool shrink(struct offload *offload)
 {
     const struct c2cuda_call *call = offload->call;
     struct channel *channel = offload->channel;
     struct device *device = channel->device;
-    const double memory = fmin(0.875 * (double)pool_available(device),
+    const double memory = fmin(usable_share * (double)pool_available(device),
                                0.75 * slicing_cost(call, &offload->slicing).room);
     const device_status status = channel->shortage;
 
     channel->failed = false;
     channel->shortage = 0;
-    channel->is_frugal = true;
-    return (slicing_choose(call, &device->limits, memory, &offload->slicing) &&
-            slabs_pay(call, device, &offload->slicing)) ||
+    return slicing_choose(call, &device->limits, memory, &offload->slicing) ||
            channel_check(channel, "allocate memory", status);
 }
 
@@ -286,20 +326,18 @@ static bool run_entered(struct c2cuda_call *call, struct channel *channel)
     const struct device_limits *limits = &channel->device->limits;
     struct offload offload = {.output_room = first_output_room(call)};
 
-    if (slicing_choose(call, limits, 0.875 * (double)limits->memory, &offload.slicing) &&
-        offload.slicing.is_tight && !slabs_pay(call, channel->device, &offload.slicing)) {
-        profile_reason(call->region, "this device would be slower than the CPU");
-        return false;
-    }
-    channel->is_frugal = offload.slicing.is_tight;
-    do {
+    slicing_choose(call, limits, usable_share * (double)limits->memory, &offload.slicing);
+    while (slicing_suits(call, channel->device, &offload.slicing)) {
+        channel->is_frugal = offload.slicing.is_tight;
         offload = (struct offload){.call = call,
                                    .channel = channel,
                                    .slicing = offload.slicing,
                                    .output_room = offload.output_room};
         if (attempt(&offload))
             return true;
-    } while (amend(&offload));
+        if (!amend(&offload))
+            break;
+    }
     return false;
 }
 

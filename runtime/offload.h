@@ -70,6 +70,12 @@ struct offload {
 
 bool goes_to_device(const struct c2cuda_array *array);
 
+/* Would storing ARRAY's results before the call is sure to finish spoil a second run? */
+static inline bool array_is_held(const struct c2cuda_array *array)
+{
+    return span_size(array->needed) || (array->flags & C2CUDA_ARRAY_MASKED);
+}
+
 /* About how many bytes CALL would move. */
 double offload_bytes(const struct c2cuda_call *call);
 
@@ -140,7 +146,7 @@ bool lodge_stores(struct offload *offload);
 /* Start the results of the current slab on their way home. */
 bool collect_slab(struct offload *offload);
 
-/* Wait for the device and store all that is left, or return false. */
+/* Wait for the device and store all that is left, if anything is; or return false. */
 bool commit_results(struct offload *offload);
 
 #endif

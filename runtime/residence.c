@@ -243,13 +243,17 @@ void residence_exit(struct residence *residence)
 
 void residence_close(struct residence *residence)
 {
-    if ((residence->spoiled || !residence_settle(residence)) && residence->history.first) {
-        profile_reason(residence->channel->region,
-                       "the CPU repeated calls whose results were on the device");
+    struct channel *channel = residence->channel;
+
+    if ((residence->spoiled || channel->has_lost || !residence_settle(residence)) &&
+        residence->history.first) {
+        profile_reason(channel->region, "the CPU repeated calls whose results were on the device");
         history_repeat(&residence->history);
     }
     history_clear(&residence->history);
     residence_enter(residence);
+    if (channel->is_owing)
+        channel_abandon(channel);
     for (long i = 0; i < residence->count; i++)
         release_resident(residence, &residence->residents[i]);
     free(residence->residents);

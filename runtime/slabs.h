@@ -44,7 +44,8 @@ enum {
     SLICING_DEPTH = 3 /* One slab going up, one running and one coming down. */
 };
 
-/* Set *OUT to the best way to run CALL in MEMORY bytes of a device, or return false. */
+/* Set *OUT to the best way to run CALL in MEMORY bytes of a device.  If it cannot be cut to fit,
+   set it to the whole call and return false. */
 bool slicing_choose(const struct c2cuda_call *call, const struct device_limits *limits,
                     double memory, struct slicing *out);
 

@@ -18,7 +18,8 @@ testsuite_runtime_threads_LDADD = testsuite/runtime/libsupport.la
 testsuite_runtime_tiles_LDADD = testsuite/runtime/libsupport.la
 
 EXTRA_DIST += testsuite/runtime/client.c testsuite/runtime/kernel.cu \
-  testsuite/runtime/mock-driver.c testsuite/runtime/prototypes.c testsuite/runtime/runtime.exp
+  testsuite/runtime/mock-driver.c testsuite/runtime/prototypes.c testsuite/runtime/runtime.exp \
+  testsuite/runtime/transfers.c testsuite/runtime/transfers.exp
 EXTRA_DIST += testsuite/runtime/opencl-cache.c testsuite/runtime/opencl-mock.c \
   testsuite/runtime/opencl-prototypes.c testsuite/runtime/opencl-regions.c \
   testsuite/runtime/opencl.exp
