@@ -19,6 +19,7 @@ testsuite_c2cuda_random_generate_SOURCES = \
 	testsuite/c2cuda.random/support.c testsuite/c2cuda.random/types.c \
 	testsuite/c2cuda.random/large.h testsuite/c2cuda.random/large.c \
 	testsuite/c2cuda.random/algebra.c testsuite/c2cuda.random/sweeps.c \
+	testsuite/c2cuda.random/layouts.c \
 	testsuite/c2cuda.random/lanes.c testsuite/c2cuda.random/irregular.c
 EXTRA_DIST += testsuite/c2cuda.random/compare.sh testsuite/c2cuda.random/random.exp
 

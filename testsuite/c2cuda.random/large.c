@@ -110,6 +110,10 @@ static void emit_kernel(const struct kernel *k)
         {emit_sparse_product, USES_SPARSE_PRODUCT, 4, false},
         {emit_binning, USES_BINNING, 5, false},
         {emit_network, USES_BUTTERFLY_NETWORK, 5, false},
+        {emit_transpose, USES_TRANSPOSE, 7, false},
+        {emit_structures, USES_INTERLEAVED_MEMBERS, 7, false},
+        {emit_row_walks, USES_ROW_WALKS, 7, false},
+        {emit_moving_window, USES_MOVING_WINDOW, 7, false},
     };
     int weights[COUNT(kinds)];
 

@@ -69,6 +69,12 @@ void emit_division(const struct kernel *k);
 void emit_pairs(const struct kernel *k);
 void emit_long_reduction(const struct kernel *k);
 
+/* layouts.c */
+void emit_transpose(const struct kernel *k);
+void emit_structures(const struct kernel *k);
+void emit_row_walks(const struct kernel *k);
+void emit_moving_window(const struct kernel *k);
+
 /* irregular.c */
 void emit_gather(const struct kernel *k);
 void emit_sparse_product(const struct kernel *k);
