@@ -214,6 +214,50 @@ static bool all_are_sure(const struct array *array, bool is_store)
     return true;
 }
 
+/* Do the statements from FIRST on store to the element of STORE, whichever way they branch? */
+static bool always_store(const struct stmt *first, const struct access *store)
+{
+    for (const struct stmt *s = first; s; s = s->next) {
+        const struct access *own = s->kind == STMT_ASSIGN ? s->target->access : NULL;
+        if (own && own->is_exact && own->array == store->array && own->type == store->type &&
+            poly_equal(own->offset, store->offset))
+            return true;
+        if (s->kind == STMT_IF && always_store(s->body, store) && always_store(s->otherwise, store))
+            return true;
+        if (s->kind == STMT_BLOCK && always_store(s->body, store))
+            return true;
+        if (stmt_jumps_out(s) || stmt_may_fail(s))
+            return false;
+    }
+    return false;
+}
+
+/* Is every element that STORE may reach stored to, by it or in another arm of a branch around it?
+ */
+static bool is_made_good(const struct access *store)
+{
+    if (!store->is_exact || store->scope->is_certain)
+        return store->is_exact;
+    for (const struct stmt *s = store->stmt->parent; s; s = s->parent)
+        if (s->kind == STMT_IF && s->scope->is_certain && always_store(s->body, store) &&
+            always_store(s->otherwise, store))
+            return true;
+    return false;
+}
+
+/* Is every element of ARRAY that may be stored to sure to be? */
+static bool stores_are_known(const struct region *r, const struct array *array)
+{
+    isl_set *sure = no_elements(r, array), *others = no_elements(r, array);
+    FOR_EACH_ITEM (struct access, access, array->accesses) {
+        if (!access->is_store)
+            continue;
+        isl_set **kind = access->relation && is_made_good(access) ? &sure : &others;
+        *kind = isl_set_union(*kind, isl_map_range(access_reach(access)));
+    }
+    return set_was_empty(isl_set_subtract(others, sure));
+}
+
 static void describe_box(struct region *r, const struct array *array, const struct extent *stored)
 {
     struct footprint *footprint = array->footprint;
@@ -275,7 +319,7 @@ static void plan_transfers(struct region *r, struct array *array, const struct e
 {
     struct footprint *footprint = array->footprint;
     budget_renew(r);
-    footprint->is_masked = array->is_stored && !(stored && all_are_sure(array, true) &&
+    footprint->is_masked = array->is_stored && !(stored && stores_are_known(r, array) &&
                                                  is_box(array, elements_of(r, array, true, NULL)));
     if (stored && array->table_depth && !stores_to_all_rows(r, array))
         footprint->is_masked = true;
