@@ -15,6 +15,7 @@
 enum {
     MAX_GRID = 3,
     MAX_THREADS = 64,
+    BEST_THREADS = 32,
     ALIGNMENT = 256,
     INTEGRATED = 18,
     FROM_HOST = 1
@@ -210,6 +211,15 @@ int cuFuncGetAttribute(int *value, int attribute, void *function)
     return outcome_in_context();
 }
 
+int cuOccupancyMaxPotentialBlockSize(int *blocks, int *threads, void *function, void *shared_of,
+                                     size_t shared, int limit)
+{
+    assert(function && !shared_of && !shared && limit == MAX_THREADS);
+    *blocks = MAX_GRID;
+    *threads = BEST_THREADS;
+    return outcome_in_context();
+}
+
 int cuMemAlloc_v2(void **address, size_t size)
 {
     if (!allocation_status)
@@ -340,7 +350,7 @@ int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned gr
 {
     assert(function && !shared && stream && !extra);
     assert(grid_x >= 1 && grid_x <= MAX_GRID && grid_y == 1 && grid_z == 1);
-    assert(block_x >= 1 && block_x * block_y * block_z <= MAX_THREADS);
+    assert(block_x >= 1 && block_x * block_y * block_z <= BEST_THREADS);
     if (function == report)
         run_report(arguments);
     else

@@ -460,6 +460,44 @@ static void boxes(void)
     }
 }
 
+static struct c2cuda_box random_stripes(void)
+{
+    struct c2cuda_box box = {
+        .start = random_between(0, 40), .run = random_between(1, 5), .rank = 2};
+
+    box.stride[0] = 30;
+    box.stride[1] = 7;
+    for (int d = 0; d < box.rank; d++)
+        box.count[d] = random_between(1, 4);
+    return box;
+}
+
+static void stripes(void)
+{
+    enum {
+        SIZE = 200
+    };
+    int contained = 0;
+
+    for (int round = 0; round < 5000; round++) {
+        const struct c2cuda_box box = random_stripes(), inner = random_stripes();
+        const struct c2cuda_span span = {random_between(0, 90), random_between(90, SIZE)};
+        char named[SIZE] = {0}, inner_named[SIZE] = {0}, copied[SIZE] = {0}, ones[SIZE];
+
+        mark_box(&box, 0, named + box.start);
+        mark_box(&inner, 0, inner_named + inner.start);
+        memset(ones, 1, sizeof ones);
+        CHECK(box_ascends(&box));
+        box_copy_part(&box, span, copied + span.begin, ones);
+        for (int i = 0; i < SIZE; i++) {
+            CHECK(copied[i] == (named[i] && span.begin <= i && i < span.end));
+            CHECK(named[i] || !inner_named[i] || !box_contains(&box, &inner));
+        }
+        contained += box_contains(&box, &inner);
+    }
+    CHECK(contained > 0);
+}
+
 static void masks(void)
 {
     char to[] = "..............";
@@ -484,6 +522,7 @@ const struct test_case test_cases[] = {
     {"overlap-wild", overlap_of_wild_rows},
     {"readable", readable},
     {"boxes", boxes},
+    {"stripes", stripes},
     {"masks", masks},
     {NULL, NULL},
 };
