@@ -64,28 +64,28 @@ struct channel {
     struct device *device;
     struct c2cuda_region *region; /* It is charged for what happens, in COUNTS. */
     struct call_counts *counts;
-    bool failed;
-    device_status shortage; /* If it failed for want of device memory, which is not yet reported. */
-    bool is_owing;          /* There is work from before the last channel_leave_running. */
-    bool has_lost;          /* Such work was abandoned. */
     long launches_in_a_row; /* Since the last copy or wait. */
-    bool is_frugal;         /* Buffers must be no larger than is asked for. */
+    device_status shortage; /* If it failed for want of device memory, which is not yet reported. */
+    bool failed;
+    bool is_owing;  /* There is work from before the last channel_leave_running. */
+    bool has_lost;  /* Such work was abandoned. */
+    bool is_frugal; /* Buffers must be no larger than is asked for. */
 
     /* The rest is for channel.c, transfer.c and batch.c. */
     struct channel *next;
-    bool is_split;
     device_queue queues[ROLE_COUNT];
-    bool is_ahead[ROLE_COUNT]; /* It has work that the next role does not follow yet. */
     device_mark handover, milestones[MOST_MILESTONES];
-    struct lap laps[MOST_LAPS];
+    bool is_split;
+    bool is_ahead[ROLE_COUNT]; /* It has work that the next role does not follow yet. */
+    bool is_running_kernels;   /* The last work had ROLE_KERNEL. */
     int lap_count;
-    bool is_running_kernels; /* The last work had ROLE_KERNEL. */
+    struct lap laps[MOST_LAPS];
     struct batch batch;
     struct ring uploads, downloads;
     struct tray *held;
     struct device_copy growing; /* Not yet queued, if it has rows. */
-    enum role growing_role;
     device_address growing_home;
+    enum role growing_role;
 };
 
 /* Return an idle channel of DEVICE, or null if memory ran out.  Give it back with no work left. */

@@ -123,7 +123,7 @@ static bool try_mapping(const struct device *device, struct mirror *mirror)
 
 static bool allocate_rows(struct channel *channel, struct mirror *mirror)
 {
-    if (!mirror->row_count || mirror->is_lodged || mirror->is_grouped ||
+    if (!mirror->rows || !mirror->row_count || mirror->is_lodged || mirror->is_grouped ||
         try_mapping(channel->device, mirror))
         return true;
     const long slack = mirror->window.is_part ? boundary(&mirror->window) - padding(mirror) : 0;
@@ -149,7 +149,8 @@ static bool suits_group(const struct mirror *mirror)
 {
     const struct c2cuda_array *array = &mirror->window.array;
 
-    return mirror->row_count && !mirror->is_lodged && buffer_size(mirror) <= LARGEST_SMALL &&
+    return mirror->rows && mirror->row_count && !mirror->is_lodged &&
+           buffer_size(mirror) <= LARGEST_SMALL &&
            (span_size(array->needed) || span_size(array->written)) && !mirror->window.is_part;
 }
 
@@ -162,7 +163,7 @@ static bool allocate_group(struct offload *offload)
     for (struct mirror *mirror = offload->mirrors; mirror < end; mirror++) {
         mirror->is_grouped = suits_group(mirror);
         if (mirror->is_grouped) {
-            place(mirror, 0, (device_address)(size + padding(mirror)));
+            place(mirror, 0, (device_address)size + (device_address)padding(mirror));
             size += round_up(buffer_size(mirror), SECTOR);
         }
     }
@@ -288,7 +289,7 @@ static device_address mask_address(const struct mirror *mirror, long index)
 static bool send_tables(struct channel *channel, const struct mirror *mirror)
 {
     const struct c2cuda_array *array = &mirror->window.array;
-    device_address *entries = calloc(1, (size_t)tables_size(array));
+    device_address *entries = calloc(1, (size_t)mirror->tables.size);
 
     if (!entries)
         return channel_out_of_memory(channel);

@@ -314,7 +314,7 @@ static bool amend(struct offload *offload)
     if (offload->channel->failed || offload->output_wanted <= offload->output_room)
         return false;
     offload->output_room = offload->output_wanted;
-    if (offload->output_room <= MOST_OUTPUT_BYTES / record_size(&region->output))
+    if ((double)offload->output_room * (double)record_size(&region->output) <= MOST_OUTPUT_BYTES)
         return true;
     profile_reason(region, "the call has too much output for a device");
     return false;

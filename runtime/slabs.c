@@ -92,9 +92,11 @@ static double most_stored(const struct c2cuda_call *call)
 
     for (int i = 0; i < call->array_count; i++) {
         const struct c2cuda_array *array = &call->arrays[i];
-        double elements = array->shape && span_size(array->written);
+        double elements = 1;
 
-        for (int d = 0; elements && d < array->shape->rank; d++)
+        if (!array->shape || !span_size(array->written))
+            continue;
+        for (int d = 0; d < array->shape->rank; d++)
             elements *=
                 (double)(array->shape->written[d].last - array->shape->written[d].first + 1);
         most = fmax(most, elements);

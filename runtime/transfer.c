@@ -54,9 +54,10 @@ static void retire(struct channel *channel, struct tray **place)
 {
     struct tray *tray = *place;
 
-    tray->used = 0;
-    if (!unpack(tray))
+    if (!unpack(tray)) {
+        tray->used = 0;
         return;
+    }
     tray->next = channel->held;
     channel->held = tray;
     *place = NULL;
@@ -142,6 +143,17 @@ static long room_in(const struct tray *tray)
     return TRAY_SIZE - LONGEST_GAP - tray->used;
 }
 
+/* A tray that was held before it was full takes more downloads. */
+static struct tray *next_tray(struct channel *channel, enum role role)
+{
+    struct tray *tray = channel->held;
+
+    if (role == ROLE_UPLOAD || !tray || room_in(tray) < LEAST_PIECE)
+        return pool_take_tray(channel->device);
+    channel->held = tray->next;
+    return tray;
+}
+
 /* Return a tray of ROLE that has room for SIZE <= LEAST_PIECE bytes, or null. */
 static struct tray *find_tray(struct channel *channel, enum role role, long size)
 {
@@ -151,7 +163,7 @@ static struct tray *find_tray(struct channel *channel, enum role role, long size
     if (current && room_in(current) < size && !turn_ring(channel, role, ring))
         return NULL;
     struct tray **place = &ring->trays[ring->current];
-    if (!*place && !(*place = pool_take_tray(channel->device)))
+    if (!*place && !(*place = next_tray(channel, role)))
         channel_out_of_memory(channel);
     return *place;
 }

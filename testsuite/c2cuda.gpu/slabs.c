@@ -2,7 +2,7 @@
 /* { dg-require simulator } { dg-targets cuda } { dg-env "GPUSIM_MEMORY=16000" } */
 /* { dg-rerun "GPUSIM_MEMORY=7000" } { dg-rerun "GPUSIM_INTEGRATED=1" } */
 /* { dg-profile "cuda == 13 && calls == cuda && cpu == 0 && serial == 0" } */
-/* { dg-counters "peak_bytes <= 16000" } */
+/* { dg-counters "peak_bytes <= 16000 && host_allocations <= 3" } */
 /* What is cut once goes up once and comes down once, but for halos. */
 /* { dg-profile "bytes_to_device == 3 * 4 * 4099 && bytes_from_device == 2 * 4 * 4099" in=repeat } */
 /* { dg-profile "bytes_to_device < 1.1 * 4 * 8000 && bytes_from_device == 4 * 8000" in=filter } */

@@ -246,7 +246,7 @@ int main(int argc, char **argv)
 {
     if (argc != 4)
         return 2;
-    const int n = atoi(argv[2]), steps = atoi(argv[3]);
+    const int n = (int)strtol(argv[2], NULL, 10), steps = (int)strtol(argv[3], NULL, 10);
     const size_t length = (size_t)n + 200000;
     float *memory = malloc(ARRAYS * length * sizeof *memory);
     uint64_t digest = 0;
