@@ -43,7 +43,11 @@ const char *const forwarded_options[] = {"-masm=",
                                          "-fdebug-prefix-map=",
                                          "-ffile-prefix-map="};
 
-const char *const device_flags[] = {"-fatbin", "--no-compress", "-w", "-allow-unsupported-compiler",
+const char *const device_flags[] = {"-fatbin",
+                                    "--no-compress",
+                                    "-Xcudafe=-w",
+                                    "-Xptxas=-warn-spills",
+                                    "-allow-unsupported-compiler",
                                     "-gencode=arch=compute_75,code=compute_75"};
 constexpr long portable_architecture = 75;
 
@@ -166,6 +170,11 @@ class compilation
         return std::nullopt;
     }
 
+    std::string output() const
+    {
+        return process ? process->output() : "";
+    }
+
   private:
     std::string program, product, failure;
     std::optional<child> process;
@@ -173,7 +182,7 @@ class compilation
     void quote_output() const
     {
         const size_t most_lines = 10;
-        const words lines = split(process ? process->output() : "", '\n');
+        const words lines = split(output(), '\n');
         for (size_t i = 0; i < std::min(lines.size(), most_lines); i++)
             if (!lines[i].empty())
                 inform(UNKNOWN_LOCATION, "%s", lines[i].c_str());
@@ -205,7 +214,9 @@ class unit_builder
     words device_command() const;
     void start_host(std::optional<compilation> &host, const char *why_no_cuda) const;
     std::string kernels(ir::c2cuda_target target, const char *extension) const;
-    void start_device(std::optional<compilation> &device) const;
+    void start_device(std::optional<compilation> &device, const std::string &source) const;
+    std::optional<std::string> finish_device(std::optional<compilation> &device,
+                                             std::string source) const;
 };
 
 words unit_builder::host_command() const
@@ -257,14 +268,40 @@ std::string unit_builder::kernels(ir::c2cuda_target target, const char *extensio
     return source;
 }
 
-/* Leave DEVICE empty if there is nothing for nvcc. */
-void unit_builder::start_device(std::optional<compilation> &device) const
+/* Leave DEVICE empty if there is no SOURCE. */
+void unit_builder::start_device(std::optional<compilation> &device, const std::string &source) const
 {
-    if (!current_settings().wants_cuda || current_settings().nvcc.empty())
-        return;
-    const std::string source = kernels(ir::C2CUDA_TARGET_CUDA, ".cu");
+    device.reset();
     if (!source.empty())
         device.emplace(device_command(), source, "device.cu", scratch, hidden_from_nvcc());
+}
+
+/* ptxas may spill registers so that a multiprocessor holds one more block.  Tell it, in the launch
+   bounds of each kernel of SOURCE that its OUTPUT says that of, that one block is enough.  Return
+   whether there was any. */
+bool relax_launch_bounds(std::string &source, const std::string &output)
+{
+    const std::string warning = "spilled to local memory in function '";
+    const size_t size = source.size();
+    for (size_t at = output.find(warning); at != std::string::npos; at = output.find(warning, at)) {
+        at += warning.size();
+        const size_t end = source.find(") " + output.substr(at, output.find('\'', at) - at) + "(");
+        if (end != std::string::npos && source.compare(end - 3, 3, ", 1") != 0)
+            source.insert(end, ", 1");
+    }
+    return source.size() > size;
+}
+
+std::optional<std::string> unit_builder::finish_device(std::optional<compilation> &device,
+                                                       std::string source) const
+{
+    const char *const consequence = "this file's regions will not run on CUDA";
+    std::optional<std::string> image = device ? device->finish(consequence) : std::nullopt;
+    if (!image || !relax_launch_bounds(source, device->output()))
+        return image;
+    keep(".cu", source);
+    start_device(device, source);
+    return device->finish(consequence);
 }
 
 const char *why_no_fatbin()
@@ -293,12 +330,13 @@ bool unit_builder::build()
 
     /* The host code is compiled beside the device code, in the hope that nvcc succeeds. */
     std::optional<compilation> device, host;
-    start_device(device);
+    const bool has_nvcc = current_settings().wants_cuda && !current_settings().nvcc.empty();
+    const std::string cuda = has_nvcc ? kernels(ir::C2CUDA_TARGET_CUDA, ".cu") : "";
+    start_device(device, cuda);
     const char *why_no_cuda = device ? nullptr : why_no_fatbin();
     start_host(host, why_no_cuda);
     const std::string opencl = unit.wants_opencl ? kernels(ir::C2CUDA_TARGET_OPENCL, ".cl") : "";
-    const std::optional<std::string> image =
-        device ? device->finish("this file's regions will not run on CUDA") : std::nullopt;
+    const std::optional<std::string> image = finish_device(device, cuda);
     if (device && !image) {
         why_no_cuda = "nvcc failed when the file was compiled";
         start_host(host, why_no_cuda);

@@ -128,12 +128,12 @@ static int most_threads(const struct kernel *kernel)
     return threads;
 }
 
-/* Unless it is told that one block is enough, ptxas may spill registers to fit more. */
+/* The plugin looks for the launch bounds right before the name; see relax_launch_bounds. */
 static void emit_attributes(struct emitter *e, const struct kernel *kernel)
 {
     text(e, e->dialect == DIALECT_CUDA ? "extern \"C\" __global__ void " : "__kernel void ");
     if (e->dialect == DIALECT_CUDA && kernel->rank)
-        text(e, "__launch_bounds__(%d, 1) ", most_threads(kernel));
+        text(e, "__launch_bounds__(%d) ", most_threads(kernel));
     else if (e->dialect == DIALECT_OPENCL && fixed_size(kernel, 0))
         text(e, "__attribute__((reqd_work_group_size(%d, %d, %d))) ", fixed_size(kernel, 0),
              fixed_size(kernel, 1), fixed_size(kernel, 2));

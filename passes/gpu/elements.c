@@ -66,21 +66,23 @@ static bool is_plain_to_see(const struct holder *h, struct stmt *first)
     return true;
 }
 
-/* Return a block in which the element starts as START, and which has BODY and then, if it IS_STORED
-   by that, stores the element. */
+/* Return a block that has BODY.  If that RUNS, the element starts as START, and is stored after. */
 static struct stmt *held_over(struct holder *h, struct expr *start, struct stmt *body,
-                              struct expr *is_stored)
+                              struct expr *runs)
 {
     struct region *r = h->r;
     struct var *own = var_new(r, VAR_LOCAL, h->element->type, h->element->access->array->name);
-    struct stmt *block = stmt_block(r, stmt_set(r, body->location, own, start));
+    struct stmt *block = stmt_block(r, only_if(r, runs, stmt_set(r, body->location, own, start)));
+    if (!expr_is_integer(runs, 1))
+        block->body =
+            stmts_join(stmt_set(r, body->location, own, expr_zero(r, own->type)), block->body);
     list_add(r->arena, &block->locals, own);
     if (is_named_in_clause(r, h->element->access->array))
         list_add(r->arena, &r->regrouped, own);
     h->own = expr_var(r, own);
     stmts_map_exprs(r, body, use_own, h);
     append(block, body);
-    append(block, only_if(r, is_stored, stmt_assign(r, body->location, h->element, h->own)));
+    append(block, only_if(r, runs, stmt_assign(r, body->location, h->element, h->own)));
     return block;
 }
 
@@ -107,7 +109,7 @@ static struct stmt *hold_during(struct region *r, struct stmt *loop)
             is_plain_to_see(&h, loop)) {
             struct expr *old = as_access(r, expr_load(r, h.element->type, h.element->args[0]),
                                          h.element->access->array, false);
-            held = held_over(&h, expr_select(r, runs, old, expr_zero(r, old->type)), loop, runs);
+            held = held_over(&h, old, loop, runs);
         }
     }
     held->next = rest;
