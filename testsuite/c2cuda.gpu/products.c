@@ -1,6 +1,6 @@
 // Contractions go through shared panels into register tiles, with every sum in its order.
 // { dg-targets cuda } { dg-parallel } { dg-rerun "GPUSIM_MAX_GRID=1,1,1" cuda }
-// { dg-scan-times *.cu {__launch_bounds__\(128\b} 7 } { dg-profile "cpu == 0 && serial == 0" }
+// { dg-scan-times *.cu {__launch_bounds__\(128\M} 7 } { dg-profile "cpu == 0 && serial == 0" }
 // { dg-counters "shared_conflicts == 0 && local_requests == 0" in=transposed }
 // { dg-counters "shared_conflicts == 0 && load_sectors <= 1.5 * load_least_sectors" in=update }
 #include "../c2cuda.cpu/matrices.h"
