@@ -89,8 +89,8 @@ struct c2cuda_shape {
         written[C2CUDA_MAX_BOX_RANK];
     struct c2cuda_cut cuts[C2CUDA_MAX_CUTS];
     /* Null, or where in the environment the kernels take STRIDE[0] from, in grains.  The runtime
-       may lay the array out with another.  It then has two dimensions and no table, and is only
-       read. */
+       may lay the array out with another.  It then has two dimensions and no table, is only
+       read, and is not UNSURE. */
     long *pitch;
 };
 

@@ -243,17 +243,19 @@ bool mirror_move_box(struct channel *channel, const struct mirror *mirror, long 
     return true;
 }
 
-static bool send_readable(struct channel *channel, const struct mirror *mirror, long index)
+static bool send_row(struct channel *channel, const struct mirror *mirror, long index)
 {
+    const struct window *window = &mirror->window;
     const char *base = mirror->rows[index].base;
-    struct c2cuda_span span = box_span(&mirror->window.loaded);
-    const bool is_whole = memory_readable(base + span.begin, span_size(span));
+    struct c2cuda_span span = box_span(&window->loaded);
 
+    if (!needs_probes(&window->array) || memory_readable(base + span.begin, span_size(span)))
+        return mirror_move_box(channel, mirror, index, &window->loaded, transfer_up, false);
     while (span_size(span)) {
-        const struct c2cuda_span part = is_whole ? span : first_readable_part(base, span);
+        const struct c2cuda_span part = first_readable_part(base, span);
         struct plane plane = mirror_plane(mirror, index, part);
 
-        plane.home = is_whole ? plane.home : 0;
+        plane.home = 0;
         if (!transfer_up(channel, &plane))
             return false;
         span.begin = part.end;
@@ -263,14 +265,10 @@ static bool send_readable(struct channel *channel, const struct mirror *mirror, 
 
 static bool send_rows(struct channel *channel, const struct mirror *mirror)
 {
-    const struct window *window = &mirror->window;
-
-    if (mirror->is_lodged || mirror->is_mapped || !window->loaded.run)
+    if (mirror->is_lodged || mirror->is_mapped || !mirror->window.loaded.run)
         return true;
     for (long i = 0; i < mirror->row_count; i++)
-        if (!(needs_probes(&window->array)
-                  ? send_readable(channel, mirror, i)
-                  : mirror_move_box(channel, mirror, i, &window->loaded, transfer_up, false)))
+        if (!send_row(channel, mirror, i))
             return false;
     return true;
 }

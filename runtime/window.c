@@ -101,7 +101,7 @@ void window_find(const struct c2cuda_array *array, const struct c2cuda_range *sl
 
     const struct c2cuda_span needed = span_common(window->array.needed, window->array.touched);
     window->loaded = (struct c2cuda_box){.start = needed.begin, .run = span_size(needed)};
-    if (!shape || needs_probes(array) || !span_size(needed))
+    if (!shape || !span_size(needed))
         return;
     struct c2cuda_range subscripts[C2CUDA_MAX_BOX_RANK];
     narrow(shape, shape->needed, slab, subscripts);

@@ -62,6 +62,20 @@ static void run_corner(const struct problem *p)
 #pragma kernel_end
 }
 
+/* Likewise, but what it loads is no box. */
+static void run_cross(const struct problem *p)
+{
+    const int n = p->n, rows = p->steps;
+    const float(*in)[PITCH] = (void *)p->a;
+    float(*out)[PITCH] = (void *)p->c;
+
+#pragma kernel_start
+    for (int i = 1; i < rows - 1; i++)
+        for (int j = 1; j < n - 1; j++)
+            out[i][j] = in[i - 1][j] + in[i + 1][j] + in[i][j - 1] + in[i][j + 1];
+#pragma kernel_end
+}
+
 #define DEFINE_FILL(name, type)                                                                    \
     static void name(int rows, int n, int pitch, type *to, type value)                             \
     {                                                                                              \
@@ -228,19 +242,13 @@ static void run_growing(const struct problem *p)
 static const struct {
     const char *name;
     void (*run)(const struct problem *);
-} cases[] = {{"update", run_update},
-             {"late", run_late},
-             {"corner", run_corner},
-             {"fills", run_fills},
-             {"near-fills", run_near_fills},
-             {"steps", run_steps},
-             {"changing-steps", run_changing_steps},
-             {"stay", run_stay},
-             {"stripes", run_stripes},
-             {"threads", run_threads},
-             {"growing", run_growing},
-             {"search", run_search},
-             {"long-fill", run_long_fill}};
+} cases[] = {{"update", run_update},   {"late", run_late},
+             {"corner", run_corner},   {"cross", run_cross},
+             {"fills", run_fills},     {"near-fills", run_near_fills},
+             {"steps", run_steps},     {"changing-steps", run_changing_steps},
+             {"stay", run_stay},       {"stripes", run_stripes},
+             {"threads", run_threads}, {"growing", run_growing},
+             {"search", run_search},   {"long-fill", run_long_fill}};
 
 int main(int argc, char **argv)
 {
