@@ -181,7 +181,8 @@ enum c2cuda_argument_kind {
 
 enum c2cuda_error {
     C2CUDA_ERROR_DOMAIN = 1, /* EDOM */
-    C2CUDA_ERROR_RANGE = 2   /* ERANGE */
+    C2CUDA_ERROR_RANGE = 2,  /* ERANGE */
+    C2CUDA_ERROR_NAN = 4     /* In a minimum or maximum that forgets what came before it. */
 };
 
 struct c2cuda_argument {

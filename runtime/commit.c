@@ -126,6 +126,11 @@ static bool note_errors(struct offload *offload)
 {
     const unsigned errors = offload->error_bits;
 
+    if (errors & C2CUDA_ERROR_NAN) {
+        profile_reason(offload->call->region,
+                       "a NaN makes a minimum or maximum depend on its order");
+        return false;
+    }
     if (errors == (C2CUDA_ERROR_DOMAIN | C2CUDA_ERROR_RANGE)) {
         profile_reason(offload->call->region,
                        "a device cannot tell whether errno ends as EDOM or as ERANGE");

@@ -256,7 +256,8 @@ static void emit_operation(struct emitter *e, const struct expr *expr)
     /* Few people remember how the looser operators bind. */
     const int inner = precedence >= ARITHMETIC                  ? precedence
                       : expr->op == OP_AND || expr->op == OP_OR ? op_precedence(OP_EQUAL)
-                                                                : ARITHMETIC;
+                      : op_compares(expr->op)                   ? ARITHMETIC
+                                                                : ARITHMETIC + 1;
     const bool has_constant = expr->args[0]->op == OP_INTEGER || expr->args[1]->op == OP_INTEGER;
     for (int i = 0; i < 2; i++) {
         const struct expr *operand = expr->args[i];
@@ -570,6 +571,8 @@ void emit_stmts(struct emitter *e, const struct stmt *first)
             emit_atomic(e, s);
         else if (s->kind == STMT_MOVE)
             emit_move(e, s);
+        else if (s->kind == STMT_GIVE_UP)
+            line(e, "%serrors, %du);", generic_start(e, "atomicOr", TYPE_U32), C2CUDA_ERROR_NAN);
         else if (s->kind == STMT_BARRIER)
             line(e, "__syncthreads();");
         else if (s->kind == STMT_IF)

@@ -52,13 +52,21 @@ static bool is_exact(const struct region *r)
            !(original_may_fuse && stmts_any(r->body, may_be_fused, NULL));
 }
 
+static bool raises_errors(struct region *r)
+{
+    for (int i = 0; r->gpu_plan && i < r->gpu_plan->kernels.count; i++)
+        if (kernel_needs(r, r->gpu_plan->kernels.items[i]).sets_errno)
+            return true;
+    return errno_use(r) != ERRNO_UNUSED;
+}
+
 static unsigned region_flags(struct region *r)
 {
     return (r->options.fast_math ? C2CUDA_REGION_FAST_MATH : 0) |
            (lists_rows(r) ? C2CUDA_REGION_BORROWS : 0) |
            (r->options.block[0] ? C2CUDA_REGION_OWN_BLOCKS : 0) |
            (has_reals(r) ? 0 : C2CUDA_REGION_NO_FLOATS) |
-           (errno_use(r) == ERRNO_UNUSED ? 0 : C2CUDA_REGION_RAISES_ERRORS);
+           (raises_errors(r) ? C2CUDA_REGION_RAISES_ERRORS : 0);
 }
 
 static void emit_device_fields(struct emitter *e, const struct device_code *code)

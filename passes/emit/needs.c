@@ -27,9 +27,10 @@ static void collect(struct expr *e, void *data)
     c->needs->has_output |= e->callee && e->callee->kind != CALLEE_PURE;
 }
 
-static void note_counter(struct stmt *s, void *data)
+static void note_statement(struct stmt *s, void *data)
 {
     struct collector *c = data;
+    c->needs->sets_errno |= s->kind == STMT_GIVE_UP;
     if (s->kind == STMT_FOR)
         list_add(c->r->arena, &c->own, s->var);
 }
@@ -41,7 +42,7 @@ void needs_add_expr(struct region *r, struct needs *needs, struct expr *e)
 
 static void collect_stmts(struct collector *c, struct stmt *first)
 {
-    stmts_visit(first, note_counter, c);
+    stmts_visit(first, note_statement, c);
     stmts_visit_exprs(first, collect, c);
 }
 

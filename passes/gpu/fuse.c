@@ -52,19 +52,31 @@ static void take_statements(struct region *r, struct kernel *into, const struct 
         list_add_once(r->arena, &into->statements, statement);
 }
 
+/* May LAUNCH, which is for one thread, run before the kernel of PASSED? */
+static bool may_pass(const struct stmt *launch, const struct stmt *passed)
+{
+    return !passed->kernel->before && !passed->kernel->after && !passed->kernel->tables.count &&
+           !stmts_share_stores(launch->kernel->body, passed->kernel->body);
+}
+
+/* Have EARLIER run the code for one thread that comes after it, or after one more launch. */
 static bool join_to_earlier(struct region *r, const struct plan *plan, struct stmt *earlier)
 {
-    const struct stmt *launch = earlier->next;
+    struct stmt **at = &earlier->next;
+    if (*at && (*at)->kind == STMT_LAUNCH && (*at)->kernel->rank)
+        at = &(*at)->next;
+    const struct stmt *launch = *at;
     struct kernel *kernel = earlier->kernel;
     if (!may_join(plan, earlier, launch) || launch->kernel->rank ||
-        (kernel->rank && !kernel->is_finish))
+        (kernel->rank && !kernel->is_finish) ||
+        (launch != earlier->next && !may_pass(launch, earlier->next)))
         return false;
     struct stmt *body = body_for(r, launch, earlier);
     if (kernel->is_finish)
         body = for_leader(r, thread_place(r, kernel, 0), body);
     kernel->body = stmts_join(kernel->body, body);
     take_statements(r, kernel, launch->kernel);
-    earlier->next = launch->next;
+    *at = launch->next;
     return true;
 }
 

@@ -210,9 +210,8 @@ static void finish_kernels(struct region *r, struct list *kernels)
 
 bool map_to_gpu(struct region *r)
 {
-    const struct mapping mapping = {.tiles_diagonals = !r->options.is_gpu_plain,
-                                    .map = map_kernel,
-                                    .reduce = map_gpu_reduction};
+    const struct mapping mapping = {
+        .may_reshape = !r->options.is_gpu_plain, .map = map_kernel, .reduce = map_gpu_reduction};
     r->why_no_gpu = find_obstacle(r);
     if (r->why_no_gpu)
         return true;

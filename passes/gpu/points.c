@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "passes/analysis/model.h"
+
 #include "passes/analysis/from_isl.h"
 #include "passes/gpu/blocks.h"
 
@@ -128,6 +130,24 @@ static bool stores_to(const struct stmt *s, const void *array)
 bool stmts_store_to(const struct stmt *first, const struct array *array)
 {
     return stmts_any(first, stores_to, array);
+}
+
+static bool is_stored_in(const struct expr *e, const void *code)
+{
+    return e->access && array_is_shared(e->access->array) && stmts_store_to(code, e->access->array);
+}
+
+static bool reaches_stores(const struct stmt *first, const struct stmt *code)
+{
+    for (const struct stmt *s = first; s; s = s->next)
+        if (stmt_any_expr(s, is_stored_in, code))
+            return true;
+    return false;
+}
+
+bool stmts_share_stores(const struct stmt *a, const struct stmt *b)
+{
+    return reaches_stores(a, b) || reaches_stores(b, a);
 }
 
 struct expr *loop_has_step(struct region *r, const struct stmt *loop)

@@ -44,6 +44,9 @@ struct stmt *first_inside(struct stmt *first);
 bool is_element_of(const struct expr *e, const void *array);
 bool stmts_store_to(const struct stmt *first, const struct array *array);
 
+/* Does either of the lists A and B store to memory that the other reaches? */
+bool stmts_share_stores(const struct stmt *a, const struct stmt *b);
+
 /* Is the counter of LOOP, which counts upwards, within its bounds? */
 struct expr *loop_has_step(struct region *r, const struct stmt *loop);
 

@@ -18,27 +18,46 @@ struct layout {
     struct kernel *kernel;
 };
 
-/* Does the order in which parts are merged matter, beyond rounding? */
-static bool needs_order(const struct loop *loop)
+/* Does the order in which the bins of parts are merged matter, beyond rounding? */
+static bool has_ordered_bins(const struct loop *loop)
 {
-    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions)
-        if (reduction->forgets)
-            return true;
     FOR_EACH_ITEM (struct tally, tally, loop->tallies)
         if (!tally_is_atomic(tally) && tally->how.op != OP_ADD && tally->how.op != OP_MULTIPLY)
             return true;
     return false;
 }
 
-/* A block should have a point for each bin that it clears and passes on. */
-static struct expr *bits_for_block_bins(struct region *r, const struct tally *tally,
+static bool forgets(const struct loop *loop)
+{
+    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions)
+        if (reduction->forgets)
+            return true;
+    return false;
+}
+
+/* Stretches of one loop are good enough to keep a NaN on the device.  Those of a nest are not. */
+static struct layout choose_nest(const struct reducer *c)
+{
+    struct region *r = c->r;
+    const struct loop *loop = c->loop->loop;
+    struct stmt *copy = stmt_copy(r, c->loop);
+    struct layout s = {.is_ordered = has_ordered_bins(loop)};
+    s.nest = s.is_ordered || r->options.is_gpu_plain ? nest_of_loop(r, copy)
+                                                     : nest_find(r, copy, loop->reductions);
+    s.is_ordered |= s.nest.depth == 1 && forgets(loop);
+    return s;
+}
+
+/* Return BITS, or fewer so that a block has a point for each bin that it clears and passes on. */
+static struct expr *bits_for_block_bins(const struct reducer *c, const struct tally *tally,
                                         struct expr *points, struct expr *bits)
 {
+    struct region *r = c->r;
     struct expr *length = tally->cover.length;
-    struct expr *most =
-        expr_minus(r, expr_plus(r, points, expr_index(r, BLOCK_BITS)), bits_for(r, length));
-    struct expr *may_fit = expr_binary(r, OP_LESS_EQUAL, length, expr_index(r, BLOCK_BYTES / 4));
-    return expr_select(r, may_fit, expr_binary(r, OP_MIN, bits, most), bits);
+    struct expr *most = expr_minus(r, expr_shifted(r, points, BLOCK_BITS), bits_for(r, length));
+    const int room = tally_room(tally, BLOCK_BYTES / c->loop->loop->tallies.count);
+    return expr_select(r, expr_at_most(r, length, expr_index(r, room)),
+                       expr_binary(r, OP_MIN, bits, most), bits);
 }
 
 static void choose_threads(const struct reducer *c, struct layout *s)
@@ -50,7 +69,7 @@ static void choose_threads(const struct reducer *c, struct layout *s)
     struct expr *bits = nest_most_bits(r, &s->nest);
     FOR_EACH_ITEM (struct tally, tally, tallies)
         if (!is_heavy && tally_is_atomic(tally))
-            bits = bits_for_block_bins(r, tally, points, bits);
+            bits = bits_for_block_bins(c, tally, points, bits);
     if (bins) {
         struct expr *half = expr_binary(r, OP_DIVIDE, parts_for_bins(c, bins), expr_index(r, 2));
         bits = expr_binary(r, OP_MIN, bits, bits_for(r, half));
@@ -92,15 +111,14 @@ static struct stmt *run_part(const struct reducer *c, struct stmt *loop, void *d
     stmt_visit(loop, take_loop, &nest);
     struct expr *part = expr_var(r, c->part);
     struct stmt *block = partials_start(c->partials);
+    if (!s->is_ordered)
+        give_up_at_nans(r, c->loop->loop->reductions, loop);
     partials_take_over(c->partials, nest.loops);
     hold_elements(r, &nest.loops[nest.depth - 1]->body);
     if (s->is_ordered)
         loop_cut(r, loop, part, part, c->parts);
     else
         nest_deal(r, &nest, part, s->bits);
-    FOR_EACH_ITEM (struct bins, bins, c->bins)
-        if (bins->parts)
-            append(block, bins_clear_part(r, bins, part));
     append(block, loop);
     if (!c->results.count)
         return block;
@@ -158,33 +176,53 @@ static void add_finish(struct reducer *c, const struct layout *s)
 
 typedef struct stmt *slot_step(struct region *r, const struct bins *bins, struct expr *slot);
 
-static void add_step_for_each_slot(struct reducer *c, const struct bins *bins, slot_step *step)
+static void add_step(struct reducer *c, const struct bins *bins, struct expr *slots,
+                     slot_step *step)
 {
     struct region *r = c->r;
     struct var *slot = var_new(r, VAR_COUNTER, TYPE_I64, "slot");
-    struct kernel *kernel = add_kernel(c, slot, bins->tally->cover.length, 0);
+    struct kernel *kernel = add_kernel(c, slot, slots, 0);
     kernel->body = in_place_of_loop(c, step(r, bins, expr_var(r, slot)));
     kernel->work = bins_work(r, bins);
+}
+
+/* A thread has one slot of one run, and neighbours have neighbouring slots. */
+static struct stmt *fold_run(struct region *r, const struct bins *bins, struct expr *thread)
+{
+    struct expr *slots = bins->tally->cover.length;
+    return bins_fold(r, bins, expr_binary(r, OP_REMAINDER, thread, slots),
+                     expr_binary(r, OP_DIVIDE, thread, slots));
+}
+
+/* Copies are many and slots may be few, so they are merged in two rounds of about one length. */
+static void add_settling(struct reducer *c, const struct layout *s, struct bins *bins)
+{
+    struct region *r = c->r;
+    struct expr *slots = bins->tally->cover.length;
+    if (bins->parts) {
+        bins->run =
+            expr_once(r, count_of(r, expr_binary(r, OP_DIVIDE, s->bits, expr_index(r, 2))), "run");
+        struct expr *runs = expr_binary(r, OP_DIVIDE, bins->parts, bins->run);
+        add_step(c, bins, expr_binary(r, OP_MULTIPLY, runs, slots), fold_run);
+    }
+    add_step(c, bins, slots, bins_settle);
 }
 
 void map_gpu_reduction(struct region *r, const struct site *site, struct kernel *kernel)
 {
     struct reducer c = reducer_new(r, kernel);
-    struct stmt *copy = stmt_copy(r, c.loop);
-    struct layout s = {.is_ordered = needs_order(c.loop->loop)};
-    s.nest = s.is_ordered || r->options.is_gpu_plain ? nest_of_loop(r, copy)
-                                                     : nest_find(r, copy, c.loop->loop->reductions);
+    struct layout s = choose_nest(&c);
     choose_threads(&c, &s);
     c.parts = expr_once(r, count_of(r, s.bits), "parts");
-    c.partials = team_partials(r, c.loop->loop->reductions, &s.nest);
+    c.partials = s.is_ordered ? partials_new(r, c.loop->loop->reductions, 1)
+                              : team_partials(r, c.loop->loop->reductions, &s.nest);
     reducer_prepare(&c, site, true, 1 << (DEVICE_BITS - s.block_bits));
 
     FOR_EACH_ITEM (struct bins, bins, c.bins)
-        if (!bins->parts)
-            add_step_for_each_slot(&c, bins, bins_clear_slot);
+        add_step(&c, bins, bins->array->length, bins_clear_slot);
     add_parts(&c, &s);
     if (c.results.count)
         add_finish(&c, &s);
     FOR_EACH_ITEM (struct bins, bins, c.bins)
-        add_step_for_each_slot(&c, bins, bins_settle);
+        add_settling(&c, &s, bins);
 }

@@ -64,7 +64,7 @@ static struct reduction *reduction_into(struct region *r, struct stmt *loop, str
     if (var->array) {
         const bool is_carried = loop->loop && conflicts_in(r, loop, var->array);
         struct reduction *found = is_carried ? reduction_of_var(r, loop, var) : NULL;
-        return found && !found->forgets && !found->speculated.count ? found : NULL;
+        return found && !found->speculated.count ? found : NULL;
     }
     /* It holds an element. */
     struct reduction *reduction = NEW(r->arena, struct reduction);
@@ -219,6 +219,7 @@ static struct stmt *share_out(struct splitter *s, const struct step *step)
     struct region *r = s->r;
     const struct partials *partials = team_partials(r, step->reductions, &step->nest);
     struct stmt *results = broadcast(s, step), *block = partials_start(partials);
+    give_up_at_nans(r, step->reductions, step->code);
     partials_take_over(partials, step->nest.loops);
     nest_deal(r, &step->nest, s->lane, s->bits);
     append(block, only_if(r, step->guard, step->code));
@@ -257,18 +258,11 @@ static struct stmt *code_of(struct splitter *s, struct step *step)
     return stmt_any_expr(step->code, is_store, NULL) ? NULL : only_if(r, step->guard, step->code);
 }
 
-static bool is_stored_in(const struct expr *e, const void *code)
-{
-    return e->access && array_is_shared(e->access->array) && stmts_store_to(code, e->access->array);
-}
-
 /* May a thread in STEP meet another in memory in one of the steps LATER? */
 static bool needs_barrier(const struct step *step, struct list later)
 {
     FOR_EACH_ITEM (struct step, other, later)
-        if ((step->is_for_all || other->is_for_all) &&
-            (stmt_any_expr(step->code, is_stored_in, other->code) ||
-             stmt_any_expr(other->code, is_stored_in, step->code)))
+        if ((step->is_for_all || other->is_for_all) && stmts_share_stores(step->code, other->code))
             return true;
     return false;
 }

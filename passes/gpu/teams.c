@@ -314,6 +314,50 @@ struct stmt *for_leader(struct region *r, struct expr *lane, struct stmt *code)
     return stmt_if(r, nowhere, expr_binary(r, OP_EQUAL, lane, expr_index(r, 0)), code, NULL);
 }
 
+/* What a key that forgets is if there are no NaNs. */
+static struct reduction *remembering(struct region *r, const struct reduction *reduction)
+{
+    static const enum op opposites[] = {[OP_LESS] = OP_GREATER_EQUAL,
+                                        [OP_LESS_EQUAL] = OP_GREATER,
+                                        [OP_GREATER] = OP_LESS_EQUAL,
+                                        [OP_GREATER_EQUAL] = OP_LESS};
+    struct reduction *choice = NEW(r->arena, struct reduction);
+    *choice = *reduction;
+    choice->forgets = false;
+    choice->test = opposites[reduction->test];
+    return choice;
+}
+
+static void choose_or_give_up(struct region *r, const struct reduction *choice, struct stmt *first)
+{
+    FOR_EACH_STMT (s, first) {
+        choose_or_give_up(r, choice, s->body);
+        choose_or_give_up(r, choice, s->otherwise);
+        if (stmt_assigned(s) != choice->vars.items[0])
+            continue;
+        const struct expr *old = as_selection(r, s->value);
+        struct stmt *block = stmt_block(r, NULL);
+        struct expr *key = old->args[1],
+                    *candidate = block_value(r, block, "candidate", old->args[2]);
+        struct expr *has_nan =
+            expr_binary(r, OP_OR, expr_binary(r, OP_NOT_EQUAL, candidate, candidate),
+                        expr_binary(r, OP_NOT_EQUAL, key, key));
+        append(block, stmt_if(r, nowhere, has_nan, stmt_new(r, STMT_GIVE_UP, nowhere), NULL));
+        append(block, stmt_assign(r, s->location, s->target,
+                                  expr_select(r, expr_binary(r, choice->test, candidate, key),
+                                              candidate, key)));
+        block->next = s->next;
+        *s = *block;
+    }
+}
+
+void give_up_at_nans(struct region *r, struct list reductions, struct stmt *loop)
+{
+    FOR_EACH_ITEM (struct reduction, reduction, reductions)
+        if (reduction->forgets)
+            choose_or_give_up(r, remembering(r, reduction), loop->body);
+}
+
 /* Equal integers cannot be told apart, so to choose among them alone takes no times. */
 static struct reduction *simplest(struct region *r, struct reduction *reduction)
 {
@@ -331,7 +375,8 @@ struct partials *team_partials(struct region *r, struct list reductions, const s
 {
     struct list own = {0};
     FOR_EACH_ITEM (struct reduction, reduction, reductions)
-        list_add(r->arena, &own, simplest(r, reduction));
+        list_add(r->arena, &own,
+                 reduction->forgets ? remembering(r, reduction) : simplest(r, reduction));
     return partials_new(r, own, nest->depth);
 }
 

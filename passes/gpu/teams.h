@@ -52,6 +52,10 @@ void nest_deal(struct region *r, const struct nest *nest, struct expr *lane, str
 /* Return the partial results of REDUCTIONS, if NEST is dealt. */
 struct partials *team_partials(struct region *r, struct list reductions, const struct nest *nest);
 
+/* A NaN makes a key that forgets depend on the order of all candidates.  Have LOOP, which is to
+   work on those partials, give up at one, and otherwise choose as other keys do. */
+void give_up_at_nans(struct region *r, struct list reductions, struct stmt *loop);
+
 /* Return the code that leaves the PARTIALS of each team of BITS in its first lane, merged in the
    order of the lanes.  Every thread of a block of KERNEL must run it. */
 struct stmt *team_merge(struct region *r, struct kernel *kernel, const struct partials *partials,

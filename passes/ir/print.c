@@ -163,6 +163,9 @@ static void print_heading(struct printer p, const struct stmt *s)
         print_expr(p, s->target, 0);
         print_after(p, s->kind == STMT_ATOMIC ? " takes in " : " = ", s->value);
         break;
+    case STMT_GIVE_UP:
+        fputs("give up", p.out);
+        break;
     case STMT_BARRIER:
         fputs("barrier", p.out);
         break;

@@ -31,7 +31,8 @@ enum stmt_kind {
     /* On a device: STEP elements from the load VALUE on go to those from TARGET on, in one piece of
        at most WIDEST_MOVE bytes.  Both are aligned to its size, and TARGET has no mask. */
     STMT_MOVE,
-    STMT_BARRIER /* On a device: wait for the whole block, and see what it has stored. */
+    STMT_GIVE_UP, /* On a device: it has met a NaN that it cannot place, so its results are void. */
+    STMT_BARRIER  /* On a device: wait for the whole block, and see what it has stored. */
 };
 
 /* The iterations of a loop with any role but the first do not conflict. */

@@ -280,17 +280,6 @@ static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_m
     return isl_schedule_from_domain(isl_union_set_from_set(points));
 }
 
-static bool takes_several_values(isl_schedule_node *node, isl_union_pw_aff *time)
-{
-    isl_union_map *outer =
-        isl_union_map_reverse(isl_schedule_node_get_prefix_schedule_relation(node));
-    outer = isl_union_map_apply_range(outer,
-                                      isl_union_map_from_union_pw_aff(isl_union_pw_aff_copy(time)));
-    const bool varies = isl_union_map_is_single_valued(outer) == isl_bool_false;
-    isl_union_map_free(outer);
-    return varies;
-}
-
 /* Fill in the members of SITE, and return whether they make a kernel. */
 static bool find_members(const struct planner *p, struct site *site, isl_union_map *dependences)
 {
@@ -299,7 +288,7 @@ static bool find_members(const struct planner *p, struct site *site, isl_union_m
     const int size = is_permutable ? isl_multi_union_pw_aff_size(band) : 1;
     for (int m = 0; m < size && site->count < MAX_KERNEL_RANK; m++) {
         isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(band, m);
-        if (takes_several_values(site->node, time)) {
+        if (takes_several_values(site->node, NULL, time)) {
             int at = site->count++;
             if (!time_carries(time, dependences))
                 for (site->independent++; at >= site->independent; at--)
@@ -408,13 +397,32 @@ static isl_schedule *plan_diagonals(const struct planner *p, isl_schedule_node *
     return host;
 }
 
+/* Like add_kernel.  The borders of a box get a grid of fewer dimensions, and not the whole box. */
+static isl_schedule *plan_site(struct planner *p, struct site site, isl_union_map *dependences)
+{
+    struct region *r = p->r;
+    bool may_fold = p->mapping->may_reshape && site.independent > 1;
+    const struct list statements =
+        may_fold ? statements_in(r, keep_union_set(r, isl_schedule_node_get_domain(site.node)))
+                 : (struct list){0};
+    FOR_EACH_ITEM (struct statement, statement, statements)
+        may_fold &= !starts_anywhere(statement);
+    isl_schedule *sides = may_fold ? schedule_by_sides(r, &site, dependences) : NULL;
+    if (!sides)
+        return add_kernel(p, site, dependences);
+    isl_schedule_node *top = in_place_of(site.node, sides);
+    isl_schedule *host = plan_subtree(p, top, dependences);
+    isl_schedule_node_free(top);
+    return host;
+}
+
 static isl_schedule *plan_band(struct planner *p, isl_schedule_node *node,
                                isl_union_map *dependences)
 {
     struct site site = {.node = node};
     if (find_members(p, &site, dependences))
-        return add_kernel(p, site, dependences);
-    if (p->mapping->tiles_diagonals && !p->has_wavefronts) {
+        return plan_site(p, site, dependences);
+    if (p->mapping->may_reshape && !p->has_wavefronts) {
         isl_schedule *host = plan_diagonals(p, node, dependences);
         if (host)
             return host;
@@ -437,7 +445,7 @@ static isl_union_map *dependences_at(const struct planner *p, isl_schedule_node 
                                      isl_union_map *dependences)
 {
     isl_union_set *instances = isl_schedule_node_get_domain(node);
-    if (!p->mapping->tiles_diagonals || !p->has_wavefronts)
+    if (!p->mapping->may_reshape || !p->has_wavefronts)
         return dependences_among(dependences, instances);
     return isl_union_map_intersect_range(
         isl_union_map_intersect_domain(isl_union_map_copy(dependences),

@@ -53,7 +53,7 @@ struct kernel {
     /* Null, or one with the same axes and a thread for each point.  It is launched instead if the
        points would leave the tiles nearly empty. */
     struct kernel *untiled;
-    struct list tables;                      /* struct table */
+    struct list tables; /* struct table */
     /* If it has a LOW, the kernel is launched for each value of that, the last outer counter. */
     struct axis waves;
     /* It is one block that merges results, and only its first thread stores to memory. */
@@ -84,8 +84,9 @@ struct site {
 };
 
 struct mapping {
-    bool has_wavefronts;  /* It can run a band whose members are all crossed by dependences. */
-    bool tiles_diagonals; /* Likewise, in place of a host loop over the diagonals of a nest. */
+    bool has_wavefronts; /* It can run a band whose members are all crossed by dependences. */
+    /* Diagonals may give way to stages or to wavefronts of tiles, and borders to their sides. */
+    bool may_reshape;
     /* Fill in the axes and the body of KERNEL. */
     void (*map)(struct region *r, const struct site *site, struct kernel *kernel);
     /* Likewise if SITE is one statement that reduces, chaining to KERNEL those that it needs. */
@@ -109,6 +110,11 @@ __isl_give isl_schedule *schedule_for_tiles(struct region *r, __isl_keep isl_uni
    that have none inside them.  Otherwise return null. */
 __isl_give isl_schedule *schedule_in_stages(struct region *r, __isl_keep isl_union_set *instances,
                                             __isl_keep isl_union_map *dependences);
+
+/* If the instances of SITE have no DEPENDENCES among them, and lie on a few sides of fewer
+   dimensions than it has, return a band that runs along all sides at once.  Otherwise null. */
+__isl_give isl_schedule *schedule_by_sides(struct region *r, const struct site *site,
+                                           __isl_keep isl_union_map *dependences);
 
 /* Dimension D of each of POINTS. */
 __isl_give isl_union_pw_aff *coordinate_on(__isl_keep isl_union_set *points, int d);

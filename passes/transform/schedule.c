@@ -4,6 +4,7 @@
 #include "passes/analysis/context.h"
 #include "passes/analysis/model.h"
 #include "passes/transform/plan.h"
+#include "passes/transform/times.h"
 
 /* The scheduler's work grows faster than the number of statements, so it sees a long region a few
    nests at a time.  Larger skews and shifts than these give loops that do not pay. */
@@ -11,7 +12,8 @@ enum {
     STATEMENTS_AT_ONCE = 24,
     LARGEST_COEFFICIENT = 20,
     LARGEST_SHIFT = 20,
-    MOST_STAGES = 8
+    MOST_STAGES = 8,
+    MOST_SIDES = 12
 };
 
 /* The size of a table, as limit_pivots measures it, that gets the whole budget.  The largest that a
@@ -168,6 +170,88 @@ isl_schedule *schedule_in_stages(struct region *r, isl_union_set *instances,
     return whole;
 }
 
+/* Return INSTANCES as convex isl_union_sets that do not meet. */
+static struct list pieces_of(struct region *r, isl_union_set *instances)
+{
+    struct list pieces = {0};
+    isl_set_list *sets = isl_union_set_get_set_list(instances);
+    for (int i = 0; i < isl_set_list_size(sets); i++) {
+        isl_set *set = keep_set(r, isl_set_make_disjoint(isl_set_list_get_at(sets, i)));
+        isl_basic_set_list *parts = isl_set_get_basic_set_list(set);
+        for (int k = 0; k < isl_basic_set_list_size(parts); k++) {
+            isl_union_set *piece =
+                isl_union_set_from_basic_set(isl_basic_set_list_get_at(parts, k));
+            if (keep_union_set(r, piece))
+                list_add(r->arena, &pieces, piece);
+        }
+        isl_basic_set_list_free(parts);
+    }
+    isl_set_list_free(sets);
+    return pieces;
+}
+
+/* Extend TIMES, of which there is one less than SITE has members, to PIECE: the last of them get
+   those members that move there.  Return false if all do. */
+static bool add_side(const struct site *site, isl_union_set *piece, isl_union_pw_aff **times)
+{
+    isl_multi_union_pw_aff *band = isl_schedule_node_band_get_partial_schedule(site->node);
+    int left = site->count - 1;
+    for (int m = site->count - 1; m >= 0; m--) {
+        isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(band, site->members[m]);
+        if (takes_several_values(site->node, piece, time) && --left >= 0)
+            times[left] = isl_union_pw_aff_union_add(
+                times[left], isl_union_pw_aff_intersect_domain(isl_union_pw_aff_copy(time),
+                                                               isl_union_set_copy(piece)));
+        isl_union_pw_aff_free(time);
+    }
+    isl_multi_union_pw_aff_free(band);
+    for (int d = 0; d < left; d++)
+        times[d] = isl_union_pw_aff_union_add(
+            times[d], isl_union_pw_aff_val_on_domain(isl_union_set_copy(piece),
+                                                     isl_val_zero(isl_union_set_get_ctx(piece))));
+    return left >= 0;
+}
+
+static bool are_independent(isl_union_set *instances, isl_union_map *dependences)
+{
+    isl_union_set *later =
+        isl_union_set_apply(isl_union_set_copy(instances), isl_union_map_copy(dependences));
+    const bool are_apart = isl_union_set_is_disjoint(later, instances) == isl_bool_true;
+    isl_union_set_free(later);
+    return are_apart;
+}
+
+isl_schedule *schedule_by_sides(struct region *r, const struct site *site,
+                                isl_union_map *dependences)
+{
+    isl_union_set *instances = keep_union_set(r, isl_schedule_node_get_domain(site->node));
+    const struct list pieces = pieces_of(r, instances);
+    if (pieces.count < 2 || pieces.count > MOST_SIDES)
+        return NULL;
+    isl_union_pw_aff *times[MAX_KERNEL_RANK] = {0};
+    for (int d = 0; d < site->count - 1; d++)
+        times[d] = isl_union_pw_aff_empty(isl_union_set_get_space(instances));
+    bool are_sides = true;
+    FOR_EACH_ITEM (isl_union_set, piece, pieces)
+        are_sides = are_sides && add_side(site, piece, times);
+
+    isl_multi_union_pw_aff *band = isl_multi_union_pw_aff_from_union_pw_aff(times[0]);
+    for (int d = 1; d < site->count - 1; d++)
+        band = isl_multi_union_pw_aff_flat_range_product(
+            band, isl_multi_union_pw_aff_from_union_pw_aff(times[d]));
+    if (!are_sides || !are_independent(instances, dependences)) {
+        isl_multi_union_pw_aff_free(band);
+        return NULL;
+    }
+    isl_schedule_node *top =
+        isl_schedule_node_child(isl_schedule_node_from_domain(isl_union_set_copy(instances)), 0);
+    top = isl_schedule_node_band_set_permutable(
+        isl_schedule_node_insert_partial_schedule(top, band), 1);
+    isl_schedule *schedule = isl_schedule_node_get_schedule(top);
+    isl_schedule_node_free(top);
+    return schedule;
+}
+
 static const struct stmt *nest_of(const struct statement *statement)
 {
     const struct scope *scope = statement->stmt->scope;
@@ -202,9 +286,9 @@ struct plan *plan_best(struct region *r, const struct mapping *mapping)
     if (plan && budget_held(r))
         return plan;
     budget_renew(r);
-    if (mapping->tiles_diagonals) {
+    if (mapping->may_reshape) {
         struct mapping plainer = *mapping;
-        plainer.tiles_diagonals = false;
+        plainer.may_reshape = false;
         plan = plan_new(r, schedule, &plainer);
         if (plan && budget_held(r))
             return plan;

@@ -28,6 +28,11 @@ static enum type bin_type(const struct tally *tally, bool is_atomic)
     return is_atomic && type_size(type) < 4 ? type_integer(4, type_is_signed(type)) : type;
 }
 
+int tally_room(const struct tally *tally, int bytes)
+{
+    return bytes / type_size(bin_type(tally, true));
+}
+
 static bool depends_on_parts(const struct loop *loop)
 {
     bool has_reals = false;
@@ -95,7 +100,7 @@ struct bins *bins_new(struct region *r, const struct tally *tally, bool is_devic
         array_of_length(r, is_device ? ARRAY_DEVICE_PARTS : ARRAY_COPIES, name, bins->type, length);
     list_add(r->arena, &r->analysis->arrays, bins->array);
 
-    const int64_t room = block_bytes / type_size(bins->type);
+    const int64_t room = tally_room(tally, block_bytes);
     const bool is_constant = length->op == OP_INTEGER;
     if (!parts && (!is_constant || (length->integer > 0 && length->integer <= room)))
         bins->block = array_of_length(r, ARRAY_BLOCK, name, bins->type,
@@ -350,23 +355,46 @@ static struct expr *content_of(struct region *r, const struct bins *bins, struct
                        expr_binary(r, OP_MULTIPLY, carry, expr_index(r, type_max(bins->type) + 1)));
 }
 
+/* Return a block whose variable *TOTAL merges the bins for SLOT of COUNT parts, or of the one set
+   if that is null.  They are STEP apart, from FIRST on. */
+static struct stmt *add_up(struct region *r, const struct bins *bins, struct expr *slot,
+                           struct expr *first, struct expr *step, struct expr *count,
+                           struct expr **total)
+{
+    const enum type type = bins->tally->kind == TALLY_SATURATING ? TYPE_I64 : bins->type;
+    struct var *var = var_new(r, VAR_LOCAL, type, "total");
+    struct expr *start = expr_is_integer(first, 0) ? slot : index_in(r, bins, first, slot);
+    struct stmt *block = stmt_block(r, stmt_set(r, nowhere, var, content_of(r, bins, start, type)));
+    list_add(r->arena, &block->locals, var);
+    *total = expr_var(r, var);
+    if (!count)
+        return block;
+    struct stmt *loop = stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, "part"), expr_index(r, 1),
+                                 expr_shifted(r, count, -1), NULL);
+    struct expr *part =
+        expr_plus(r, first, expr_binary(r, OP_MULTIPLY, expr_var(r, loop->var), step));
+    struct expr *bin = content_of(r, bins, index_in(r, bins, part, slot), type);
+    loop->body = stmt_set(r, nowhere, var, merged(r, bins->tally, *total, bin));
+    block->body = stmts_join(block->body, loop);
+    return block;
+}
+
+struct stmt *bins_fold(struct region *r, const struct bins *bins, struct expr *slot,
+                       struct expr *run)
+{
+    struct expr *first = expr_binary(r, OP_MULTIPLY, run, bins->run), *total;
+    struct stmt *block = add_up(r, bins, slot, first, expr_index(r, 1), bins->run, &total);
+    struct expr *bin = array_element(r, bins->array, index_in(r, bins, first, slot), true);
+    block->body = stmts_join(block->body, stmt_assign(r, nowhere, bin, total));
+    return block;
+}
+
 struct stmt *bins_settle(struct region *r, const struct bins *bins, struct expr *slot)
 {
     const struct tally *tally = bins->tally;
-    const enum type type = tally->kind == TALLY_SATURATING ? TYPE_I64 : bins->type;
-    struct var *var = var_new(r, VAR_LOCAL, type, "total");
-    struct expr *total = expr_var(r, var);
-    struct stmt *block = stmt_block(r, stmt_set(r, nowhere, var, content_of(r, bins, slot, type)));
-    list_add(r->arena, &block->locals, var);
-    if (bins->parts) {
-        struct stmt *loop =
-            stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, "part"), expr_index(r, 1),
-                     expr_binary(r, OP_SUBTRACT, bins->parts, expr_index(r, 1)), NULL);
-        struct expr *bin =
-            content_of(r, bins, index_in(r, bins, expr_var(r, loop->var), slot), type);
-        loop->body = stmt_set(r, nowhere, var, merged(r, tally, total, bin));
-        block->body = stmts_join(block->body, loop);
-    }
+    struct expr *step = bins->run ? bins->run : expr_index(r, 1), *total;
+    struct expr *count = bins->parts ? expr_binary(r, OP_DIVIDE, bins->parts, step) : NULL;
+    struct stmt *block = add_up(r, bins, slot, expr_index(r, 0), step, count, &total);
     struct stmt *store = stmt_assign(r, nowhere, user_element(r, tally, slot, true),
                                      settled(r, tally, user_element(r, tally, slot, false), total));
     struct expr *is_reached = tally->kind == TALLY_SATURATING ? expr_convert(r, TYPE_BOOL, total)

@@ -35,6 +35,19 @@ isl_union_map *dependences_among(isl_union_map *dependences, isl_union_set *inst
         instances);
 }
 
+bool takes_several_values(isl_schedule_node *node, isl_union_set *piece, isl_union_pw_aff *time)
+{
+    isl_union_map *outer =
+        isl_union_map_reverse(isl_schedule_node_get_prefix_schedule_relation(node));
+    if (piece)
+        outer = isl_union_map_intersect_range(outer, isl_union_set_copy(piece));
+    outer = isl_union_map_apply_range(outer,
+                                      isl_union_map_from_union_pw_aff(isl_union_pw_aff_copy(time)));
+    const bool varies = isl_union_map_is_single_valued(outer) == isl_bool_false;
+    isl_union_map_free(outer);
+    return varies;
+}
+
 bool time_carries(isl_union_pw_aff *time, isl_union_map *dependences)
 {
     isl_multi_union_pw_aff *at =

@@ -18,6 +18,11 @@ __isl_give isl_map_list *times_by_statement(__isl_keep isl_union_set *instances,
 __isl_give isl_union_map *dependences_among(__isl_keep isl_union_map *dependences,
                                             __isl_take isl_union_set *instances);
 
+/* Does TIME, which is a member of the band at NODE, take several values within one iteration of the
+   loops around it?  Only the instances in PIECE count, if that is not null. */
+bool takes_several_values(__isl_keep isl_schedule_node *node, __isl_keep isl_union_set *piece,
+                          __isl_keep isl_union_pw_aff *time);
+
 /* Might TIME differ between the ends of one of DEPENDENCES? */
 bool time_carries(__isl_keep isl_union_pw_aff *time, __isl_keep isl_union_map *dependences);
 
