@@ -29,7 +29,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/analysis/updates.c passes/analysis/updates.h passes/cpu/cpu.c passes/cpu/cpu.h \
 	passes/cpu/lanes.c passes/cpu/order.c passes/cpu/registers.c passes/cpu/speculate.c \
 	passes/cpu/carried.c passes/cpu/cost.c passes/cpu/flow.c passes/cpu/interior.c \
-	passes/cpu/memory.c passes/cpu/outer.c passes/cpu/strips.c passes/cpu/unroll.c \
+	passes/cpu/memory.c passes/cpu/outer.c passes/cpu/strips.c passes/transform/unroll.c passes/transform/unroll.h \
 	passes/cpu/distances.c passes/cpu/values.c passes/cpu/widen.c passes/cpu/widen.h \
 	passes/dump.c passes/dump.h passes/emit/arrays.c passes/emit/calls.c passes/emit/code.c \
 	passes/emit/code.h passes/emit/cpu_code.c passes/emit/kernels.c passes/emit/emit.h \
@@ -43,7 +43,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/gpu/fills.c passes/gpu/pitches.c passes/gpu/slabs.c passes/gpu/slabs.h \
 	passes/gpu/boxes.c passes/gpu/boxes.h passes/gpu/wavefront.c passes/gpu/wavefront.h \
 	passes/cpu/reduction.c passes/gpu/reduction.c passes/gpu/teams.c passes/gpu/teams.h \
-	passes/gpu/fuse.c passes/gpu/splits.c \
+	passes/gpu/fuse.c passes/gpu/splits.c passes/gpu/splits.h \
 	passes/gpu/gpu.c passes/gpu/gpu.h \
 	passes/gpu/stage.c passes/ir/access.c passes/ir/loop.h passes/ir/poly.c passes/ir/poly.h \
 	passes/ir/walk.c passes/ir/walk.h passes/normalize/bases.c passes/normalize/bases.h \

@@ -5,6 +5,7 @@
    statements run for each lane in order, which settles ties as the original does. */
 #include "passes/analysis/model.h"
 #include "passes/cpu/widen.h"
+#include "passes/transform/unroll.h"
 
 static bool is_shared(const struct var *var)
 {

@@ -100,14 +100,6 @@ bool prepare_lanes(struct lane_body *body, const struct stmt *root, const struct
 /* Likewise if all that the code assigns is private. */
 bool prepare_private_lanes(struct lane_body *body);
 
-/* unroll.c */
-
-/* Turn the local arrays that each iteration of LOOP has to itself into variables of CODE, a copy of
-   its body, by unrolling short loops.  Return false if one is left.  LOOP is in the list ROOT, and
-   STORES_APART says that no two iterations store to the same subscripts. */
-bool dissolve_storage(struct region *r, struct stmt **code, const struct stmt *root,
-                      const struct stmt *loop, bool stores_apart);
-
 /* widen.c */
 
 /* Return a widener for COUNT copies, whose counters the caller sets. */

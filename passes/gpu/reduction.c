@@ -3,7 +3,8 @@
    A block merges the results of its threads, and then a kernel of one block merges those of the
    blocks.  Blocks have a fixed size and a number of their own, so the grid does not show. */
 #include "passes/gpu/gpu.h"
-#include "passes/gpu/teams.h"
+#include "passes/gpu/points.h"
+#include "passes/gpu/splits.h"
 #include "passes/transform/reduce.h"
 
 enum {
@@ -14,7 +15,8 @@ struct layout {
     struct nest nest; /* In a copy of the source. */
     bool is_ordered;  /* Each part is a stretch of the outermost loop. */
     int block_bits;
-    struct expr *bits;
+    struct expr *bits;      /* Of the whole grid. */
+    struct expr *team_bits; /* If not null, each iteration has a team. */
     struct kernel *kernel;
 };
 
@@ -60,6 +62,37 @@ static struct expr *bits_for_block_bins(const struct reducer *c, const struct ta
                        expr_binary(r, OP_MIN, bits, most), bits);
 }
 
+/* Have the loops of NEST, which are in a copy, work on the partial results. */
+static void take_over(const struct reducer *c, const struct layout *s, const struct nest *nest)
+{
+    if (!s->is_ordered)
+        give_up_at_nans(c->r, c->loop->loop->reductions, nest->loops[0]);
+    partials_take_over(c->partials, nest->loops);
+    hold_elements(c->r, &nest->loops[nest->depth - 1]->body);
+}
+
+static struct splitter *split_iteration(struct region *r, const struct stmt *loop)
+{
+    struct expr *counter = expr_var(r, loop->var);
+    struct expr *exists = loop->step > 0 ? expr_at_most(r, counter, loop->last)
+                                         : expr_at_most(r, loop->last, counter);
+    return splitter_new(r, loop->body, loop->var, exists);
+}
+
+static struct expr *choose_teams(const struct reducer *c, const struct layout *s)
+{
+    struct region *r = c->r;
+    if (s->nest.depth > 1 || s->is_ordered || c->loop->loop->tallies.count ||
+        r->options.is_gpu_plain)
+        return NULL;
+    struct nest nest = s->nest;
+    nest.loops[0] = stmt_copy(r, c->loop);
+    take_over(c, s, &nest);
+    const struct splitter *splitter = split_iteration(r, nest.loops[0]);
+    return splitter ? splitter_bits(splitter, (struct prospects){nest.lengths[0], true, false})
+                    : NULL;
+}
+
 static void choose_threads(const struct reducer *c, struct layout *s)
 {
     struct region *r = c->r;
@@ -74,7 +107,9 @@ static void choose_threads(const struct reducer *c, struct layout *s)
         struct expr *half = expr_binary(r, OP_DIVIDE, parts_for_bins(c, bins), expr_index(r, 2));
         bits = expr_binary(r, OP_MIN, bits, bits_for(r, half));
     }
-    s->block_bits = bins ? WARP_BITS : is_heavy ? HEAVY_BLOCK_BITS : BLOCK_BITS;
+    if (s->team_bits)
+        bits = expr_plus(r, bits, s->team_bits);
+    s->block_bits = bins ? WARP_BITS : is_heavy && !s->team_bits ? HEAVY_BLOCK_BITS : BLOCK_BITS;
     s->bits = expr_once(r, bits_between(r, bits, s->block_bits, DEVICE_BITS), "part bits");
 }
 
@@ -103,23 +138,41 @@ static void take_loop(struct stmt *s, void *data)
             nest->loops[level] = s;
 }
 
+/* Return the code in which teams take turns at LOOP, or null.  Only the first thread of each has
+   results, so the others then start afresh. */
+static struct stmt *run_in_teams(const struct reducer *c, const struct layout *s,
+                                 const struct stmt *loop)
+{
+    struct region *r = c->r;
+    struct expr *part = expr_var(r, c->part), *teams = expr_minus(r, s->bits, s->team_bits);
+    struct stmt *turns = stmt_for(r, var_new(r, VAR_COUNTER, TYPE_I64, "turn"), expr_index(r, 0),
+                                  last_turn(r, loop, teams), NULL);
+    struct expr *number =
+        number_at_turn(r, turns, expr_binary(r, OP_SHIFT_RIGHT, part, s->team_bits), teams);
+    struct splitter *splitter = split_iteration(r, loop);
+    turns->body =
+        splitter ? splitter_code(splitter, s->kernel, s->team_bits, counter_at(r, loop, number))
+                 : NULL;
+    turns->next = only_if(r, expr_convert(r, TYPE_BOOL, low_bits(r, part, s->team_bits)),
+                          partials_start(c->partials)->body);
+    return turns->body ? turns : NULL;
+}
+
 static struct stmt *run_part(const struct reducer *c, struct stmt *loop, void *data)
 {
     struct region *r = c->r;
     const struct layout *s = data;
     struct nest nest = s->nest;
     stmt_visit(loop, take_loop, &nest);
+    take_over(c, s, &nest);
     struct expr *part = expr_var(r, c->part);
-    struct stmt *block = partials_start(c->partials);
-    if (!s->is_ordered)
-        give_up_at_nans(r, c->loop->loop->reductions, loop);
-    partials_take_over(c->partials, nest.loops);
-    hold_elements(r, &nest.loops[nest.depth - 1]->body);
+    struct stmt *block = partials_start(c->partials),
+                *teams = s->team_bits ? run_in_teams(c, s, loop) : NULL;
     if (s->is_ordered)
         loop_cut(r, loop, part, part, c->parts);
-    else
+    else if (!teams)
         nest_deal(r, &nest, part, s->bits);
-    append(block, loop);
+    append(block, teams ? teams : loop);
     if (!c->results.count)
         return block;
     struct stmt *store =
@@ -212,10 +265,11 @@ void map_gpu_reduction(struct region *r, const struct site *site, struct kernel 
 {
     struct reducer c = reducer_new(r, kernel);
     struct layout s = choose_nest(&c);
-    choose_threads(&c, &s);
-    c.parts = expr_once(r, count_of(r, s.bits), "parts");
     c.partials = s.is_ordered ? partials_new(r, c.loop->loop->reductions, 1)
                               : team_partials(r, c.loop->loop->reductions, &s.nest);
+    s.team_bits = choose_teams(&c, &s);
+    choose_threads(&c, &s);
+    c.parts = expr_once(r, count_of(r, s.bits), "parts");
     reducer_prepare(&c, site, true, 1 << (DEVICE_BITS - s.block_bits));
 
     FOR_EACH_ITEM (struct bins, bins, c.bins)

@@ -162,6 +162,13 @@ static bool is_repeatable(const struct finder *f, const struct stmt *s)
     return !stmt_any(s, is_control, NULL) && !stmt_any_expr(s, is_unsettled, f);
 }
 
+bool is_private_to(const struct array *array, const struct stmt *loop)
+{
+    const struct stmt *from = array->private_from;
+    return stmts_declare(loop->body, array->var) ||
+           (from && loop->loop && from->number != loop->number && stmt_encloses(loop, from));
+}
+
 struct trial {
     const struct finder *f;
     const struct stmt *loop;
@@ -177,10 +184,8 @@ static bool may_conflict(const struct stmt *s, const void *data)
     if (!s->target->access || !t->loop->loop)
         return true;
     const struct array *array = s->target->access->array;
-    if (array_is_shared(array))
-        return conflicts_in(t->f->r, t->loop, array);
-    return array->private_from->number == t->loop->number ||
-           !stmt_encloses(t->loop, array->private_from);
+    return array_is_shared(array) ? conflicts_in(t->f->r, t->loop, array)
+                                  : !is_private_to(array, t->loop);
 }
 
 static bool is_independent(const struct finder *f, const struct stmt *loop)
@@ -212,12 +217,6 @@ static struct stmt *inner_loop(const struct finder *f, struct stmt *list)
     return list && list->kind == STMT_BLOCK ? inner_loop(f, list->body) : NULL;
 }
 
-static bool is_deferred(const struct stmt *s, const void *data)
-{
-    (void)data;
-    return stmt_is_deferred(s);
-}
-
 /* Of two loops that are as contiguous, the inner comes first. */
 static void sort_levels(struct region *r, struct nest *nest)
 {
@@ -235,7 +234,7 @@ struct nest nest_find(struct region *r, struct stmt *loop, struct list reduction
 {
     const struct finder f = {r, loop, reductions};
     struct stmt *loops[MOST_LEVELS] = {loop};
-    const int most = stmt_any(loop, is_deferred, NULL) ? 1 : MOST_LEVELS;
+    const int most = stmts_have_deferred(loop->body) ? 1 : MOST_LEVELS;
     int depth = 1;
     while (depth < most && (loops[depth] = inner_loop(&f, loops[depth - 1]->body)))
         depth++;
@@ -265,6 +264,23 @@ bool nest_is_heavy(const struct nest *nest)
     return stmts_any(body, stmt_is_long_loop, NULL) || stmts_any(body, is_nest, NULL);
 }
 
+struct expr *last_turn(struct region *r, const struct stmt *loop, struct expr *bits)
+{
+    return expr_binary(r, OP_SHIFT_RIGHT, expr_shifted(r, loop_length(r, loop), -1), bits);
+}
+
+struct expr *number_at_turn(struct region *r, const struct stmt *turns, struct expr *lane,
+                            struct expr *bits)
+{
+    return expr_plus(r, expr_binary(r, OP_MULTIPLY, expr_var(r, turns->var), count_of(r, bits)),
+                     lane);
+}
+
+struct expr *counter_at(struct region *r, const struct stmt *loop, struct expr *number)
+{
+    return expr_binary(r, loop->step > 0 ? OP_ADD : OP_SUBTRACT, loop->first, number);
+}
+
 /* Turn LOOP into a block that runs every 2 to the BITS of its iterations, from number LANE. */
 static void deal_loop(struct region *r, struct stmt *loop, struct expr *lane, struct expr *bits)
 {
@@ -274,7 +290,7 @@ static void deal_loop(struct region *r, struct stmt *loop, struct expr *lane, st
     struct var *own = var_new(r, VAR_LOCAL, TYPE_I64, loop->var->name);
     struct var *counter = var_new(r, VAR_COUNTER, TYPE_I64, "turn");
     counter->unroll = loop->loop ? loop->loop->unroll : loop->var->unroll;
-    block_declare(r, block, start, expr_binary(r, onwards, loop->first, lane));
+    block_declare(r, block, start, counter_at(r, loop, lane));
 
     struct expr *way = expr_binary(r, OP_MULTIPLY, expr_var(r, counter), count_of(r, bits));
     block_declare(r, turn, own, expr_binary(r, onwards, expr_var(r, start), way));
@@ -380,6 +396,15 @@ struct partials *team_partials(struct region *r, struct list reductions, const s
     return partials_new(r, own, nest->depth);
 }
 
+struct list shared_shelves(struct region *r, struct kernel *kernel, const struct partials *partials,
+                           int length)
+{
+    const struct list shelves = partials_shelves(partials, ARRAY_BLOCK, length);
+    FOR_EACH_ITEM (struct array, shelf, shelves)
+        list_add(r->arena, &kernel->block_arrays, shelf);
+    return shelves;
+}
+
 static struct stmt *merge_lanes(struct region *r, const struct partials *partials,
                                 struct expr *bits)
 {
@@ -392,9 +417,7 @@ static struct stmt *merge_lanes(struct region *r, const struct partials *partial
 static struct stmt *merge_warps(struct region *r, struct kernel *kernel,
                                 const struct partials *partials, struct expr *bits)
 {
-    const struct list shelves = partials_shelves(partials, ARRAY_BLOCK, kernel->block[0] / WARP);
-    FOR_EACH_ITEM (struct array, shelf, shelves)
-        list_add(r->arena, &kernel->block_arrays, shelf);
+    const struct list shelves = shared_shelves(r, kernel, partials, kernel->block[0] / WARP);
     struct expr *thread = thread_place(r, kernel, 0), *warp_bits = expr_index(r, WARP_BITS);
     struct expr *warp = expr_binary(r, OP_SHIFT_RIGHT, thread, warp_bits), *one = expr_index(r, 1);
     struct stmt *loop =

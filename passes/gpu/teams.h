@@ -36,6 +36,8 @@ struct expr *low_bits(struct region *r, struct expr *value, struct expr *bits);
    which may be null.  Those that do not move with LOOP count for nothing. */
 int sectors_along(struct region *r, struct stmt *loop, struct var *counter);
 
+/* Has each iteration of LOOP the private ARRAY to itself? */
+bool is_private_to(const struct array *array, const struct stmt *loop);
 /* Do the iterations of LOOP conflict in nothing but REDUCTIONS? */
 bool may_be_dealt(struct region *r, const struct stmt *loop, struct list reductions);
 /* Return LOOP alone; or with those inside it that conflict only in its REDUCTIONS and tallies. */
@@ -46,11 +48,22 @@ struct expr *nest_most_bits(struct region *r, const struct nest *nest);
 /* Does each point of NEST run a long loop? */
 bool nest_is_heavy(const struct nest *nest);
 
+/* For a team of BITS whose threads all take as many turns at LOOP: the last of those; the number of
+   the iteration of LANE in the loop TURNS; and the counter of LOOP in iteration NUMBER. */
+struct expr *last_turn(struct region *r, const struct stmt *loop, struct expr *bits);
+struct expr *number_at_turn(struct region *r, const struct stmt *turns, struct expr *lane,
+                            struct expr *bits);
+struct expr *counter_at(struct region *r, const struct stmt *loop, struct expr *number);
+
 /* Turn the loops of NEST into blocks that run the share of LANE in a team of BITS. */
 void nest_deal(struct region *r, const struct nest *nest, struct expr *lane, struct expr *bits);
 
 /* Return the partial results of REDUCTIONS, if NEST is dealt. */
 struct partials *team_partials(struct region *r, struct list reductions, const struct nest *nest);
+
+/* Give KERNEL room in shared memory for LENGTH sets of them. */
+struct list shared_shelves(struct region *r, struct kernel *kernel, const struct partials *partials,
+                           int length);
 
 /* A NaN makes a key that forgets depend on the order of all candidates.  Have LOOP, which is to
    work on those partials, give up at one, and otherwise choose as other keys do. */

@@ -355,6 +355,15 @@ void loop_cut(struct region *r, struct stmt *loop, struct expr *first, struct ex
     loop->last = expr_binary(r, OP_SUBTRACT, end, expr_index(r, loop->step));
 }
 
+bool stmts_have_deferred(const struct stmt *first)
+{
+    for (const struct stmt *s = first; s; s = s->next)
+        if (stmt_is_deferred(s) || stmts_have_deferred(s->body) ||
+            stmts_have_deferred(s->otherwise))
+            return true;
+    return false;
+}
+
 bool stmt_is_jump(const struct stmt *s)
 {
     return s->kind == STMT_LEAVE || s->kind == STMT_REPEAT;

@@ -61,6 +61,7 @@ bool expr_sets_errno(const struct region *r, const struct expr *e);
 bool expr_has_effect(const struct region *r, const struct expr *e);
 /* Does S itself make a call that is put off until after the region? */
 bool stmt_is_deferred(const struct stmt *s);
+bool stmts_have_deferred(const struct stmt *first);
 /* Has E one value for the whole region, which can be computed on entry? */
 bool expr_is_invariant(const struct region *r, const struct expr *e);
 /* Does E depend on nothing but constants and counters? */

@@ -1,6 +1,4 @@
-/* unroll.c: small local arrays as variables, which can have lanes. */
-#include "passes/analysis/analysis.h"
-#include "passes/cpu/widen.h"
+#include "passes/transform/unroll.h"
 
 enum {
     MOST_ELEMENTS = 32,
@@ -42,7 +40,7 @@ static bool can_unroll(const struct dissolver *d, struct stmt *s)
         !stmt_any_expr(s, is_dissolved, d))
         return false;
     const int size = stmts_size(s->body);
-    return size * expected_trips(s) <= LARGEST_UNROLLED;
+    return size * loop_length(d->r, s)->integer <= LARGEST_UNROLLED;
 }
 
 static void unroll_list(const struct dissolver *d, struct stmt *first)
