@@ -9,7 +9,7 @@
 /* { dg-hot-kernel "load_sectors <= 1.5 * load_least_sectors" in=last_peak } */
 /* { dg-hot-kernel "load_sectors <= 1.5 * load_least_sectors && shared_atomics > 0" in=shades } */
 /* { dg-hot-kernel "threads <= 256" in=running } */
-/* { dg-hot-kernel "threads <= 256" in=scaled_rows } */
+/* { dg-hot-kernel "load_sectors <= 1.5 * load_least_sectors" in=scaled_rows } */
 #include "../c2cuda.cases/check.h"
 
 #define KERNEL static __attribute__((noipa))
@@ -108,7 +108,7 @@ KERNEL long running(int m, int n, int a[m][n])
     return sum;
 }
 
-/* So does one that overwrites what is read before it. */
+/* This one overwrites what is read before it, so each row needs a team that can wait. */
 KERNEL long scaled_rows(int m, int n, int a[m][n])
 {
     long sum = 0;
