@@ -93,6 +93,17 @@ static struct expr *choose_teams(const struct reducer *c, const struct layout *s
                     : NULL;
 }
 
+/* Each thread takes twice the points for twice the results to merge. */
+static int merging_bits(const struct loop *loop)
+{
+    int bits = 0, results = 0;
+    FOR_EACH_ITEM (struct reduction, reduction, loop->reductions)
+        results += reduction->vars.count;
+    while (results > 1 << bits && bits < LIGHT_POINT_BITS)
+        bits++;
+    return bits;
+}
+
 static void choose_threads(const struct reducer *c, struct layout *s)
 {
     struct region *r = c->r;
@@ -100,6 +111,8 @@ static void choose_threads(const struct reducer *c, struct layout *s)
     const bool is_heavy = nest_is_heavy(&s->nest);
     struct expr *bins = own_bins(c, true), *points = bits_for(r, s->nest.points);
     struct expr *bits = nest_most_bits(r, &s->nest);
+    if (!is_heavy)
+        bits = expr_shifted(r, bits, -merging_bits(c->loop->loop));
     FOR_EACH_ITEM (struct tally, tally, tallies)
         if (!is_heavy && tally_is_atomic(tally))
             bits = bits_for_block_bins(c, tally, points, bits);

@@ -121,6 +121,15 @@ static struct reduction *sum_into(const struct splitter *s, struct stmt *loop, s
     return sum;
 }
 
+/* A variable that outlives the kernel is one for all threads. */
+static bool is_in_memory(const struct reduction *reduction)
+{
+    FOR_EACH_ITEM (struct var, var, reduction->vars)
+        if (var->array && array_is_shared(var->array))
+            return true;
+    return false;
+}
+
 /* Small arrays that each iteration of LOOP fills for itself become its variables. */
 static void dissolve_scratch(struct region *r, struct stmt *loop)
 {
@@ -148,7 +157,7 @@ static bool add_nest(struct splitter *s, struct stmt *loop, struct expr *guard)
             continue;
         struct reduction *split = reduction_into(r, loop, var);
         struct reduction *reduction = split ? split : sum_into(s, loop, var);
-        if (!reduction)
+        if (!reduction || is_in_memory(reduction))
             continue;
         list_add(r->arena, split ? &step->reductions : &step->sums, reduction);
         list_add(r->arena, &all, reduction);

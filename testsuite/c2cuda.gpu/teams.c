@@ -151,6 +151,24 @@ KERNEL ends(int m, int n, const int a[m][n], int *y)
 #pragma kernel_end
 }
 
+/* One point alone adds to a variable that is used afterwards. */
+KERNEL last_row(int m, int n, const int a[m][n], int *y)
+{
+    int sum = 5;
+#pragma kernel_start
+    for (int i = 0; i < m; i++) { /* { dg-optimized "runs in parallel" } */
+        int most = 0;
+        for (int j = 0; j < n; j++) {
+            most = a[i][j] > most ? a[i][j] : most;
+            if (a[i][j] % 3 == 0 && i == m - 1)
+                sum = a[i][j] + j;
+        }
+        y[i] = most;
+    }
+#pragma kernel_end
+    printf("%d\n", sum);
+}
+
 static void rows(int m, int n)
 {
     int *a = new_ints(m * n, 0, 20), *y = new_ints(m, 0, 99);
@@ -158,6 +176,8 @@ static void rows(int m, int n)
     product(m, n, (void *)a, new_ints(n, -9, 9), y);
     SHOW(y, m);
     row_minima(m, n, (void *)a, y);
+    SHOW(y, m);
+    last_row(m, n, (void *)a, y);
     SHOW(y, m);
     normalise(m, n, (void *)a, totals);
     SHOW(a, m * n), SHOW(totals, m);
