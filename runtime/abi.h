@@ -234,6 +234,7 @@ enum c2cuda_feature {
 struct c2cuda_capacity {
     unsigned features;
     int local_bytes, threads; /* For one block. */
+    int parameter_bytes;      /* Of one kernel. */
 };
 
 struct c2cuda_call;

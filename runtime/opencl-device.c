@@ -214,7 +214,8 @@ static struct c2cuda_capacity capacity_of(cl_device_id device)
             (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? C2CUDA_FEATURE_EXACT_DIVISION : 0) |
             (has_long_atomics ? C2CUDA_FEATURE_LONG_ATOMICS : 0),
         .local_bytes = as_int(long_of(device, CL_DEVICE_LOCAL_MEM_SIZE)),
-        .threads = as_int(long_of(device, CL_DEVICE_MAX_WORK_GROUP_SIZE))};
+        .threads = as_int(long_of(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+        .parameter_bytes = as_int(long_of(device, CL_DEVICE_MAX_PARAMETER_SIZE))};
 }
 
 /* OpenCL has no limit on a grid but that of its size_t, which may have 32 bits. */
@@ -304,5 +305,7 @@ const char *opencl_obstacle(const struct c2cuda_region *region)
         return "the OpenCL device has too little local memory";
     if (needed->threads > cl.capacity.threads)
         return "the OpenCL device's work-groups are too small";
+    if (needed->parameter_bytes > cl.capacity.parameter_bytes)
+        return "the OpenCL device takes too few arguments";
     return NULL;
 }

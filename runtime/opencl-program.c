@@ -99,8 +99,9 @@ static cl_int make_handle(struct program *program)
 
     (void)snprintf(
         options, sizeof options,
-        "-cl-std=CL1.2 -w -D DEVICE_FEATURES=%u -D DEVICE_LOCAL_BYTES=%d -D DEVICE_THREADS=%d%s",
-        has->features, has->local_bytes, has->threads,
+        "-cl-std=CL1.2 -w -D DEVICE_FEATURES=%u -D DEVICE_LOCAL_BYTES=%d -D DEVICE_THREADS=%d "
+        "-D DEVICE_PARAMETER_BYTES=%d%s",
+        has->features, has->local_bytes, has->threads, has->parameter_bytes,
         has->features & C2CUDA_FEATURE_EXACT_DIVISION ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                                       : "");
     if (!settings.opencl_cache || !opencl_cache_prepare(settings.opencl_cache) ||

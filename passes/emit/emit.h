@@ -20,7 +20,7 @@ void emit_contraction_routines(struct emitter *e, struct stmt *body);
 /* The kernels of the GPU plan, in a device's dialect. */
 void emit_kernels(struct emitter *e);
 /* What they need of an OpenCL device. */
-struct c2cuda_capacity capacity_needed(const struct region *r);
+struct c2cuda_capacity capacity_needed(struct region *r);
 /* The only size that KERNEL's blocks may have along axis D under OpenCL, or 0 if any will do. */
 int fixed_size(const struct kernel *kernel, int d);
 /* How many threads of a block exchange values through local memory there. */

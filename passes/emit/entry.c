@@ -78,8 +78,8 @@ static void emit_device_fields(struct emitter *e, const struct device_code *code
     if (!code->opencl)
         return;
     const struct c2cuda_capacity needed = capacity_needed(e->r);
-    line(e, ".opencl_source = %s, .opencl_needs = {%d, %d, %d},", code->opencl,
-         (int)needed.features, needed.local_bytes, needed.threads);
+    line(e, ".opencl_source = %s, .opencl_needs = {%d, %d, %d, %d},", code->opencl,
+         (int)needed.features, needed.local_bytes, needed.threads, needed.parameter_bytes);
 }
 
 static void emit_descriptor(struct emitter *e, const struct device_code *code)

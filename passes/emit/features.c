@@ -42,6 +42,24 @@ static int local_bytes(const struct kernel *kernel)
     return bytes;
 }
 
+/* At most: each scalar counts as a word. */
+static int parameter_bytes(struct region *r, const struct kernel *kernel)
+{
+    const struct needs needs = kernel_needs(r, kernel);
+    const int word = type_size(TYPE_I64);
+    int words = 2 * (kernel->rank + needs.sets_errno + needs.has_output) + needs.vars.count;
+    FOR_EACH_ITEM (struct array, array, needs.arrays)
+        words += (array->table_depth ? 4 : 2) * (1 + needs_mask(&needs, array));
+    FOR_EACH_ITEM (struct table, table, kernel->tables)
+        words += ((int)table->copy->length->integer * table->copy->unit + word - 1) / word;
+    return words * word;
+}
+
+static void raise_to(int *limit, int value)
+{
+    *limit = value > *limit ? value : *limit;
+}
+
 static void note_operation(struct expr *e, void *data)
 {
     unsigned *features = data;
@@ -61,7 +79,7 @@ static void note_atomic(struct stmt *s, void *data)
         *features |= C2CUDA_FEATURE_LONG_ATOMICS;
 }
 
-struct c2cuda_capacity capacity_needed(const struct region *r)
+struct c2cuda_capacity capacity_needed(struct region *r)
 {
     struct c2cuda_capacity needed = {0};
     FOR_EACH_ITEM (struct kernel, kernel, r->gpu_plan->kernels) {
@@ -70,9 +88,9 @@ struct c2cuda_capacity capacity_needed(const struct region *r)
             stmts_visit_exprs(parts[i], note_operation, &needed.features);
             stmts_visit(parts[i], note_atomic, &needed.features);
         }
-        const int bytes = local_bytes(kernel), threads = fixed_threads(kernel);
-        needed.local_bytes = bytes > needed.local_bytes ? bytes : needed.local_bytes;
-        needed.threads = threads > needed.threads ? threads : needed.threads;
+        raise_to(&needed.local_bytes, local_bytes(kernel));
+        raise_to(&needed.threads, fixed_threads(kernel));
+        raise_to(&needed.parameter_bytes, parameter_bytes(r, kernel));
     }
     if (r->options.fast_math)
         needed.features &= ~(unsigned)(C2CUDA_FEATURE_SUBNORMALS | C2CUDA_FEATURE_EXACT_DIVISION);

@@ -213,8 +213,8 @@ void emit_kernels(struct emitter *e)
 {
     if (e->dialect == DIALECT_OPENCL) {
         const struct c2cuda_capacity needed = capacity_needed(e->r);
-        line(e, "#if device_has(%d, %d, %d)", (int)needed.features, needed.local_bytes,
-             needed.threads);
+        line(e, "#if device_has(%d, %d, %d, %d)", (int)needed.features, needed.local_bytes,
+             needed.threads, needed.parameter_bytes);
         line(e, "#pragma OPENCL FP_CONTRACT %s", e->r->options.may_fuse ? "ON" : "OFF");
     }
     FOR_EACH_ITEM (struct kernel, kernel, e->r->gpu_plan->kernels)

@@ -4,11 +4,11 @@
 
 /* The runtime describes the device, so that the regions that need more are left out. */
 #ifndef DEVICE_FEATURES
-#define device_has(features, local_bytes, threads) 1
+#define device_has(features, local_bytes, threads, parameter_bytes) 1
 #else
-#define device_has(features, local_bytes, threads)                                                 \
+#define device_has(features, local_bytes, threads, parameter_bytes)                                \
     (((features) & ~DEVICE_FEATURES) == 0 && (local_bytes) <= DEVICE_LOCAL_BYTES &&                \
-     (threads) <= DEVICE_THREADS)
+     (threads) <= DEVICE_THREADS && (parameter_bytes) <= DEVICE_PARAMETER_BYTES)
 #endif
 
 #pragma OPENCL FP_CONTRACT OFF

@@ -76,6 +76,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_uint property, size_t size, void 
         *number = 16;
     if (property == CL_DEVICE_MAX_WORK_GROUP_SIZE && lacks("threads"))
         *number = 8;
+    if (property == CL_DEVICE_MAX_PARAMETER_SIZE && lacks("parameters"))
+        *number = 32;
     if (property == CL_DEVICE_OPENCL_C_VERSION && lacks("version"))
         (void)snprintf(value, size, "OpenCL C 1.1");
     if (property == CL_DEVICE_TYPE && has_name(device, getenv("MOCK_GPU")))
