@@ -21,8 +21,6 @@ void emit_contraction_routines(struct emitter *e, struct stmt *body);
 void emit_kernels(struct emitter *e);
 /* What they need of an OpenCL device. */
 struct c2cuda_capacity capacity_needed(struct region *r);
-/* The only size that KERNEL's blocks may have along axis D under OpenCL, or 0 if any will do. */
-int fixed_size(const struct kernel *kernel, int d);
 /* How many threads of a block exchange values through local memory there. */
 int shuffled_lanes(const struct kernel *kernel);
 /* PREFIX_kernel_names and PREFIX_on_device, which launches them. */

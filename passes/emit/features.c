@@ -14,18 +14,9 @@ static bool has_shuffle(const struct stmt *s, const void *data)
     return stmt_any_expr(s, is_shuffle, data);
 }
 
-int fixed_size(const struct kernel *kernel, int d)
-{
-    if (kernel->is_blockwise)
-        return kernel->block[d];
-    if (!stmts_any(kernel->body, has_shuffle, NULL))
-        return 0;
-    return d < kernel->rank ? (int)kernel->axes[d].size : 1;
-}
-
 static int fixed_threads(const struct kernel *kernel)
 {
-    return fixed_size(kernel, 0) * fixed_size(kernel, 1) * fixed_size(kernel, 2);
+    return kernel->is_blockwise ? kernel->block[0] * kernel->block[1] * kernel->block[2] : 0;
 }
 
 int shuffled_lanes(const struct kernel *kernel)

@@ -134,9 +134,9 @@ static void emit_attributes(struct emitter *e, const struct kernel *kernel)
     text(e, e->dialect == DIALECT_CUDA ? "extern \"C\" __global__ void " : "__kernel void ");
     if (e->dialect == DIALECT_CUDA && kernel->rank)
         text(e, "__launch_bounds__(%d) ", most_threads(kernel));
-    else if (e->dialect == DIALECT_OPENCL && fixed_size(kernel, 0))
-        text(e, "__attribute__((reqd_work_group_size(%d, %d, %d))) ", fixed_size(kernel, 0),
-             fixed_size(kernel, 1), fixed_size(kernel, 2));
+    else if (e->dialect == DIALECT_OPENCL && kernel->is_blockwise)
+        text(e, "__attribute__((reqd_work_group_size(%d, %d, %d))) ", kernel->block[0],
+             kernel->block[1], kernel->block[2]);
 }
 
 /* What CUDA has without asking. */

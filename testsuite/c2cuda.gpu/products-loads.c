@@ -1,5 +1,5 @@
 // What a multiply-add costs in loads, at 256 by 256 by 256.
-// { dg-targets cuda } { dg-parallel }
+// { dg-targets cuda } { dg-parallel } { dg-opencl }
 // { dg-counters "shared_load_elements <= 0.3 * 256 ** 3 && shared_conflicts == 0" in=floats }
 // { dg-counters "shared_load_elements <= 0.3 * 256 ** 3 && shared_conflicts == 0" in=doubles }
 // { dg-counters "load_elements <= 0.04 * 256 ** 3 && store_elements == 256 ** 2" in=floats }
