@@ -83,10 +83,12 @@ enum op {
     OP_AND, /* These three evaluate only the operands that C would. */
     OP_OR,
     OP_SELECT,
-    OP_SHUFFLE, /* ARGS[0] as the thread has it that is ARGS[1] lanes further on in a full warp. */
-    OP_LANES,   /* A vector of the OP_ARGUMENTS ARGS[0], or with any other ARGS[0] in each lane. */
-    OP_SLIDE,   /* The last lane of ARGS[0], and then those of ARGS[1] but for its last. */
-    OP_ANY,     /* Is the vector ARGS[0] true in some lane? */
+    /* ARGS[0] as the thread has it that is ARGS[1] lanes further on in a full warp.  It stands in
+       the body of a blockwise kernel, where every thread of the block comes to it together. */
+    OP_SHUFFLE,
+    OP_LANES, /* A vector of the OP_ARGUMENTS ARGS[0], or with any other ARGS[0] in each lane. */
+    OP_SLIDE, /* The last lane of ARGS[0], and then those of ARGS[1] but for its last. */
+    OP_ANY,   /* Is the vector ARGS[0] true in some lane? */
     /* The low bits of ARGS[0] in reverse order, as many as leave it below ARGS[1].  That is a power
        of two, up to 2 to the 30.  Both are of TYPE_I64, and ARGS[0] is from 0 to INT32_MAX. */
     OP_REVERSE,
