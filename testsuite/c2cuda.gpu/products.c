@@ -1,6 +1,7 @@
 // Contractions go through shared panels into register tiles, with every sum in its order.
 // { dg-targets cuda } { dg-parallel } { dg-rerun "GPUSIM_MAX_GRID=1,1,1" cuda }
 // { dg-scan-times *.cu {__launch_bounds__\(128\M} 7 } { dg-profile "cpu == 0 && serial == 0" }
+// { dg-opencl {oclgrind short} }
 // { dg-counters "shared_conflicts == 0 && local_requests == 0" in=transposed }
 // { dg-counters "shared_conflicts == 0 && load_sectors <= 1.5 * load_least_sectors" in=update }
 #include "../c2cuda.cpu/matrices.h"
@@ -119,10 +120,10 @@ static float **rows_of(float *values, int rows, int width)
     return table;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    static const int sizes[][3] = {{3, 2, 1}, {9, 9, 0}, {132, 68, 36}, {131, 67, 35}};
-    EACH (s, 4) {
+    static const int sizes[][3] = {{3, 2, 1}, {9, 9, 0}, {132, 68, 36}, {131, 67, 35}, {68, 40, 17}};
+    for (int s = argc > 1 ? 4 : 0; s < (argc > 1 ? 5 : 4); s++) {
         const int n = sizes[s][0], m = sizes[s][1], p = sizes[s][2], most = n * (n + 1);
         float *a = fenced_floats(n * p), *b = fenced_floats(m * p), *c = fenced_floats(most);
         double *x = fenced_doubles(n * p), *y = fenced_doubles(m * p), *z = fenced_doubles(most);

@@ -1,5 +1,5 @@
 /* Regions in which a slab would need another's results run on the CPU if they do not fit. */
-/* { dg-require simulator } { dg-targets cuda } { dg-env "GPUSIM_MEMORY=8000" } */
+/* { dg-require simulator } { dg-targets cuda } { dg-env "GPUSIM_MEMORY=8000" } { dg-opencl } */
 /* { dg-profile "cuda == 0 && cpu == 4" } { dg-reason "failed to allocate memory" } */
 /* { dg-counters "launches == 0" } */
 #include <stdio.h>

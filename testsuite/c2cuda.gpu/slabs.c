@@ -1,5 +1,6 @@
 /* Regions whose data is several times the device's memory finish there in slabs. */
-/* { dg-require simulator } { dg-targets cuda } { dg-env "GPUSIM_MEMORY=16000" } */
+/* { dg-require simulator } { dg-targets cuda } */
+/* { dg-env "GPUSIM_MEMORY=16000 OCLGRIND_GLOBAL_MEM_SIZE=16000" } */
 /* { dg-rerun "GPUSIM_MEMORY=7000" } { dg-rerun "GPUSIM_INTEGRATED=1" } */
 /* { dg-profile "cuda == 13 && calls == cuda && cpu == 0 && serial == 0" } */
 /* { dg-counters "peak_bytes <= 16000 && host_allocations <= 3" } */
