@@ -11,6 +11,11 @@
      (threads) <= DEVICE_THREADS && (parameter_bytes) <= DEVICE_PARAMETER_BYTES)
 #endif
 
+/* Some drivers would print a count of the warnings on the program's stderr, even under -w. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Weverything"
+#endif
+
 #pragma OPENCL FP_CONTRACT OFF
 #ifdef cl_khr_int64_extended_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable

@@ -189,3 +189,4 @@ int main(void)
 // { dg-parallel in=members } { dg-parallel in=confusion } { dg-parallel in=fixed_elements }
 // { dg-parallel in=in_each_round } { dg-parallel in=mark } { dg-profile "serial == 0" }
 // { dg-parallel in=assign_labels } { dg-scan *.cu "__shared__ .* bins_bins" } { dg-scan *.cu "atomicMax" }
+// { dg-opencl pocl }

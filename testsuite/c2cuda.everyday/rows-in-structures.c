@@ -63,3 +63,4 @@ int main(void)
 
 // { dg-profile "calls == 2" in=spread } { dg-profile "calls == 1 && serial == 1" in=record }
 // { dg-reason "the rows of .g...history. overlap" }
+// { dg-opencl pocl }

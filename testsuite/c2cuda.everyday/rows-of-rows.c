@@ -75,3 +75,4 @@ int main(void)
 
 // { dg-profile "calls == 1 && serial == 2" in=diffuse } { dg-parallel in=ragged }
 // { dg-reason "the rows of .b. overlap" } { dg-reason "'.' overlaps '.'" }
+// { dg-opencl pocl }

@@ -79,3 +79,4 @@ int main(void)
 }
 
 // { dg-parallel in=near_pairs } { dg-parallel in=declared_in_region }
+// { dg-opencl pocl }

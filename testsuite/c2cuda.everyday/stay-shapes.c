@@ -95,3 +95,4 @@ int main(void)
     fill_table(flat, COLUMNS);
     print(flat, ROWS * COLUMNS);
 }
+// { dg-opencl pocl }

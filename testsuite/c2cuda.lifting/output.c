@@ -60,3 +60,4 @@ int main(void)
     constants(initial);
     printf("%a %d %c\n", x[N - 1], people[N - 1].score, initial[N - 1]);
 }
+// { dg-opencl pocl }

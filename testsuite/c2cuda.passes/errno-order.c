@@ -60,3 +60,4 @@ int main(void)
 // { dg-output "^kept\nkept\nEDOM\nEDOM\nERANGE\nERANGE\nERANGE\nEDOM\nEDOM\nEDOM\n$" }
 // { dg-parallel in=logarithms } { dg-parallel in=two_nests } { dg-profile "calls == 10" cpu }
 // { dg-profile "cuda == 6 && cpu == 4" cuda } { dg-reason "EDOM or as ERANGE" cuda }
+// { dg-opencl pocl }

@@ -27,3 +27,4 @@ int main(void)
 }
 
 // { dg-parallel }
+// { dg-opencl pocl }

@@ -54,3 +54,4 @@ int main(void)
 }
 
 // { dg-profile "calls == 3 && parallel_launches == 3" }
+// { dg-opencl pocl }
