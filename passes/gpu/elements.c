@@ -6,6 +6,7 @@
 #include "passes/gpu/blocks.h"
 #include "passes/gpu/gpu.h"
 #include "passes/gpu/points.h"
+#include "passes/transform/accumulate.h"
 
 enum {
     MOST_COMPONENTS = 4
@@ -14,6 +15,7 @@ enum {
 struct holder {
     struct region *r;
     struct expr *element, *own;
+    bool is_alone; /* All the accesses at hand are in the one statement that stores to it. */
 };
 
 static bool is_in_array(const struct expr *e, const void *data)
@@ -29,7 +31,9 @@ static struct poly distance(const struct holder *h, const struct expr *load)
 
 static bool may_be_either(const struct expr *e, const void *holder)
 {
-    return is_in_array(e, holder) && poly_degree(distance(holder, e)) > 0;
+    const struct holder *h = holder;
+    return is_in_array(e, h) && poly_degree(distance(h, e)) > 0 &&
+           (!h->is_alone || !e->access->scope || accesses_may_meet(e->access, h->element->access));
 }
 
 static struct expr *use_own(struct region *r, struct expr *e, void *data)
@@ -89,7 +93,7 @@ static struct stmt *held_over(struct holder *h, struct expr *start, struct stmt 
 /* The element that S stores to is held from there to the end of the list. */
 static struct stmt *hold_after(struct region *r, struct stmt *s)
 {
-    struct holder h = {r, s->target, NULL};
+    struct holder h = {.r = r, .element = s->target};
     if (!stores_fixed_element(r, s) || !stmts_any(s->next, stores_in_loop, &h) ||
         !is_plain_to_see(&h, s->next))
         return s;
@@ -103,7 +107,9 @@ static struct stmt *hold_during(struct region *r, struct stmt *loop)
     loop->next = NULL;
     struct expr *runs = loop_runs(r, loop);
     for (struct stmt *s = first_inside(loop->body); s && held == loop; s = s->next) {
-        struct holder h = {r, s->target, NULL};
+        struct holder h = {.r = r, .element = s->target};
+        h.is_alone = s == loop->body && !s->next && stores_fixed_element(r, s) &&
+                     s->target->access->scope && expr_is_stable(r, runs);
         if (stores_fixed_element(r, s) && !expr_uses(s->target, loop->var) &&
             expr_is_stable(r, runs) && !stmts_jump_to(loop->body, loop) &&
             is_plain_to_see(&h, loop)) {

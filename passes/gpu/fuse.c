@@ -19,20 +19,19 @@ static void count_launch(struct stmt *s, void *data)
 /* Is S a launch, and the only one of its kernel? */
 static bool is_sole_launch(const struct plan *plan, const struct stmt *s)
 {
-    if (!s || s->kind != STMT_LAUNCH)
+    if (s->kind != STMT_LAUNCH)
         return false;
     struct census census = {s->kernel, 0};
     stmts_visit(plan->host, count_launch, &census);
     return census.launches == 1;
 }
 
-/* Return the body of the kernel that FROM launches, for the counters that INTO gives its own. */
-static struct stmt *body_for(struct region *r, const struct stmt *from, const struct stmt *into)
+/* Return the body of FROM, with the outer counters of INTO. */
+static struct stmt *body_for(struct region *r, const struct kernel *from, const struct kernel *into)
 {
-    struct stmt *body = stmts_copy(r, from->kernel->body);
-    for (int k = 0; k < from->times.count; k++)
-        stmts_replace(r, body, from->kernel->outer.items[k],
-                      expr_var(r, into->kernel->outer.items[k]));
+    struct stmt *body = stmts_copy(r, from->body);
+    for (int k = 0; k < from->outer.count && k < into->outer.count; k++)
+        stmts_replace(r, body, from->outer.items[k], expr_var(r, into->outer.items[k]));
     return body;
 }
 
@@ -67,11 +66,11 @@ static bool join_to_earlier(struct region *r, const struct plan *plan, struct st
         at = &(*at)->next;
     const struct stmt *launch = *at;
     struct kernel *kernel = earlier->kernel;
-    if (!may_join(plan, earlier, launch) || launch->kernel->rank ||
+    if (!launch || !may_join(plan, earlier, launch) || launch->kernel->rank ||
         (kernel->rank && !kernel->is_finish) ||
         (launch != earlier->next && !may_pass(launch, earlier->next)))
         return false;
-    struct stmt *body = body_for(r, launch, earlier);
+    struct stmt *body = body_for(r, launch->kernel, kernel);
     if (kernel->is_finish)
         body = for_leader(r, thread_place(r, kernel, 0), body);
     kernel->body = stmts_join(kernel->body, body);
@@ -100,8 +99,9 @@ static bool are_resets(const struct stmt *first, const struct kernel *passed)
 static bool join_to_finish(struct region *r, const struct plan *plan, const struct stmt *launch)
 {
     const struct stmt *parts = launch->next, *finish = parts ? parts->next : NULL;
-    if (!may_join(plan, launch, parts) || !may_join(plan, launch, finish) || launch->kernel->rank ||
-        !finish->kernel->is_finish || !are_resets(launch->kernel->body, parts->kernel))
+    if (!finish || !may_join(plan, launch, parts) || !may_join(plan, launch, finish) ||
+        launch->kernel->rank || !finish->kernel->is_finish ||
+        !are_resets(launch->kernel->body, parts->kernel))
         return false;
     struct kernel *kernel = finish->kernel;
     struct stmt *resets = launch->kernel->body;

@@ -62,6 +62,33 @@ static bool spoils(const struct stmt *s, const void *data)
     return stmt_assigned(s) == var ? !is_accumulated(reduction, s->value) : stmt_reads(s, var);
 }
 
+/* Respell "a > b ? a : b" of integers as an operator, which can accumulate. */
+static struct expr *as_extreme(struct region *r, struct expr *e, void *data)
+{
+    (void)data;
+    const struct expr *test = e->op == OP_SELECT ? e->args[0] : NULL;
+    if (!test || test->op < OP_LESS || test->op > OP_GREATER_EQUAL || type_is_float(e->type))
+        return e;
+    const bool is_less = test->op == OP_LESS || test->op == OP_LESS_EQUAL;
+    for (int side = 0; side < 2; side++)
+        if (expr_same_value(test->args[side], e->args[1]) &&
+            expr_same_value(test->args[!side], e->args[2]))
+            return expr_binary(r, is_less == !side ? OP_MIN : OP_MAX, e->args[1], e->args[2]);
+    return e;
+}
+
+struct respelling {
+    struct region *r;
+    const struct var *var;
+};
+
+static void respell_extreme(struct stmt *s, void *data)
+{
+    const struct respelling *respelling = data;
+    if (stmt_assigned(s) == respelling->var)
+        s->value = expr_map(respelling->r, s->value, as_extreme, NULL);
+}
+
 /* Return the reduction into VAR, which LOOP assigns; null if it is none. */
 static struct reduction *reduction_into(struct region *r, struct stmt *loop, struct var *var)
 {
@@ -70,7 +97,8 @@ static struct reduction *reduction_into(struct region *r, struct stmt *loop, str
         struct reduction *found = is_carried ? reduction_of_var(r, loop, var) : NULL;
         return found && !found->speculated.count ? found : NULL;
     }
-    /* It holds an element. */
+    /* It holds an element, or a partial result of the loop around. */
+    stmt_visit(loop, respell_extreme, &(struct respelling){r, var});
     struct reduction *reduction = NEW(r->arena, struct reduction);
     *reduction = (struct reduction){.op = OP_VAR, .may_regroup = may_regroup(r, var)};
     list_add(r->arena, &reduction->vars, var);
@@ -250,6 +278,12 @@ static struct traffic traffic_of(const struct splitter *s)
         t.are_sums_costly |= step->sums.count && stmt_any_expr(step->code, is_slow, NULL);
     }
     return t;
+}
+
+bool splitter_is_free(const struct splitter *s)
+{
+    const struct traffic t = traffic_of(s);
+    return t.deepest && !t.has_sums;
 }
 
 struct expr *splitter_bits(const struct splitter *s, struct prospects prospects)

@@ -9,6 +9,9 @@
 struct splitter *splitter_new(struct region *r, const struct stmt *body, struct var *point,
                               struct expr *exists);
 
+/* Has the body long loops, of which none has a sum that must keep its order? */
+bool splitter_is_free(const struct splitter *s);
+
 /* What else could be done for the points. */
 struct prospects {
     struct expr *bits;  /* Of their number. */

@@ -2,14 +2,16 @@
 
    No dependence goes backwards along a member of the band, so points whose coordinates have one sum
    are independent, and so are such tiles.  A thread has one line of its tile along the last member,
-   and takes a point of it at each step, with a barrier between the steps. */
+   and takes a point of it at each step, with a barrier between the steps.  If a point runs long
+   loops that may be split, as in a table of intervals, a warp has the line instead. */
 #include "passes/gpu/wavefront.h"
 
-#include "passes/analysis/affine.h"
 #include "passes/analysis/context.h"
 #include "passes/analysis/from_isl.h"
 #include "passes/analysis/model.h"
 #include "passes/gpu/boxes.h"
+#include "passes/gpu/gpu.h"
+#include "passes/gpu/splits.h"
 #include "passes/transform/generate.h"
 #include "passes/transform/times.h"
 
@@ -24,6 +26,9 @@ static const int shapes[MOST_MEMBERS - 1][SHAPES][MOST_MEMBERS] = {
     {{64, 64}, {32, 64}, {32, 32}, {16, 32}, {16, 16}},
     {{8, 32, 32}, {4, 32, 32}, {8, 16, 16}, {8, 8, 16}, {8, 8, 8}},
     {{4, 8, 8, 16}, {2, 8, 8, 16}, {2, 8, 8, 8}, {1, 8, 8, 8}, {1, 4, 8, 8}}};
+
+/* For 2 members, with a warp for each line. */
+static const int shape_for_warps[MOST_MEMBERS] = {THREADS / WARP, THREADS / WARP};
 
 static const struct location nowhere;
 
@@ -46,11 +51,6 @@ static isl_union_pw_aff *member(const struct sweep *s, int d)
     return isl_multi_union_pw_aff_get_at(s->times, s->site->members[d]);
 }
 
-static struct var *named_local(struct region *r, const char *name, const char *suffix)
-{
-    return var_new(r, VAR_LOCAL, TYPE_I64, arena_printf(r->arena, "%s%s", name, suffix));
-}
-
 /* How many lines a tile has for each value of its members up to D. */
 static int lines_after(const struct sweep *s, int d)
 {
@@ -70,7 +70,7 @@ static void place_lanes(struct sweep *s)
                                           (lane / lines_after(s, d) % s->sizes[d]);
 }
 
-static void try_shape(struct sweep *s, const int *sizes)
+static void set_shape(struct sweep *s, const int *sizes)
 {
     struct region *r = s->r;
     isl_union_set *instances = isl_union_set_copy(s->site->instances);
@@ -80,16 +80,16 @@ static void try_shape(struct sweep *s, const int *sizes)
     s->tile = (struct tile){.statements = s->kernel->statements,
                             .instances = keep_union_set(r, instances)};
     place_lanes(s);
-    s->boxes = boxes_find(r, &s->tile);
 }
 
 /* The first shape whose arrays all fit in shared memory, or else the last. */
 static void choose_shape(struct sweep *s)
 {
     int i = 0;
-    do
-        try_shape(s, shapes[s->rank - 2][i]);
-    while (boxes_bytes(s->boxes) > BLOCK_BYTES && ++i < SHAPES);
+    do {
+        set_shape(s, shapes[s->rank - 2][i]);
+        s->boxes = boxes_find(s->r, &s->tile);
+    } while (boxes_bytes(s->boxes) > BLOCK_BYTES && ++i < SHAPES);
     s->boxes = boxes_place(s->r, s->boxes, s->kernel);
 }
 
@@ -177,47 +177,95 @@ static struct stmt *point_code(const struct sweep *s, struct var *const *point)
     struct stmt *code = generate_code(r, schedule, s->site->context);
     for (int i = 0; i < originals.count; i++)
         ((struct statement *)s->tile.statements.items[i])->stmt = originals.items[i];
+    hold_elements(r, &code);
     return code;
 }
 
-/* Where the line of THREAD is along member D of its tile. */
-static struct expr *place_along(const struct sweep *s, struct expr *thread, int d)
+/* Where LINE is along member D of its tile. */
+static struct expr *place_along(const struct sweep *s, struct expr *line, int d)
 {
     struct region *r = s->r;
-    struct expr *lines = expr_binary(r, OP_SHIFT_RIGHT, thread,
+    struct expr *lines = expr_binary(r, OP_SHIFT_RIGHT, line,
                                      expr_index(r, __builtin_ctz((unsigned)lines_after(s, d))));
     return expr_binary(r, OP_BIT_AND, lines, expr_index(r, s->sizes[d] - 1));
+}
+
+/* Return what a thread runs of CODE if it HAS_POINT, whose last coordinate POINT has that VALUE.
+   Return null if it is for a warp that cannot share it out. */
+static struct stmt *take_point(const struct sweep *s, struct stmt *code, struct expr *has_point,
+                               struct var *point, struct expr *value)
+{
+    struct region *r = s->r;
+    if (s->sizes == shape_for_warps) {
+        struct splitter *splitter = splitter_new(r, code, point, has_point);
+        return splitter && splitter_is_free(splitter)
+                   ? splitter_code(splitter, s->kernel, expr_index(r, WARP_BITS), value)
+                   : NULL;
+    }
+    struct stmt *block = stmt_block(r, NULL);
+    stmts_replace(r, code, point, block_value(r, block, point->name, value));
+    append(block, code);
+    return stmt_if(r, nowhere, has_point, block, NULL);
+}
+
+static struct expr *is_in_tile(const struct sweep *s, struct expr *line, struct expr *place)
+{
+    struct region *r = s->r;
+    struct expr *is_inside = expr_binary(r, OP_LESS, expr_convert(r, TYPE_U32, place),
+                                         expr_integer(r, TYPE_U32, s->sizes[s->rank - 1]));
+    if (s->sizes == shape_for_warps || lines_after(s, -1) == s->kernel->block[0])
+        return is_inside;
+    return expr_and(r, expr_binary(r, OP_LESS, line, expr_index(r, lines_after(s, -1))), is_inside);
 }
 
 static struct stmt *sweep_tile(const struct sweep *s)
 {
     struct region *r = s->r;
     const int last = s->rank - 1;
-    struct stmt *block = stmt_block(r, NULL), *step = stmt_block(r, NULL);
-    struct expr *thread = thread_place(r, s->kernel, 0), *delay = expr_index(r, 0);
     struct var *point[MOST_MEMBERS], *counter = var_new(r, VAR_COUNTER, TYPE_I64, "step");
+    for (int d = 0; d <= last; d++)
+        point[d] = var_new(r, VAR_COUNTER, TYPE_I64, s->names[d]);
+    struct expr *line = expr_binary(r, OP_SHIFT_RIGHT, thread_place(r, s->kernel, 0),
+                                    expr_index(r, s->sizes == shape_for_warps ? WARP_BITS : 0));
+    struct expr *place = expr_var(r, counter);
     int steps = s->sizes[last];
     for (int d = 0; d < last; d++) {
-        struct expr *place = place_along(s, thread, d);
-        point[d] = named_local(r, s->names[d], "");
-        block_declare(r, block, point[d], expr_plus(r, expr_var(r, s->corners[d]), place));
-        delay = expr_plus(r, delay, place);
+        place = expr_minus(r, place, place_along(s, line, d));
         steps += s->sizes[d] - 1;
     }
-    struct expr *place = expr_minus(r, expr_var(r, counter), delay);
-    point[last] = named_local(r, s->names[last], "");
-    block_declare(r, step, point[last], expr_plus(r, expr_var(r, s->corners[last]), place));
-    append(step, point_code(s, point));
+    struct stmt *step = take_point(s, point_code(s, point), is_in_tile(s, line, place), point[last],
+                                   expr_plus(r, expr_var(r, s->corners[last]), place));
+    if (!step)
+        return NULL;
 
-    struct expr *has_point = expr_binary(r, OP_LESS, expr_convert(r, TYPE_U32, place),
-                                         expr_integer(r, TYPE_U32, s->sizes[last]));
-    if (lines_after(s, -1) < s->kernel->block[0])
-        has_point = expr_binary(r, OP_AND,
-                                expr_binary(r, OP_LESS, thread, expr_index(r, lines_after(s, -1))),
-                                has_point);
-    struct stmt *body = stmts_join(stmt_if(r, nowhere, has_point, step, NULL), barrier(r));
-    append(block, stmt_for(r, counter, expr_index(r, 0), expr_index(r, steps - 1), body));
+    struct stmt *block = stmt_block(r, NULL);
+    for (int d = 0; d < last; d++) {
+        struct expr *value = expr_plus(r, expr_var(r, s->corners[d]), place_along(s, line, d));
+        stmts_replace(r, step, point[d], block_value(r, block, s->names[d], value));
+    }
+    append(block, stmt_for(r, counter, expr_index(r, 0), expr_index(r, steps - 1),
+                           stmts_join(step, barrier(r))));
     return block;
+}
+
+static bool has_inner_loops(const struct sweep *s)
+{
+    return statement_depth(heaviest(s->kernel->statements)) > s->kernel->outer.count + s->rank;
+}
+
+/* Choose the shapes of the tile and of the block, and return the sweep. */
+static struct stmt *choose_sweep(struct sweep *s)
+{
+    if (s->rank == 2 && has_inner_loops(s)) {
+        set_shape(s, shape_for_warps);
+        make_blockwise(s->r, s->kernel, THREADS, 1);
+        struct stmt *sweep = sweep_tile(s);
+        if (sweep)
+            return sweep;
+    }
+    choose_shape(s);
+    make_blockwise(s->r, s->kernel, s->boxes.count ? THREADS : lines_after(s, -1), 1);
+    return sweep_tile(s);
 }
 
 static struct stmt *with_barrier(struct region *r, struct stmt *code)
@@ -226,14 +274,14 @@ static struct stmt *with_barrier(struct region *r, struct stmt *code)
 }
 
 /* The grid is a rectangle around the tiles of a wave, so some may be empty. */
-static struct stmt *run_tile(struct sweep *s)
+static struct stmt *run_tile(struct sweep *s, struct stmt *sweep)
 {
     struct region *r = s->r;
     isl_set *corners = isl_union_set_params(isl_union_set_copy(s->tile.instances));
     corners = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(corners)));
     s->tile.context = keep_set(r, corners);
     struct stmt *code = with_barrier(r, boxes_fetch(r, s->boxes, &s->tile, s->kernel));
-    code = stmts_join(code, sweep_tile(s));
+    code = stmts_join(code, sweep);
     code = stmts_join(code, with_barrier(r, boxes_store(r, s->boxes, &s->tile, s->kernel)));
     return stmt_if(r, nowhere, expr_from_set(r, isl_set_copy(corners), s->site->context), code,
                    NULL);
@@ -249,13 +297,13 @@ void map_wavefront(struct region *r, const struct site *site, struct kernel *ker
         note_spread(kernel, time, SPREAD_WAVEFRONT);
         isl_union_pw_aff_free(time);
         s.names[d] = name ? name : "c";
-        s.corners[d] = named_local(r, s.names[d], " corner");
+        s.corners[d] =
+            var_new(r, VAR_LOCAL, TYPE_I64, arena_printf(r->arena, "%s corner", s.names[d]));
         s.movements[d] = movement_along(heaviest(kernel->statements), s.times, site->members[d]);
     }
-    choose_shape(&s);
+    struct stmt *sweep = choose_sweep(&s);
     set_axes(&s);
-    make_blockwise(r, kernel, s.boxes.count ? THREADS : lines_after(&s, -1), 1);
     kernel->body = find_corners(&s);
-    append(kernel->body, run_tile(&s));
+    append(kernel->body, run_tile(&s, sweep));
     isl_multi_union_pw_aff_free(s.times);
 }

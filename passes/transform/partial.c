@@ -154,13 +154,12 @@ static struct stmt *note_time(struct region *r, const struct field *field, const
 }
 
 static struct stmt *note_times(const struct partials *p, const struct field *field,
-                               const struct stmt *s, struct list times)
+                               const struct stmt *s, struct expr **times)
 {
     struct stmt *code = NULL;
     FOR_EACH_ITEM (struct field, time, p->fields)
         if (time->reduction == field->reduction && !time->var)
-            code =
-                stmts_join(code, note_time(p->r, field, s, time->copy, times.items[time->level]));
+            code = stmts_join(code, note_time(p->r, field, s, time->copy, times[time->level]));
     return code;
 }
 
@@ -174,7 +173,7 @@ static struct expr *logical_update(struct region *r, const struct field *field, 
     return expr_binary(r, OP_BIT_OR, expr_var(r, field->copy), bits);
 }
 
-static void work_on_copies(const struct partials *p, struct stmt **list, struct list times)
+static void work_on_copies(const struct partials *p, struct stmt **list, struct expr **times)
 {
     struct region *r = p->r;
     for (struct stmt **at = list; *at; at = &(*at)->next) {
@@ -182,7 +181,7 @@ static void work_on_copies(const struct partials *p, struct stmt **list, struct 
         work_on_copies(p, &s->body, times);
         work_on_copies(p, &s->otherwise, times);
         if (s->times.count)
-            list_add(r->arena, &s->times, times.items[0]);
+            list_add(r->arena, &s->times, times[0]);
 
         const struct field *field = stmt_assigned(s) ? field_of(p, NULL, stmt_assigned(s)) : NULL;
         if (field && is_logical(field->reduction)) {
@@ -200,11 +199,9 @@ static void work_on_copies(const struct partials *p, struct stmt **list, struct 
 void partials_take_over(const struct partials *p, struct stmt *const *loops)
 {
     struct region *r = p->r;
-    struct list times = {0};
+    struct expr **times = NEW_ARRAY(r->arena, struct expr *, p->depth);
     for (int level = 0; level < p->depth; level++)
-        list_add(r->arena, &times,
-                 expr_binary(r, OP_MULTIPLY, expr_var(r, loops[level]->var),
-                             expr_index(r, loops[level]->step)));
+        times[level] = expr_times(r, expr_var(r, loops[level]->var), loops[level]->step);
     work_on_copies(p, &loops[0]->body, times);
     stmts_map_exprs(r, loops[0]->body, use_copy, (void *)p);
 }

@@ -384,7 +384,8 @@ static isl_schedule *plan_diagonals(const struct planner *p, isl_schedule_node *
     if (!statements.count || !is_diagonal(node, heaviest(statements)) || !budget_held(r))
         return NULL;
     isl_schedule *stages = schedule_in_stages(r, instances, dependences);
-    isl_schedule *schedule = stages ? stages : schedule_for_tiles(r, instances, dependences);
+    isl_schedule *schedule =
+        stages || r->options.block[0] ? stages : schedule_for_tiles(r, instances, dependences);
     if (!schedule)
         return NULL;
 

@@ -13,7 +13,9 @@
 /* { dg-hot-kernel "launches < 12 && shared_conflicts * 20 < shared_requests" in=nine_points } */
 /* { dg-hot-kernel "launches < 10 && shared_requests > 0" in=cube } */
 /* { dg-hot-kernel "launches < 16 && shared_requests > 0" in=cube_sweeps } */
-/* { dg-hot-kernel "launches < 6 && barriers > 0" in=fold } */
+/* { dg-hot-kernel "launches < 12 && threads > 2 * 256" in=fold } */
+/* { dg-hot-kernel "launches < 8 && threads > 2 * 256" in=chain } */
+/* { dg-hot-kernel "launches < 4 && barriers > 0" in=convolve } */
 /* { dg-hot-kernel "launches < 9 && shared_requests > 0" in=backwards } */
 /* { dg-counters "launches <= 5 * 13 && barriers == 0" in=shortest_paths } */
 /* { dg-counters "launches == 20 && barriers == 0" in=by_rows } */
@@ -127,7 +129,7 @@ KERNEL cube_sweeps(int sweeps, int n, double u[n][n][n])
 #pragma kernel_end
 }
 
-/* A cell reads its whole row and column, so the table stays in global memory. */
+/* A cell reads its whole row and column, so the table stays in global memory and a warp takes the cell. */
 KERNEL fold(int n, const char *s, int t[n][n])
 {
 #pragma kernel_start
@@ -138,6 +140,37 @@ KERNEL fold(int n, const char *s, int t[n][n])
                 t[i][j] = MAX(t[i][j], t[i][k] + t[k + 1][j]);
         }
     }
+#pragma kernel_end
+}
+
+KERNEL chain(int n, const int *size, int cost[n][n], int cut[n][n])
+{
+#pragma kernel_start
+    for (int i = n - 2; i >= 0; i--) { /* { dg-optimized "as a wavefront" } */
+        for (int j = i + 1; j < n; j++) {
+            int least = 1 << 30, at = -1;
+            for (int k = i; k < j; k++) {
+                const int own = cost[i][k] + cost[k + 1][j] + size[i] * size[k + 1] * size[j + 1];
+                if (own < least) {
+                    least = own;
+                    at = k;
+                }
+            }
+            cost[i][j] = least;
+            cut[i][j] = at;
+        }
+    }
+#pragma kernel_end
+}
+
+/* This sum keeps its order, and so its thread. */
+KERNEL convolve(int n, double t[n][n])
+{
+#pragma kernel_start
+    for (int i = n - 2; i >= 0; i--) /* { dg-optimized "as a wavefront" } */
+        for (int j = i + 1; j < n; j++)
+            for (int k = i; k < j; k++)
+                t[i][j] += 0.1 * t[i][k] * t[k + 1][j];
 #pragma kernel_end
 }
 
@@ -219,6 +252,9 @@ int main(void)
     int *t = new_ints(70 * 70, 0, 1);
     fold(70, a, (void *)t);
     SHOW(t, 70 * 70);
+    chain(37, new_ints(38, 1, 3), (void *)t, (void *)(t + 37 * 37));
+    convolve(37, (void *)f);
+    SHOW(f, 37 * 37);
     by_rows(21, 70, (void *)t);
     SHOW(t, 70 * 70);
     long lengths[13 * 13];
