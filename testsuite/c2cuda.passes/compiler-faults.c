@@ -1,4 +1,4 @@
-// Code that GCC's vectoriser or nvcc gets wrong unless the generated source guards against it.
+// Code that GCC's vectoriser, nvcc or PoCL gets wrong unless the generated source guards against it.
 #include "../c2cuda.cases/check.h"
 #include <math.h>
 
@@ -49,3 +49,4 @@ int main(void)
 
 // { dg-parallel } { dg-profile "calls == 2" } { dg-rerun "C2CUDA_ISA=avx2" cpu }
 // { dg-scan *.c {stay_scalar\(\);} } { dg-scan *.cu {int \*state_} }
+// { dg-opencl pocl }
