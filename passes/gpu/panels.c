@@ -312,7 +312,8 @@ static struct stmt *fill(struct filler f, struct stmt *turn)
     struct stmt *loads = panel->loads.count ? fetch(&f, 1) : NULL, *stores = stash(&f, 1);
     struct expr *aligned = is_aligned(&f, width);
     if (aligned) {
-        aligned = block_value(r, turn, "is_aligned", aligned);
+        /* An address may take a load, which only a panel that is needed may make. */
+        aligned = block_value(r, turn, "is_aligned", expr_and(r, whole, aligned));
         loads = stmt_if(r, nowhere, aligned, fetch(&f, width), loads);
         stores = stmt_if(r, nowhere, aligned, stash(&f, width), stores);
     }

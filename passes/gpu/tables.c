@@ -20,15 +20,32 @@ struct search {
     const struct array *array;
 };
 
-static bool differs_by_thread(const struct expr *e, const void *data)
+static bool uses_point(const struct search *s, const struct expr *e)
 {
-    const struct search *s = data;
-    if (!is_element_of(e, s->array))
-        return false;
     for (int d = 0; d < s->kernel->rank; d++)
         if (expr_uses(e, s->kernel->axes[d].low))
             return true;
-    return !expr_is_stable(s->r, e->args[0]);
+    return false;
+}
+
+struct use {
+    const struct search *search;
+    const struct expr *load;
+};
+
+/* Is S a loop that takes the load along, from a start that depends on the point? */
+static bool starts_apart(const struct stmt *s, const void *data)
+{
+    const struct use *use = data;
+    return s->kind == STMT_FOR && expr_uses(use->load, s->var) && uses_point(use->search, s->first);
+}
+
+static bool differs_by_thread(const struct expr *e, const void *data)
+{
+    const struct search *s = data;
+    return is_element_of(e, s->array) &&
+           (uses_point(s, e) || !expr_is_stable(s->r, e->args[0]) ||
+            stmts_any(s->kernel->body, starts_apart, &(struct use){s, e}));
 }
 
 static bool is_read_alike(const struct search *s)

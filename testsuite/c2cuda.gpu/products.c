@@ -1,6 +1,6 @@
 // Contractions go through shared panels into register tiles, with every sum in its order.
 // { dg-targets cuda } { dg-parallel } { dg-rerun "GPUSIM_MAX_GRID=1,1,1" cuda }
-// { dg-scan-times *.cu {__launch_bounds__\(128\M} 7 } { dg-profile "cpu == 0 && serial == 0" }
+// { dg-scan-times *.cu {__launch_bounds__\(128\M} 8 } { dg-profile "cpu == 0 && serial == 0" }
 // { dg-opencl {oclgrind short} }
 // { dg-counters "shared_conflicts == 0 && local_requests == 0" in=transposed }
 // { dg-counters "shared_conflicts == 0 && load_sectors <= 1.5 * load_least_sectors" in=update }
@@ -112,6 +112,21 @@ static void guarded(int n, int m, int p, float *c, const int *a, const float *b)
 #pragma kernel_end
 }
 
+// Without steps, the starts of the matrices are not there.
+static void packed(int n, int m, int p, float *c, const float *a, const float *b, const long *starts)
+{
+#pragma kernel_start
+    EACH (t, 2)
+        EACH (i, n) // { dg-optimized "'i' runs in parallel" }
+            EACH (j, m) {
+                float sum = 0;
+                EACH (k, p)
+                    sum += a[i * p + k] * b[starts[t] + (long)k * m + j];
+                c[(t * n + i) * m + j] = sum;
+            }
+#pragma kernel_end
+}
+
 static float **rows_of(float *values, int rows, int width)
 {
     float **table = malloc(rows * sizeof *table);
@@ -145,4 +160,8 @@ int main(int argc, char **argv)
         SHOW(c, most);
         SHOW(z, most);
     }
+    float *pair = fenced_floats(2 * 40 * 64);
+    packed(40, 64, 0, pair, NULL, NULL, NULL);
+    packed(40, 64, 17, pair, fenced_floats(40 * 17), fenced_floats(18 * 64), (long[]){64, 3});
+    SHOW(pair, 2 * 40 * 64);
 }

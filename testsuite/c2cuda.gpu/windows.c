@@ -10,6 +10,7 @@
 // { dg-counters "load_sectors <= 1.5 * load_least_sectors && shared_conflicts == 0" in=edges }
 // { dg-counters "load_elements < 2 * store_elements" in=weigh }
 // { dg-scan-times *.cu {by_value\(\w+\) weights_} 1 }
+// { dg-scan-times *.cu {by_value\(\w+\) samples_} 0 }
 // { dg-counters "shared_requests > 0" in=smear } { dg-counters "shared_requests > 0" in=closest }
 // { dg-counters "load_sectors <= 1.5 * load_least_sectors && shared_requests > 0" in=average }
 // { dg-counters "shared_requests == 0" in=sometimes }
@@ -130,6 +131,19 @@ static void average(int n, int m, int radius, unsigned char *to, const unsigned 
 #pragma kernel_end
 }
 
+// A short array is no table if each point reads a part of its own.
+static void glide(int *to, const unsigned char *samples)
+{
+#pragma kernel_start
+    EACH (i, 300) { // { dg-optimized "'i' runs in parallel" }
+        int code = 0;
+        for (int k = i; k <= i + 20; k++)
+            code = code * 3 % 1001 + samples[k];
+        to[i] = code;
+    }
+#pragma kernel_end
+}
+
 // Each point goes over a short row of its own many times.
 static void closest(int n, int width, float *to, const float *points, const float *centres)
 {
@@ -188,4 +202,7 @@ int main(void)
         SHOW(h, 2 * count);
         SHOW(f, n * 5);
     }
+    int *codes = fenced_ints(300, 1);
+    glide(codes, (unsigned char *)fenced_ints(80, 1 << 30));
+    SHOW(codes, 300);
 }
