@@ -53,14 +53,21 @@ double window_room(const struct window *window)
            (double)(boundary(window) + tables_size(array));
 }
 
+double window_marked(const struct window *window)
+{
+    const struct c2cuda_array *array = &window->array;
+    const long marks = mask_size(array);
+
+    return marks ? (double)row_count(array) * (double)(span_size(array->written) + marks) : 0;
+}
+
 double window_traffic(const struct window *window)
 {
     const struct c2cuda_array *array = &window->array;
-    const double stored = mask_size(array) ? (double)(span_size(array->written) + mask_size(array))
-                          : span_size(array->written) ? box_size(&array->stored)
-                                                      : 0;
+    const double boxed =
+        span_size(array->written) && !mask_size(array) ? box_size(&array->stored) : 0;
 
-    return (double)row_count(array) * (box_size(&window->loaded) + stored) +
+    return (double)row_count(array) * (box_size(&window->loaded) + boxed) + window_marked(window) +
            (double)tables_size(array);
 }
 

@@ -238,17 +238,18 @@ static long first_output_room(const struct c2cuda_call *call)
 }
 
 /* Results that replace their own inputs wait on the host for the last slab.  They may be far larger
-   than the device, and Linux would sooner end the process than refuse the memory. */
-static bool host_can_hold(const struct c2cuda_call *call)
+   than the device, and Linux would sooner end the process than refuse the memory.  Those with a
+   mask wait once for each slab whose span covers them. */
+static bool host_can_hold(const struct c2cuda_call *call, const struct slicing *slicing)
 {
     static const char label[] = "MemAvailable:";
     char text[256];
-    double held = 0;
+    double held = slicing_cost(call, slicing).marked;
 
     for (int i = 0; i < call->array_count; i++) {
         const struct c2cuda_array *array = &call->arrays[i];
 
-        if (goes_to_device(array) && array_is_held(array))
+        if (goes_to_device(array) && array_is_held(array) && !mask_size(array))
             held += copy_size(array, array->written);
     }
     process_read("/proc/meminfo", text, sizeof text);
@@ -282,7 +283,7 @@ static bool slicing_suits(const struct c2cuda_call *call, const struct device *d
         profile_reason(call->region, "this device would be slower than the CPU");
         return false;
     }
-    if (host_can_hold(call))
+    if (host_can_hold(call, slicing))
         return true;
     device_report_no_memory(call->region);
     return false;

@@ -108,6 +108,9 @@ long tables_size(const struct c2cuda_array *array);
 double window_room(const struct window *window);
 double window_traffic(const struct window *window);
 
+/* The part of that traffic that comes back for an array with a mask: whole spans, gaps included. */
+double window_marked(const struct window *window);
+
 /* Give room to each of the current mirrors that has none.  The call's first slab IS_FIRST. */
 bool mirrors_allocate(struct offload *offload, bool is_first);
 

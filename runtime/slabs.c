@@ -64,6 +64,7 @@ struct slicing_cost slicing_cost(const struct c2cuda_call *call, const struct sl
         cost.room += room * fmin(windows, fmax(slicing->depth, 1));
         cost.largest = fmax(cost.largest, room);
         cost.traffic += windows * window_traffic(&window);
+        cost.marked += windows * window_marked(&window);
     }
     return cost;
 }

@@ -53,6 +53,7 @@ struct slicing_cost {
     double slabs;
     double room, largest; /* Bytes of device memory, in all and for one array. */
     double traffic;       /* Bytes that are moved. */
+    double marked;        /* Those that come back with a mask, and the masks. */
 };
 
 struct slicing_cost slicing_cost(const struct c2cuda_call *call, const struct slicing *slicing);

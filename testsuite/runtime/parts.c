@@ -9,6 +9,7 @@
 #include "runtime/overlap.h"
 #include "runtime/pace.h"
 #include "runtime/policy.h"
+#include "runtime/slabs.h"
 #include "runtime/tiles.h"
 #include "testsuite/runtime/support.h"
 
@@ -506,6 +507,32 @@ static void masks(void)
     CHECK(strcmp(to, "aabb....ee..gg") == 0);
 }
 
+/* Panels of columns lie among each other, so each brings back nearly the whole matrix. */
+static void marked_panels(void)
+{
+    const long side = 101, size = side * side * (long)sizeof(double), whole = size + side * side;
+    const struct c2cuda_range all = {0, side - 1};
+    const struct c2cuda_shape shape = {.rank = 2,
+                                       .stride = {side * (long)sizeof(double), sizeof(double)},
+                                       .touched = {all, all},
+                                       .needed = {{0, -1}},
+                                       .written = {all, all},
+                                       .cuts = {{0, 1, 0, 0}, {1, 1, 0, 0}}};
+    struct c2cuda_array array = {.flags = C2CUDA_ARRAY_MASKED,
+                                 .grain = sizeof(double),
+                                 .touched = {0, size},
+                                 .written = {0, size},
+                                 .shape = &shape};
+    const struct c2cuda_call call = {
+        .array_count = 1, .arrays = &array, .slabs = {.rank = 2, .whole = {all, all}}};
+    const struct slicing rows = {{1, side}, 1, true}, panels = {{side, 21}, 1, true};
+
+    CHECK(slicing_cost(&call, &rows).marked == (double)whole);
+    CHECK(slicing_cost(&call, &panels).marked > 4.9 * (double)whole);
+    array.flags = 0;
+    CHECK(slicing_cost(&call, &panels).marked == 0);
+}
+
 const struct test_case test_cases[] = {
     {"policy", policy_table},
     {"shares-balance", shares_balance},
@@ -524,5 +551,6 @@ const struct test_case test_cases[] = {
     {"boxes", boxes},
     {"stripes", stripes},
     {"masks", masks},
+    {"marked-panels", marked_panels},
     {NULL, NULL},
 };
