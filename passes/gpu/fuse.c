@@ -121,9 +121,12 @@ static void fuse_list(struct region *r, const struct plan *plan, struct stmt **l
         while (join_to_earlier(r, plan, *at))
             continue;
     }
-    for (struct stmt **at = list; *at; at = &(*at)->next)
+    for (struct stmt **at = list; *at;) {
         if (join_to_finish(r, plan, *at))
             *at = (*at)->next;
+        else
+            at = &(*at)->next;
+    }
 }
 
 static bool launches(const struct stmt *s, const void *kernel)
