@@ -398,10 +398,41 @@ static isl_schedule *plan_diagonals(const struct planner *p, isl_schedule_node *
     return host;
 }
 
+static void note_long_loop(const struct stmt *s, void *is_found)
+{
+    *(bool *)is_found |= !loop_is_short(s);
+}
+
+/* Make SITE a wavefront if it has one, and only a few independent points such as an image's
+   channels.  Each thread then runs those in order. */
+static void prefer_wavefront(struct region *r, struct site *site)
+{
+    if (!site->independent || site->count < site->independent + 2 || r->options.block[0])
+        return;
+    const struct list statements =
+        statements_in(r, keep_union_set(r, isl_schedule_node_get_domain(site->node)));
+    isl_multi_union_pw_aff *band = isl_schedule_node_band_get_partial_schedule(site->node);
+    bool is_wide = !statements.count;
+    for (int d = 0; d < site->independent && !is_wide; d++) {
+        isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(band, site->members[d]);
+        visit_loops_of(heaviest(statements), time, note_long_loop, &is_wide);
+        isl_union_pw_aff_free(time);
+    }
+    isl_multi_union_pw_aff_free(band);
+    if (is_wide)
+        return;
+    site->count -= site->independent;
+    for (int d = 0; d < site->count; d++)
+        site->members[d] = site->members[d + site->independent];
+    site->independent = 0;
+}
+
 /* Like add_kernel.  The borders of a box get a grid of fewer dimensions, and not the whole box. */
 static isl_schedule *plan_site(struct planner *p, struct site site, isl_union_map *dependences)
 {
     struct region *r = p->r;
+    if (p->mapping->may_reshape)
+        prefer_wavefront(r, &site);
     bool may_fold = p->mapping->may_reshape && site.independent > 1;
     const struct list statements =
         may_fold ? statements_in(r, keep_union_set(r, isl_schedule_node_get_domain(site.node)))

@@ -17,6 +17,7 @@
 /* { dg-hot-kernel "launches < 8 && threads > 2 * 256" in=chain } */
 /* { dg-hot-kernel "launches < 4 && barriers > 0" in=convolve } */
 /* { dg-hot-kernel "launches < 9 && shared_requests > 0" in=backwards } */
+/* { dg-hot-kernel "launches < 5 && shared_requests > 0" in=integrate } */
 /* { dg-counters "launches <= 5 * 13 && barriers == 0" in=shortest_paths } */
 /* { dg-counters "launches == 20 && barriers == 0" in=by_rows } */
 #include "../c2cuda.cases/check.h"
@@ -183,6 +184,17 @@ KERNEL backwards(long m, long n, unsigned short t[m][n])
 #pragma kernel_end
 }
 
+/* Three channels are too few threads by themselves. */
+KERNEL integrate(int m, int n, unsigned p[m][n][3])
+{
+#pragma kernel_start
+    for (int i = 1; i < m; i++) /* { dg-optimized "as a wavefront" } */
+        for (int j = 1; j < n; j++)
+            for (int c = 0; c < 3; c++)
+                p[i][j][c] += p[i - 1][j][c] + p[i][j - 1][c] - p[i - 1][j - 1][c];
+#pragma kernel_end
+}
+
 /* For one k, no chain of dependences is longer than five: those stages are wide, and need no tiles.
    The negative cycles make their order show. */
 KERNEL shortest_paths(int n, long d[n][n])
@@ -256,6 +268,8 @@ int main(void)
     convolve(37, (void *)f);
     SHOW(f, 37 * 37);
     by_rows(21, 70, (void *)t);
+    SHOW(t, 70 * 70);
+    integrate(35, 45, (void *)t);
     SHOW(t, 70 * 70);
     long lengths[13 * 13];
     for (int i = 0; i < 13 * 13; i++)
