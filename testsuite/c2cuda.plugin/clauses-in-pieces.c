@@ -126,7 +126,7 @@ static void on_device(int n)
 #pragma kernel_end
 }
 /* { dg-profile "cuda == 4 && cpu == 0 && serial == 0" in=on_device } */
-/* { dg-scan-times *.c2cuda.c {launch_kernel\(\d+, 48, 1, 1\)} 2 } */
+/* { dg-scan-times *.c2cuda.c {launch_kernel\(\d+, \{48, 1, 1\}} 2 } */
 
 int main(void)
 {
