@@ -92,6 +92,13 @@ static void add_to_cache(cl_program program, const char *key)
     free(binary);
 }
 
+/* PoCL 3.1 gives wrong results for some kernels with barriers, if they are optimised before it has
+   made loops over their threads. */
+static bool must_stay_plain(const char *source)
+{
+    return strstr(cl.identity, "PoCL") && strstr(source, "reqd_work_group_size");
+}
+
 static cl_int make_handle(struct program *program)
 {
     const struct c2cuda_capacity *has = &cl.capacity;
@@ -100,10 +107,11 @@ static cl_int make_handle(struct program *program)
     (void)snprintf(
         options, sizeof options,
         "-cl-std=CL1.2 -w -D DEVICE_FEATURES=%u -D DEVICE_LOCAL_BYTES=%d -D DEVICE_THREADS=%d "
-        "-D DEVICE_PARAMETER_BYTES=%d%s",
+        "-D DEVICE_PARAMETER_BYTES=%d%s%s",
         has->features, has->local_bytes, has->threads, has->parameter_bytes,
         has->features & C2CUDA_FEATURE_EXACT_DIVISION ? " -cl-fp32-correctly-rounded-divide-sqrt"
-                                                      : "");
+                                                      : "",
+        must_stay_plain(program->source) ? " -cl-opt-disable" : "");
     if (!settings.opencl_cache || !opencl_cache_prepare(settings.opencl_cache) ||
         asprintf(&key, "%s\n%s\n%s", cl.identity, options, program->source) < 0)
         return build_from_source(program, options);

@@ -453,9 +453,7 @@ void emit_unrolling(struct emitter *e, int copies)
     enum {
         MOST_FOR_GCC = 64 /* It unrolls a shorter loop of constant length fully. */
     };
-    if (copies && e->dialect == DIALECT_OPENCL)
-        line(e, copies == UNROLL_FULLY ? "loop_hint(unroll)" : "loop_hint(unroll %d)", copies);
-    else if (copies && e->dialect == DIALECT_CUDA)
+    if (copies && is_for_device(e))
         line(e, copies == UNROLL_FULLY ? "#pragma unroll" : "#pragma unroll %d", copies);
     else if (copies && e->dialect == DIALECT_C)
         line(e, "#pragma GCC unroll %d", copies == UNROLL_FULLY ? MOST_FOR_GCC : copies);

@@ -22,13 +22,6 @@
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 #endif
 
-/* PoCL 3.1 gives wrong results for some unrolled loops before a barrier that stands in a branch. */
-#ifdef POCL_DEVICE_ADDRESS_BITS
-#define loop_hint(words)
-#else
-#define loop_hint(words) _Pragma(#words)
-#endif
-
 #define axis_x 0
 #define axis_y 1
 #define axis_z 2

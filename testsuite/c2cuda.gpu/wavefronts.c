@@ -1,5 +1,5 @@
 /* A table costs a launch for each diagonal of tiles.  The sizes leave partial tiles. */
-/* { dg-targets cuda } */
+/* { dg-targets cuda } { dg-opencl pocl oclgrind } */
 /* { dg-rerun "GPUSIM_MAX_GRID=1,2,1" cuda } */
 /* { dg-counters "launches == 2 + 6" in=edit_distance } */
 /* { dg-hot-kernel "shared_conflicts * 20 < shared_requests" in=edit_distance } */
