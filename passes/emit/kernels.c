@@ -150,13 +150,16 @@ static void emit_opencl_start(struct emitter *e, const struct kernel *kernel, st
              p->is_table ? "ulong" : p->type, p->name);
 }
 
-static const char *const axis_names[GRID_RANK] = {"x", "y", "z"};
+static const char *axis_name(int d)
+{
+    return d == 0 ? "x" : d == 1 ? "y" : "z";
+}
 
 static void open_axis(struct emitter *e, const struct kernel *kernel, int d)
 {
     const struct axis *axis = &kernel->axes[d];
     const struct var *low = axis->low;
-    const char *name = axis_names[d];
+    const char *name = axis_name(d);
     if (!kernel->is_blockwise) {
         emit_unrolling(e, low->unroll);
         line(e, "for (long %V = %Vfirst + thread(%s); %V <= %Vlast; %V += threads(%s)) {", low, low,
@@ -192,7 +195,7 @@ static void emit_kernel(struct emitter *e, const struct kernel *kernel)
              array->length);
     for (int d = 0; d < GRID_RANK && kernel->is_blockwise; d++)
         if (kernel->block[d] > 1)
-            line(e, "const long %V = place_in_block(%s, %d);", kernel->threads[d], axis_names[d],
+            line(e, "const long %V = place_in_block(%s, %d);", kernel->threads[d], axis_name(d),
                  kernel->block[d]);
     emit_stmts(e, kernel->before);
     if (kernel->before)
