@@ -290,7 +290,7 @@ static bool slicing_suits(const struct c2cuda_call *call, const struct device *d
 }
 
 /* The device was short of memory for OFFLOAD.  Choose smaller slabs, or record why not. */
-static bool shrink(struct offload *offload)
+static bool choose_smaller_slabs(struct offload *offload)
 {
     const struct c2cuda_call *call = offload->call;
     struct channel *channel = offload->channel;
@@ -311,7 +311,7 @@ static bool amend(struct offload *offload)
     struct c2cuda_region *region = offload->call->region;
 
     if (offload->channel->shortage)
-        return shrink(offload);
+        return choose_smaller_slabs(offload);
     if (offload->channel->failed || offload->output_wanted <= offload->output_room)
         return false;
     offload->output_room = offload->output_wanted;

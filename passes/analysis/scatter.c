@@ -28,7 +28,7 @@ static struct stmt *visit_slot(struct region *r, const struct check *check, stru
                                  expr_index(r, 1)));
     struct expr *owner = array_element(r, check->survey->table, slot, !check->clash);
     if (!check->clash)
-        return stmt_assign(r, (struct location){0}, owner, signature);
+        return stmt_assign(r, nowhere, owner, signature);
     struct expr *clashes = expr_binary(r, OP_NOT_EQUAL, owner, signature);
     if (!is_store)
         clashes = expr_binary(r, OP_AND, clashes, expr_convert(r, TYPE_BOOL, owner));
@@ -42,9 +42,8 @@ static struct stmt *visit_table(struct region *r, const struct access *access, v
     for (int i = 0; i < type_size(access->type) / access->array->unit; i++) {
         struct expr *offset = poly_to_expr(r, poly_add(r, access->offset, poly_constant(r, i)));
         struct expr *slot = cover_slot(r, &check->cover, offset);
-        code =
-            stmts_join(code, stmt_if(r, (struct location){0}, cover_holds(r, &check->cover, offset),
-                                     visit_slot(r, check, slot, access->is_store), NULL));
+        code = stmts_join(code, stmt_if(r, nowhere, cover_holds(r, &check->cover, offset),
+                                        visit_slot(r, check, slot, access->is_store), NULL));
     }
     return code;
 }

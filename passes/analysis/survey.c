@@ -27,7 +27,7 @@ struct finding *survey_add_finding(struct region *r, struct survey *survey, enum
 
 struct stmt *finding_probe(struct region *r, const struct finding *finding, struct expr *value)
 {
-    return stmt_set(r, (struct location){0}, finding->own,
+    return stmt_set(r, nowhere, finding->own,
                     expr_binary(r, finding->op, expr_var(r, finding->own),
                                 expr_convert(r, finding->own->type, value)));
 }

@@ -83,8 +83,8 @@ static struct stmt *move_states(const struct packer *p, bool is_saving)
         const struct binding *state = p->fold.states.items[i];
         struct expr *own = expr_var(r, state->var);
         struct expr *saved = state_at(p, i, 0, expr_var(r, p->fold.lane));
-        moves = stmts_join(moves, stmt_assign(r, (struct location){0}, is_saving ? saved : own,
-                                              is_saving ? own : saved));
+        moves = stmts_join(
+            moves, stmt_assign(r, nowhere, is_saving ? saved : own, is_saving ? own : saved));
     }
     return moves;
 }
@@ -96,7 +96,7 @@ static struct stmt *clear_states(const struct packer *p)
     struct stmt *clearing = NULL;
     FOR_EACH_ITEM (struct binding, state, p->fold.states)
         clearing =
-            stmts_join(clearing, stmt_set(r, (struct location){0}, state->var,
+            stmts_join(clearing, stmt_set(r, nowhere, state->var,
                                           expr_convert(r, state->var->type, expr_index(r, 0))));
     return clearing;
 }
@@ -142,7 +142,7 @@ static void add_prefetches(struct region *r, struct stmt *loop, struct expr *e)
     const struct poly step = poly_coefficient(r, index, expr_var(r, loop->var));
     if (poly_degree(step) > 0 || poly_content(step) != 1)
         return;
-    struct stmt *prefetch = stmt_new(r, STMT_PREFETCH, (struct location){0});
+    struct stmt *prefetch = stmt_new(r, STMT_PREFETCH, nowhere);
     prefetch->value = e;
     loop->body = stmts_join(loop->body, prefetch);
     if (CACHE_LINE / type_size(e->type) < loop->step)

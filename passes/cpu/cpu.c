@@ -110,7 +110,7 @@ static void add_regular_tiles(struct region *r, const struct site *site, struct 
         return;
     kernel->is_regular =
         expr_unary(r, OP_NOT, expr_from_set(r, isl_set_copy(irregular), site->context));
-    kernel->body = stmt_if(r, (struct location){0}, kernel->is_regular, code, kernel->body);
+    kernel->body = stmt_if(r, nowhere, kernel->is_regular, code, kernel->body);
     *shape = better;
 }
 

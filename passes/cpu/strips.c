@@ -16,8 +16,6 @@ enum {
 };
 
 static const double WAITING = 1.25; /* For the slowest lane, at a guess. */
-static const struct location nowhere;
-
 struct expr *offset_by(struct region *r, struct expr *e, int64_t amount)
 {
     return expr_binary(r, amount < 0 ? OP_SUBTRACT : OP_ADD, e,

@@ -7,8 +7,6 @@
 #include "passes/analysis/model.h"
 #include "passes/cpu/widen.h"
 
-static const struct location nowhere;
-
 void add_stmt(struct widener *w, struct stmt *s)
 {
     for (*w->end = s; *w->end;)

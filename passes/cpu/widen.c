@@ -31,7 +31,7 @@ static struct expr *mask_of(struct widener *w, const struct lane_copy *copy)
 /* MASK is what as_truth gave. */
 static void set_mask(struct widener *w, struct expr *mask, struct expr *truth)
 {
-    add_stmt(w, stmt_assign(w->r, (struct location){0}, mask->args[0],
+    add_stmt(w, stmt_assign(w->r, nowhere, mask->args[0],
                             in_lanes(w, OP_BITCAST, w->mask_type, truth, NULL)));
 }
 
@@ -343,8 +343,7 @@ static void clear_privates(struct widener *w, struct stmt *block)
     FOR_EACH_ITEM (struct var, var, w->cleared) {
         struct expr *zero =
             type_is_float(var->type) ? expr_real(r, var->type, 0) : expr_integer(r, var->type, 0);
-        block->body =
-            stmts_join(stmt_assign(r, (struct location){0}, whole_var(r, var), zero), block->body);
+        block->body = stmts_join(stmt_assign(r, nowhere, whole_var(r, var), zero), block->body);
     }
 }
 

@@ -67,7 +67,7 @@ void append(struct stmt *compound, struct stmt *more)
 
 struct stmt *move_elements(struct region *r, struct expr *to, struct expr *from, int count)
 {
-    struct stmt *s = stmt_assign(r, (struct location){0}, to, from);
+    struct stmt *s = stmt_assign(r, nowhere, to, from);
     s->kind = count > 1 ? STMT_MOVE : STMT_ASSIGN;
     s->step = count;
     return s;
@@ -75,7 +75,7 @@ struct stmt *move_elements(struct region *r, struct expr *to, struct expr *from,
 
 struct stmt *barrier(struct region *r)
 {
-    return stmt_new(r, STMT_BARRIER, (struct location){0});
+    return stmt_new(r, STMT_BARRIER, nowhere);
 }
 
 struct stmt *unrolled_loop(struct region *r, const char *name, int64_t count)

@@ -6,6 +6,10 @@
 
 enum {
     WARP = 32,
+    SECTOR_BYTES = 32, /* The least that global memory delivers. */
+    BANKS = 32,        /* Of shared memory. */
+    BANK_BYTES = 4,
+    BANK_ROW_BYTES = BANKS * BANK_BYTES,
     SHARED_BYTES = 48 * 1024 /* What any CUDA device lets a kernel declare. */
 };
 

@@ -8,13 +8,9 @@
 #include "passes/transform/times.h"
 
 enum {
-    BANKS = 32,
-    BANK_BYTES = 4,
     MOST_SPARE_COLUMNS = 16,
     MOST_SPARE_ROWS = 3
 };
-
-static const struct location nowhere;
 
 enum kinds {
     LOADS = 1,

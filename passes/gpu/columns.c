@@ -183,7 +183,7 @@ static struct stmt *column_code(struct column *c, const struct axis *axis, struc
                                  only_if(r, c->point.exists, c->point.body));
     part->step = c->spacing;
     part->var->unroll = 1;
-    return stmt_if(r, (struct location){0}, is_whole, whole, part);
+    return stmt_if(r, nowhere, is_whole, whole, part);
 }
 
 static bool calls_library(const struct expr *e, const void *data)

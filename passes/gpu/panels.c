@@ -8,10 +8,6 @@
 #include "passes/gpu/points.h"
 #include "passes/transform/bindings.h"
 
-enum {
-    BANK_ROW_BYTES = 128
-};
-
 struct chunks chunks_of(struct region *r, const struct kernel *kernel, const struct stmt *loop,
                         int length)
 {
@@ -67,7 +63,7 @@ static bool lies_along_steps(struct region *r, const struct panel *panel, struct
 {
     struct list loads = {0};
     int votes = 0;
-    collect_sure_loads(r, stmt_if(r, (struct location){0}, panel->value, NULL, NULL), &loads);
+    collect_sure_loads(r, stmt_if(r, nowhere, panel->value, NULL, NULL), &loads);
     FOR_EACH_ITEM (struct expr, load, loads)
         votes += stays_near(r, load, counter) - stays_near(r, load, panel->point);
     return votes > 0;
@@ -300,7 +296,6 @@ static struct stmt *fill(struct filler f, struct stmt *turn)
 {
     struct region *r = f.r;
     const struct panel *panel = f.panel;
-    const struct location nowhere = {0};
     const int width = WIDEST_MOVE / panel->buffers->unit;
     f.fast = panel->follows_steps ? f.chunks->counter : panel->point;
     f.slow = panel->follows_steps ? panel->point : f.chunks->counter;

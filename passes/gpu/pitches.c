@@ -3,20 +3,16 @@
    A slab of a matrix product takes some columns from every row of the right operand.  With the
    host's stride, those would take as much of a device's memory as the whole operand. */
 #include "passes/analysis/footprint.h"
+#include "passes/gpu/points.h"
 #include "passes/gpu/slabs.h"
 
 enum {
     NARROWEST_PANEL = 64 /* Rows of no more are better left with a stride that is known. */
 };
 
-static bool is_var(const struct expr *e, const void *var)
-{
-    return e->var == var;
-}
-
 static bool follows(struct poly subscript, const struct stmt *loop)
 {
-    return poly_any_atom(subscript, is_var, loop->var);
+    return poly_any_atom(subscript, expr_is_var, loop->var);
 }
 
 /* Does LOAD follow the columns of STORE with its own, while its rows stay out of STORE's? */
@@ -45,19 +41,14 @@ static bool may_come_in_panels(const struct region *r, const struct array *array
     return false;
 }
 
-static bool is_load_of(const struct expr *e, const void *array)
-{
-    return e->op == OP_LOAD && e->access && e->access->array == array;
-}
-
 /* The analyses keep copies of a load that is part of a subscript, and know nothing of one that a
    pass made for itself.  Neither would get the new stride. */
 static bool hides_load(const struct expr *e, const void *data)
 {
     const struct array *array = data;
     return e->op == OP_LOAD &&
-           (expr_any(e->args[0], is_load_of, array) ||
-            (is_load_of(e, array) && list_find(&array->accesses, e->access) < 0));
+           (expr_any(e->args[0], is_element_of, array) ||
+            (is_element_of(e, array) && list_find(&array->accesses, e->access) < 0));
 }
 
 static bool can_take_pitch(const struct region *r, const struct array *array)
@@ -80,7 +71,7 @@ static bool can_take_pitch(const struct region *r, const struct array *array)
 
 static struct expr *with_new_offset(struct region *r, struct expr *e, void *array)
 {
-    if (!is_load_of(e, array))
+    if (!is_element_of(e, array))
         return e;
     return expr_rebuild(r, e, (struct expr *[]){poly_to_expr(r, e->access->offset)});
 }

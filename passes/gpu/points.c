@@ -7,10 +7,6 @@
 #include "passes/analysis/from_isl.h"
 #include "passes/gpu/blocks.h"
 
-enum {
-    SECTOR_BYTES = 32
-};
-
 struct point point_of(struct region *r, const struct kernel *kernel)
 {
     struct point point = {.exists = expr_integer(r, TYPE_BOOL, 1), .body = kernel->body};
@@ -119,7 +115,15 @@ struct stmt *first_inside(struct stmt *first)
 
 bool is_element_of(const struct expr *e, const void *array)
 {
-    return e->op == OP_LOAD && e->access->array == array;
+    return e->op == OP_LOAD && e->access && e->access->array == array;
+}
+
+bool stmts_reach(const struct stmt *first, const struct array *array)
+{
+    for (const struct stmt *s = first; s; s = s->next)
+        if (stmt_any_expr(s, is_element_of, array))
+            return true;
+    return false;
 }
 
 static bool stores_to(const struct stmt *s, const void *array)
@@ -160,5 +164,5 @@ struct stmt *only_if(struct region *r, struct expr *condition, struct stmt *body
 {
     if (!body || expr_is_integer(condition, 1))
         return body;
-    return stmt_if(r, (struct location){0}, condition, body, NULL);
+    return stmt_if(r, nowhere, condition, body, NULL);
 }

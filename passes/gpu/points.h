@@ -42,6 +42,7 @@ void collect_sure_loads(struct region *r, struct stmt *first, struct list *loads
 struct stmt *first_inside(struct stmt *first);
 /* A test for expr_any: is E an element of ARRAY, as a load or as a target? */
 bool is_element_of(const struct expr *e, const void *array);
+bool stmts_reach(const struct stmt *first, const struct array *array);
 bool stmts_store_to(const struct stmt *first, const struct array *array);
 
 /* Does either of the lists A and B store to memory that the other reaches? */

@@ -243,7 +243,7 @@ static struct stmt *take_chunk(const struct tiler *t)
     struct expr *is_common =
         expr_and(r, expr_at_most(r, loop->first, first),
                  expr_at_most(r, expr_shifted(r, first, t->chunks.length - 1), loop->last));
-    return stmt_if(r, (struct location){0}, at_corner(t, is_common, false), whole, part);
+    return stmt_if(r, nowhere, at_corner(t, is_common, false), whole, part);
 }
 
 /* Return a block that runs a copy of CODE, which IS_LAST or comes before the steps, for a point

@@ -311,12 +311,6 @@ static bool add_cut(struct region *r, const struct plan *plan, struct slabs *sla
     return true;
 }
 
-static bool is_deferred(const struct stmt *s, const void *data)
-{
-    (void)data;
-    return stmt_is_deferred(s);
-}
-
 /* What a block does before or after its points, and the parts of a reduction, belong to no point.
  */
 static bool works_by_points(const struct region *r, const struct plan *plan)
@@ -324,7 +318,7 @@ static bool works_by_points(const struct region *r, const struct plan *plan)
     FOR_EACH_ITEM (struct kernel, kernel, plan->kernels)
         if (kernel->before || kernel->after || kernel->next)
             return false;
-    return !stmts_any(r->body, is_deferred, NULL);
+    return !stmts_have_deferred(r->body);
 }
 
 /* A pitch can change only if nothing has been computed from it on entry. */

@@ -16,8 +16,6 @@ enum {
     IN_ORDER_DEVICE_BITS = DEVICE_BITS - 2 /* Barriers only pay on a device that is mostly idle. */
 };
 
-static const struct location nowhere;
-
 struct step {
     struct stmt *code;
     struct expr *guard;

@@ -2,34 +2,17 @@
 #include "passes/analysis/footprint.h"
 #include "passes/gpu/blocks.h"
 #include "passes/gpu/gpu.h"
+#include "passes/gpu/points.h"
 
 struct staging {
     const struct array *array;
     struct array *copy;
 };
 
-static bool is_load_of(const struct expr *e, const void *array)
-{
-    return e->access && e->access->array == array && !e->access->is_store;
-}
-
-static bool is_store_to(const struct expr *e, const void *array)
-{
-    return e->access && e->access->array == array && e->access->is_store;
-}
-
-static bool kernel_has(const struct kernel *kernel, expr_test *test, const struct array *array)
-{
-    FOR_EACH_STMT (s, kernel->body)
-        if (stmt_any_expr(s, test, array))
-            return true;
-    return false;
-}
-
 static struct expr *load_from_copy(struct region *r, struct expr *e, void *data)
 {
     const struct staging *staging = data;
-    if (!is_load_of(e, staging->array))
+    if (!is_element_of(e, staging->array))
         return e;
     return as_access(r, expr_load(r, e->type, e->args[0]), staging->copy, false);
 }
@@ -68,8 +51,8 @@ void stage_shared_arrays(struct region *r, struct kernel *kernel)
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays) {
         const struct var *var = array->kind == ARRAY_MEMORY ? array->var : NULL;
         if (kernel->rank && var && var->wants_shared && var->object_size > 0 &&
-            var->object_size <= shared_room(kernel) && kernel_has(kernel, is_load_of, array) &&
-            !kernel_has(kernel, is_store_to, array))
+            var->object_size <= shared_room(kernel) && stmts_reach(kernel->body, array) &&
+            !stmts_store_to(kernel->body, array))
             stage(r, kernel, array);
     }
 }

@@ -50,13 +50,10 @@ static bool differs_by_thread(const struct expr *e, const void *data)
 
 static bool is_read_alike(const struct search *s)
 {
-    bool is_read = false;
-    FOR_EACH_STMT (stmt, s->kernel->body) {
+    FOR_EACH_STMT (stmt, s->kernel->body)
         if (stmt_any_expr(stmt, differs_by_thread, s))
             return false;
-        is_read |= stmt_any_expr(stmt, is_element_of, s->array);
-    }
-    return is_read;
+    return stmts_reach(s->kernel->body, s->array);
 }
 
 /* Take LIMIT, and add it times STRIDE to SUM.  Return false unless it is a small number. */

@@ -8,12 +8,9 @@
 #include "passes/transform/work.h"
 
 enum {
-    SECTOR_BYTES = 32,
     SPARSE_LENGTH = 8, /* Rows whose lengths the data decide are mostly short. */
     DENSE_LENGTH = 512 /* A guess for others. */
 };
-
-static const struct location nowhere;
 
 /* The exponent of 2 * COUNT - 1. */
 struct expr *bits_for(struct region *r, struct expr *count)

@@ -40,7 +40,7 @@ struct tiler {
     int second; /* The axis beside x that a block spans; 0 if there is only x. */
 };
 
-static bool expr_has_var(const struct expr *e, const void *var)
+static bool has_var(const struct expr *e, const void *var)
 {
     return expr_uses(e, var);
 }
@@ -49,7 +49,7 @@ static int counters_in(const struct access *access, struct poly subscript)
 {
     int count = 0;
     for (int k = 0; k < access->scope->depth; k++)
-        count += poly_any_atom(subscript, expr_has_var, access->scope->loops[k]->var);
+        count += poly_any_atom(subscript, has_var, access->scope->loops[k]->var);
     return count;
 }
 
@@ -256,7 +256,7 @@ static void build(const struct tiler *t, struct kernel *kernel, struct choice ch
     struct stmt *staged =
         stmts_join(move_all(r, kernel, choice.windows, INWARDS), for_points(t, kernel, body));
     stmts_join(staged, stmts_join(barrier(r), move_all(r, kernel, choice.windows, OUTWARDS)));
-    append(block, choice.open_count ? stmt_if(r, (struct location){0}, fits, staged,
+    append(block, choice.open_count ? stmt_if(r, nowhere, fits, staged,
                                               for_points(t, kernel, stmts_copy(r, kernel->body)))
                                     : staged);
     kernel->body = block;
@@ -269,8 +269,9 @@ bool stage_windows(struct region *r, const struct origin *origin, struct kernel 
     stmts_visit_exprs(kernel->body, note_access, &t);
     bool is_wanted = false;
     int turns = MOST_TURNS;
-    FOR_EACH_ITEM (struct usage, usage, t.usages) {
+    FOR_EACH_ITEM (struct usage, usage, t.usages)
         t.second = usage->across ? usage->across : t.second;
+    FOR_EACH_ITEM (struct usage, usage, t.usages) {
         is_wanted |= wants_window(&t, usage);
         turns = usage->has_own_row ? 1 : turns;
     }

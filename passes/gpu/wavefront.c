@@ -30,8 +30,6 @@ static const int shapes[MOST_MEMBERS - 1][SHAPES][MOST_MEMBERS] = {
 /* For 2 members, with a warp for each line. */
 static const int shape_for_warps[MOST_MEMBERS] = {THREADS / WARP, THREADS / WARP};
 
-static const struct location nowhere;
-
 struct sweep {
     struct region *r;
     const struct site *site;

@@ -10,8 +10,6 @@
 
 enum {
     WINDOW_RANK = 3,
-    WORD_BYTES = 4,
-    BANK_ROW_BYTES = 128,
     LOADS_AT_ONCE = 4
 };
 
@@ -138,7 +136,7 @@ struct window *window_find(struct region *r, const struct block_work *work, stru
     w->between_corners = keep_set(r, box);
     for (enum direction way = INWARDS; way < DIRECTIONS; way++)
         w->is_solid[way] = isl_set_is_subset(box, w->moved[way]) == isl_bool_true;
-    w->is_skewed = step > 1 && array->unit >= WORD_BYTES && step % 2 == 0;
+    w->is_skewed = step > 1 && array->unit >= BANK_BYTES && step % 2 == 0;
     return w;
 }
 
@@ -147,7 +145,7 @@ struct window *window_find(struct region *r, const struct block_work *work, stru
 static int word_length(const struct window *w)
 {
     const bool is_fit = w->rank <= 2 && !w->array->table_depth;
-    return is_fit && w->array->unit < WORD_BYTES ? WORD_BYTES / w->array->unit : 1;
+    return is_fit && w->array->unit < BANK_BYTES ? BANK_BYTES / w->array->unit : 1;
 }
 
 static struct expr *skewed(struct region *r, const struct window *w, struct expr *place)
@@ -210,7 +208,7 @@ static struct expr *row_shift(struct region *r, const struct window *w, struct e
     struct expr *const places[WINDOW_RANK] = {w->rank > 1 ? row : zero, zero};
     struct expr *bytes =
         expr_binary(r, OP_BIT_AND, expr_misalignment(r, in_array(r, w, places, false)),
-                    expr_index(r, WORD_BYTES - 1));
+                    expr_index(r, BANK_BYTES - 1));
     return expr_binary(r, OP_DIVIDE, bytes, expr_index(r, w->array->unit));
 }
 
@@ -310,7 +308,7 @@ static struct stmt *copy_word(struct mover m, struct expr **places)
                          copy_elements(m, places, 1));
     struct expr *is_whole = expr_and(r, expr_at_most(r, zero, start),
                                      expr_at_most(r, expr_shifted(r, start, word), width));
-    append(block, stmt_if(r, (struct location){0}, is_whole, whole, part));
+    append(block, stmt_if(r, nowhere, is_whole, whole, part));
     return block;
 }
 

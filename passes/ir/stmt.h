@@ -10,6 +10,8 @@ struct location {
     uint64_t handle; /* The compiler's own form. */
 };
 
+static const struct location nowhere = {NULL, 0, 0};
+
 enum stmt_kind {
     STMT_ASSIGN, /* TARGET, a local variable or a load, takes VALUE, which has its type. */
     STMT_FORGET, /* The life of the storage VAR ends.  With a VALUE, one of that size begins. */

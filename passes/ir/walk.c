@@ -123,14 +123,14 @@ bool expr_has_op(const struct expr *e, enum op op)
     return expr_any(e, has_op, &op);
 }
 
-static bool is_var(const struct expr *e, const void *var)
+bool expr_is_var(const struct expr *e, const void *var)
 {
     return e->var == var;
 }
 
 bool expr_uses(const struct expr *e, const struct var *var)
 {
-    return expr_any(e, is_var, var);
+    return expr_any(e, expr_is_var, var);
 }
 
 enum trend expr_trend(const struct expr *e, const struct var *var)
@@ -484,7 +484,7 @@ void stmts_replace(struct region *r, struct stmt *first, struct var *var, struct
 
 static bool uses_var(const struct stmt *s, const void *var)
 {
-    return test_exprs(s, &(struct expr_walk){.test = is_var, .test_data = var});
+    return test_exprs(s, &(struct expr_walk){.test = expr_is_var, .test_data = var});
 }
 
 bool stmts_use(const struct stmt *first, const struct var *var)
@@ -652,7 +652,7 @@ struct stmt *stmt_if(struct region *r, struct location location, struct expr *co
 
 struct stmt *stmt_jump(struct region *r, enum stmt_kind kind, struct stmt *label)
 {
-    struct stmt *s = stmt_new(r, kind, (struct location){0});
+    struct stmt *s = stmt_new(r, kind, nowhere);
     s->label = label;
     return s;
 }
@@ -660,7 +660,7 @@ struct stmt *stmt_jump(struct region *r, enum stmt_kind kind, struct stmt *label
 struct stmt *stmt_for(struct region *r, struct var *counter, struct expr *first, struct expr *last,
                       struct stmt *body)
 {
-    struct stmt *s = stmt_new(r, STMT_FOR, (struct location){0});
+    struct stmt *s = stmt_new(r, STMT_FOR, nowhere);
     s->var = counter;
     s->first = first;
     s->last = last;
@@ -671,7 +671,7 @@ struct stmt *stmt_for(struct region *r, struct var *counter, struct expr *first,
 
 struct stmt *stmt_block(struct region *r, struct stmt *body)
 {
-    struct stmt *s = stmt_new(r, STMT_BLOCK, body ? body->location : (struct location){0});
+    struct stmt *s = stmt_new(r, STMT_BLOCK, body ? body->location : nowhere);
     s->body = body;
     return s;
 }

@@ -19,6 +19,7 @@ void expr_visit(struct expr *e, expr_visitor *visit, void *data);
 struct expr *expr_map(struct region *r, struct expr *e, expr_rewriter *rewrite, void *data);
 struct expr *expr_replace(struct region *r, struct expr *e, struct var *var, struct expr *value);
 
+bool expr_is_var(const struct expr *e, const void *var);
 /* Tests for expr_any, which need no DATA. */
 bool expr_is_local(const struct expr *e, const void *data);
 bool expr_is_counter(const struct expr *e, const void *data);

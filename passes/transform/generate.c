@@ -127,7 +127,7 @@ static struct stmt *from_user(struct generator *g, isl_ast_node *node)
 
     struct stmt *s = NULL;
     if (id && strcmp(isl_id_get_name(id), LAUNCH_NAME) == 0) {
-        s = stmt_new(g->r, STMT_LAUNCH, (struct location){0});
+        s = stmt_new(g->r, STMT_LAUNCH, nowhere);
         s->kernel = isl_id_get_user(id);
         s->times = values;
         for (int k = 0; k < values.count; k++) {
@@ -182,8 +182,8 @@ static struct stmt *from_for(struct generator *g, isl_ast_node *node)
 static struct stmt *from_if(struct generator *g, isl_ast_node *node)
 {
     struct expr *condition = expression(g, isl_ast_node_if_get_cond(node), TYPE_BOOL);
-    struct stmt *s = stmt_if(g->r, (struct location){0}, condition,
-                             from_node(g, isl_ast_node_if_get_then_node(node)), NULL);
+    struct stmt *s =
+        stmt_if(g->r, nowhere, condition, from_node(g, isl_ast_node_if_get_then_node(node)), NULL);
     if (isl_ast_node_if_has_else_node(node) == isl_bool_true)
         s->otherwise = from_node(g, isl_ast_node_if_get_else_node(node));
     return s;

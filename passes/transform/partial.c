@@ -5,8 +5,6 @@
 #include <math.h>
 
 static const int64_t NEVER = INT64_MIN;
-static const struct location nowhere;
-
 /* A key that forgets has, in place of a time, whether one of its candidates was a NaN. */
 enum {
     HAS_FORGOTTEN = 1

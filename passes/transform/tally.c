@@ -7,8 +7,6 @@ enum {
     SPARING = 16 /* A thread has several copies only if the loop could repay this many of each. */
 };
 
-static const struct location nowhere;
-
 bool tally_is_atomic(const struct tally *tally)
 {
     return tally->kind != TALLY_OPERATOR ||
