@@ -4,10 +4,12 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "runtime/opencl.h"
@@ -266,7 +268,8 @@ static cl_int start_device(struct device_limits *limits)
     return status;
 }
 
-enum device_presence opencl_open(int number, struct device_limits *limits, char *why, size_t size)
+static enum device_presence find_and_start(int number, struct device_limits *limits, char *why,
+                                           size_t size)
 {
     const enum device_presence presence = load(why, size);
 
@@ -286,6 +289,36 @@ enum device_presence opencl_open(int number, struct device_limits *limits, char 
     if (status)
         (void)snprintf(why, size, "the OpenCL driver does not start: %s", opencl_describe(status));
     return status ? DEVICE_UNUSABLE : DEVICE_READY;
+}
+
+/* Give the threads that start from now on stacks of SIZE bytes.  Return the size before, or 0. */
+static size_t set_default_stack(size_t size)
+{
+    pthread_attr_t attributes;
+    size_t before = 0;
+
+    if (!size || pthread_getattr_default_np(&attributes) != 0)
+        return 0;
+    pthread_attr_getstacksize(&attributes, &before);
+    pthread_attr_setstacksize(&attributes, size);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+    return before;
+}
+
+/* A driver for the CPU starts its threads here, and keeps the private arrays of a whole work-group
+   on the stack of one.  The usual 8 MB hold too few.  Unused stack costs only addresses. */
+enum device_presence opencl_open(int number, struct device_limits *limits, char *why, size_t size)
+{
+    const size_t roomy = 256 << 20;
+    struct rlimit addresses;
+    const bool has_room =
+        getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur == RLIM_INFINITY;
+    const size_t usual = set_default_stack(has_room ? roomy : 0);
+    const enum device_presence presence = find_and_start(number, limits, why, size);
+
+    set_default_stack(usual);
+    return presence;
 }
 
 const char *opencl_obstacle(const struct c2cuda_region *region)

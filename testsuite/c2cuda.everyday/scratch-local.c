@@ -79,4 +79,3 @@ int main(void)
 }
 
 // { dg-parallel in=near_pairs } { dg-parallel in=declared_in_region }
-// { dg-opencl pocl }

@@ -73,3 +73,4 @@ int main(void)
 // { dg-profile "calls == 6 && serial == 2" in=mirror }
 // { dg-reason ".work. is too long to copy" } { dg-reason ".work. overlaps .a." }
 // { dg-parallel in=mirror } { dg-parallel in=odd_rows } { dg-parallel in=with_sum }
+// { dg-opencl pocl }
