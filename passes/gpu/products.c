@@ -17,7 +17,10 @@ enum side {
 enum {
     CHUNK_BYTES = 64, /* Of one row of the widest operand. */
     /* Of a thread's 255, those that may hold states and operands.  The rest are for addresses. */
-    VALUE_REGISTERS = 188
+    VALUE_REGISTERS = 188,
+    /* With more than this for states, ptxas spills as it overlaps steps that are unrolled.  Such a
+       step has enough arithmetic to hide its loads without that. */
+    UNROLLED_REGISTERS = 64
 };
 
 static const int threads_along[SIDES] = {8, 16};
@@ -54,11 +57,19 @@ static int exchange_length(const struct tiler *t)
     return threads_along[ROWS] * width_of(t, LANES);
 }
 
+static int state_registers(const struct tiler *t)
+{
+    int registers = 0;
+    FOR_EACH_ITEM (struct binding, state, t->fold.states)
+        registers += registers_for(state->var->type) * t->points[LANES] * t->points[ROWS];
+    return registers;
+}
+
 /* Each operand has its share of the next chunk in registers, and its values for one step. */
 static bool fits(const struct tiler *t, int length)
 {
     const int threads = threads_along[LANES] * threads_along[ROWS];
-    int64_t bytes = 0, registers = 0;
+    int64_t bytes = 0, registers = state_registers(t);
     for (enum side side = LANES; side < SIDES; side++) {
         FOR_EACH_ITEM (struct binding, operand, t->operands[side]) {
             bytes += panel_bytes(operand->var->type, width_of(t, side), length) + WIDEST_MOVE;
@@ -69,7 +80,6 @@ static bool fits(const struct tiler *t, int length)
     const struct binding *sharer = t->operands[ROWS].items[0];
     for (int i = 0; i < t->fold.states.count; i++) {
         const enum type type = ((const struct binding *)t->fold.states.items[i])->var->type;
-        registers += registers_for(type) * t->points[LANES] * t->points[ROWS];
         bytes += i == 0 && type == sharer->var->type ? 0 : exchange_length(t) * type_size(type);
     }
     return bytes <= BLOCK_BYTES && registers <= VALUE_REGISTERS;
@@ -231,15 +241,19 @@ static struct stmt *take_chunk(const struct tiler *t)
     struct region *r = t->r;
     const struct stmt *loop = t->fold.loop;
     struct expr *first = chunk_first(r, &t->chunks);
-    struct stmt *whole = unrolled_loop(r, "step", t->chunks.length);
-    take_step(t, whole, expr_var(r, whole->var), expr_integer(r, TYPE_BOOL, 1));
-
+    struct expr *is_wanted = is_own_step(t);
     struct var *counter = var_new(r, VAR_COUNTER, TYPE_I64, loop->var->name);
     struct stmt *part = stmt_for(r, counter, first, chunk_last(r, &t->chunks), NULL);
     counter->unroll = 1;
     take_step(t, part, expr_minus(r, expr_var(r, counter), first),
-              expr_replace(r, is_own_step(t), loop->var, expr_var(r, counter)));
+              expr_replace(r, is_wanted, loop->var, expr_var(r, counter)));
+    const bool is_unrolled = state_registers(t) <= UNROLLED_REGISTERS;
+    if (!is_unrolled && expr_is_integer(is_wanted, 1))
+        return part;
 
+    struct stmt *whole = unrolled_loop(r, "step", t->chunks.length);
+    whole->var->unroll = is_unrolled ? UNROLL_FULLY : 1;
+    take_step(t, whole, expr_var(r, whole->var), expr_integer(r, TYPE_BOOL, 1));
     struct expr *is_common =
         expr_and(r, expr_at_most(r, loop->first, first),
                  expr_at_most(r, expr_shifted(r, first, t->chunks.length - 1), loop->last));

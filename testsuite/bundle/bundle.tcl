@@ -138,7 +138,13 @@ proc benchmark-arguments {workload output} {
 # Build WORKLOAD with the plugin and FLAGS.  Return what read-resources does, and keep that too.
 proc add-mapped {workload {flags {}}} {
     variable folder
-    c2cuda-write-file $folder/nvcc "#!/bin/sh\nexec '$::NVCC' -Xptxas -v \"\$@\" 2>\"\$0.log\"\n"
+    # The plugin reads the log too, and may run nvcc again.
+    c2cuda-write-file $folder/nvcc [string map [list NVCC $::NVCC] {#!/bin/sh
+        'NVCC' -Xptxas -v "$@" 2>"$0.log"
+        status=$?
+        cat "$0.log" >&2
+        exit $status
+    }]
     file attributes $folder/nvcc -permissions +x
     link -fplugin=$::C2CUDA_PLUGIN -fplugin-arg-c2cuda-nvcc=$folder/nvcc {*}$flags \
         {*}[benchmark-arguments $workload bench-$workload]
