@@ -156,7 +156,8 @@ static bool is_in_memory(const struct reduction *reduction)
     return false;
 }
 
-/* Small arrays that each iteration of LOOP fills for itself become its variables. */
+/* Small arrays that each iteration of LOOP fills for itself become its variables.  What is left in
+   them is lost, which is safe since no step or guard may use a thread's own arrays. */
 static void dissolve_scratch(struct region *r, struct stmt *loop)
 {
     struct stmt *body = stmts_copy(r, loop->body), independent = *loop;
@@ -206,6 +207,8 @@ static bool add_steps(struct splitter *s, struct stmt *first, struct expr *guard
 static bool add_branch(struct splitter *s, const struct stmt *branch, struct expr *guard)
 {
     struct region *r = s->r;
+    if (expr_any(branch->value, is_private_storage, NULL))
+        return false;
     struct expr *taken = add_guard(s, expr_and(r, guard, branch->value));
     return add_steps(s, branch->body, taken) &&
            add_steps(s, branch->otherwise, expr_and(r, guard, expr_unary(r, OP_NOT, taken)));

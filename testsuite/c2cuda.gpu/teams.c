@@ -6,7 +6,8 @@
 /* { dg-hot-kernel "threads > 1000 && load_sectors < 1.5 * load_least_sectors" in=row_minima } */
 /* { dg-hot-kernel "load_sectors < 1.5 * load_least_sectors" in=normalise } */
 /* { dg-hot-kernel "store_sectors < 1.5 * store_least_sectors" in=normalise } */
-/* { dg-hot-kernel "threads >= 512 && load_sectors < 2.2 * load_least_sectors" in=sparse_product } */
+/* { dg-hot-kernel "threads >= 512 && load_sectors < 2.2 * load_least_sectors" in=sparse_product }
+ */
 /* { dg-hot-kernel "threads >= 512 && shared_requests > 0" in=ranks } */
 /* { dg-hot-kernel "threads >= 6 * 32 && load_sectors < 2 * load_least_sectors" in=match } */
 /* { dg-hot-kernel "threads <= 256" in=in_order } */
@@ -151,6 +152,25 @@ KERNEL ends(int m, int n, const int a[m][n], int *y)
 #pragma kernel_end
 }
 
+/* It may be left in a small array, for a branch around another loop. */
+KERNEL last_digits(int m, int n, int a[m][n])
+{
+#pragma kernel_start
+    for (int i = 0; i < m; i++) { /* { dg-optimized "runs in parallel" } */
+        int digits[3], sum = 0;
+        for (int j = 0; j < n; j++) {
+            for (int c = 0; c < 3; c++)
+                digits[c] = a[i][j] >> 2 * c & 3;
+            for (int c = 0; c < 3; c++)
+                sum += digits[c];
+        }
+        if (digits[1] > 1)
+            for (int j = 0; j < n; j++)
+                a[i][j] += sum;
+    }
+#pragma kernel_end
+}
+
 /* One point alone adds to a variable that is used afterwards. */
 KERNEL last_row(int m, int n, const int a[m][n], int *y)
 {
@@ -213,6 +233,8 @@ int main(void)
     column_sums(67, 131, (void *)a, y + 6);
     ends(67, 131, (void *)a, y + 140);
     SHOW(y, 300);
+    last_digits(20, 45, (void *)a);
+    SHOW(a, 20 * 45);
     double sums[67];
     in_order(67, 131, (void *)new_doubles(67 * 131), sums);
     SHOW(sums, 67);
