@@ -16,14 +16,16 @@ static void count_launch(struct stmt *s, void *data)
     census->launches += s->kernel == census->kernel;
 }
 
-/* Is S a launch, and the only one of its kernel? */
+static int launches_of(const struct plan *plan, const struct kernel *kernel)
+{
+    struct census census = {kernel, 0};
+    stmts_visit(plan->host, count_launch, &census);
+    return census.launches;
+}
+
 static bool is_sole_launch(const struct plan *plan, const struct stmt *s)
 {
-    if (s->kind != STMT_LAUNCH)
-        return false;
-    struct census census = {s->kernel, 0};
-    stmts_visit(plan->host, count_launch, &census);
-    return census.launches == 1;
+    return s->kind == STMT_LAUNCH && launches_of(plan, s->kernel) == 1;
 }
 
 /* Return the body of FROM, with the outer counters of INTO. */
@@ -129,11 +131,6 @@ static void fuse_list(struct region *r, const struct plan *plan, struct stmt **l
     }
 }
 
-static bool launches(const struct stmt *s, const void *kernel)
-{
-    return s->kernel == kernel;
-}
-
 void fuse_launches(struct region *r, struct plan *plan)
 {
     fuse_list(r, plan, &plan->host);
@@ -141,7 +138,7 @@ void fuse_launches(struct region *r, struct plan *plan)
     plan->kernels = (struct list){0};
     FOR_EACH_ITEM (struct kernel, kernel, all) {
         kernel->number = plan->kernels.count;
-        if (stmts_any(plan->host, launches, kernel))
+        if (launches_of(plan, kernel))
             list_add(r->arena, &plan->kernels, kernel);
     }
     estimate_launches(r, plan);

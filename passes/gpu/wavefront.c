@@ -153,6 +153,16 @@ static struct stmt *find_corners(const struct sweep *s)
     return block;
 }
 
+static void use_boxes(struct region *r, struct stmt **copy, const void *boxes)
+{
+    boxes_take_over(r, *(const struct list *)boxes, copy);
+}
+
+static bool has_warps(const struct sweep *s)
+{
+    return s->sizes == shape_for_warps;
+}
+
 /* Return the code for the point whose coordinates are POINT, with its arrays in their boxes. */
 static struct stmt *point_code(const struct sweep *s, struct var *const *point)
 {
@@ -162,19 +172,7 @@ static struct stmt *point_code(const struct sweep *s, struct var *const *point)
         own = instances_between(r, own, member(s, d), point[d], point[d]);
     isl_schedule *schedule = isl_schedule_insert_partial_schedule(
         isl_schedule_from_domain(own), isl_multi_union_pw_aff_copy(s->times));
-
-    struct list originals = {0};
-    FOR_EACH_ITEM (struct statement, statement, s->tile.statements) {
-        list_add(r->arena, &originals, statement->stmt);
-        struct stmt *copy = stmt_block(r, stmt_copy(r, statement->stmt));
-        copy->scope = statement->stmt->scope;
-        copy->number = statement->stmt->number;
-        boxes_take_over(r, s->boxes, &copy->body);
-        statement->stmt = copy->body->next ? copy : copy->body;
-    }
-    struct stmt *code = generate_code(r, schedule, s->site->context);
-    for (int i = 0; i < originals.count; i++)
-        ((struct statement *)s->tile.statements.items[i])->stmt = originals.items[i];
+    struct stmt *code = generate_rewritten(r, schedule, s->site->context, use_boxes, &s->boxes);
     hold_elements(r, &code);
     return code;
 }
@@ -194,7 +192,7 @@ static struct stmt *take_point(const struct sweep *s, struct stmt *code, struct 
                                struct var *point, struct expr *value)
 {
     struct region *r = s->r;
-    if (s->sizes == shape_for_warps) {
+    if (has_warps(s)) {
         struct splitter *splitter = splitter_new(r, code, point, has_point);
         return splitter && splitter_is_free(splitter)
                    ? splitter_code(splitter, s->kernel, expr_index(r, WARP_BITS), value)
@@ -211,7 +209,7 @@ static struct expr *is_in_tile(const struct sweep *s, struct expr *line, struct 
     struct region *r = s->r;
     struct expr *is_inside = expr_binary(r, OP_LESS, expr_convert(r, TYPE_U32, place),
                                          expr_integer(r, TYPE_U32, s->sizes[s->rank - 1]));
-    if (s->sizes == shape_for_warps || lines_after(s, -1) == s->kernel->block[0])
+    if (has_warps(s) || lines_after(s, -1) == s->kernel->block[0])
         return is_inside;
     return expr_and(r, expr_binary(r, OP_LESS, line, expr_index(r, lines_after(s, -1))), is_inside);
 }
@@ -224,7 +222,7 @@ static struct stmt *sweep_tile(const struct sweep *s)
     for (int d = 0; d <= last; d++)
         point[d] = var_new(r, VAR_COUNTER, TYPE_I64, s->names[d]);
     struct expr *line = expr_binary(r, OP_SHIFT_RIGHT, thread_place(r, s->kernel, 0),
-                                    expr_index(r, s->sizes == shape_for_warps ? WARP_BITS : 0));
+                                    expr_index(r, has_warps(s) ? WARP_BITS : 0));
     struct expr *place = expr_var(r, counter);
     int steps = s->sizes[last];
     for (int d = 0; d < last; d++) {

@@ -358,7 +358,7 @@ struct stmt *window_move(struct region *r, const struct window *w, const struct 
     return outer;
 }
 
-struct expr *use_windows(struct region *r, struct expr *e, void *windows)
+static struct expr *in_window(struct region *r, struct expr *e, void *windows)
 {
     FOR_EACH_ITEM (struct window, w, *(const struct list *)windows) {
         if (e->op != OP_LOAD || e->access->array != w->array)
@@ -376,4 +376,10 @@ struct expr *use_windows(struct region *r, struct expr *e, void *windows)
         return in_copy(r, w, places, e->access->is_store);
     }
     return e;
+}
+
+void use_windows(struct region *r, struct stmt **copy, const void *windows)
+{
+    struct list own = *(const struct list *)windows;
+    stmts_map_exprs(r, *copy, in_window, &own);
 }

@@ -5,6 +5,7 @@
 #define C2CUDA_WINDOWS_H
 
 #include "passes/gpu/blocks.h"
+#include "passes/transform/generate.h"
 
 enum {
     SHORT_ROW_BYTES = 64 /* Rows that are no longer than this are members of a structure. */
@@ -42,7 +43,7 @@ enum direction {
 struct stmt *window_move(struct region *r, const struct window *window, const struct kernel *kernel,
                          enum direction way);
 
-/* Have an access of the source reach one of WINDOWS, a struct list, in place of its array. */
-expr_rewriter use_windows;
+/* Have a statement reach WINDOWS, a struct list, in place of their arrays. */
+statement_rewriter use_windows;
 
 #endif

@@ -23,8 +23,8 @@ struct generator {
        and that loop's role. */
     struct var *iterators[MAX_ITERATORS], *counters[MAX_ITERATORS];
     enum role roles[MAX_ITERATORS];
-    expr_rewriter *rewrite; /* Or null. */
-    void *data;
+    statement_rewriter *rewrite; /* Or null. */
+    const void *data;
 };
 
 isl_schedule *schedule_in_loop(struct region *r, isl_schedule *body, isl_union_pw_aff *time,
@@ -102,7 +102,7 @@ static struct stmt *instantiate(const struct generator *g, const struct statemen
     struct instance instance = {r, statement->stmt, values};
     struct stmt *copy = stmt_copy(r, statement->stmt);
     if (g->rewrite)
-        stmts_map_exprs(r, copy, g->rewrite, g->data);
+        g->rewrite(r, &copy, g->data);
     stmts_map_exprs(r, copy, bind_counter, &instance);
     stmts_visit(copy, add_time, &instance);
     for (int k = 0; k < values.count; k++) {
@@ -231,7 +231,7 @@ struct stmt *generate_code(struct region *r, isl_schedule *schedule, isl_set *co
 }
 
 struct stmt *generate_rewritten(struct region *r, isl_schedule *schedule, isl_set *context,
-                                expr_rewriter *rewrite, void *data)
+                                statement_rewriter *rewrite, const void *data)
 {
     isl_ctx *ctx = r->analysis->ctx;
     struct generator g = {.r = r, .rewrite = rewrite, .data = data};

@@ -11,9 +11,14 @@
 struct stmt *generate_code(struct region *r, __isl_take isl_schedule *schedule,
                            __isl_keep isl_set *context);
 
-/* Likewise, with REWRITE applied to each statement while it still has the source's counters. */
+/* Change *COPY, a copy of a statement that still has the source's counters.  It may become a list.
+ */
+typedef void statement_rewriter(struct region *r, struct stmt **copy, const void *data);
+
+/* Like generate_code, with REWRITE applied to each statement. */
 struct stmt *generate_rewritten(struct region *r, __isl_take isl_schedule *schedule,
-                                __isl_keep isl_set *context, expr_rewriter *rewrite, void *data);
+                                __isl_keep isl_set *context, statement_rewriter *rewrite,
+                                const void *data);
 
 /* Return BODY inside a loop over TIME, which will be at DEPTH in the whole and have ROLE. */
 __isl_give isl_schedule *schedule_in_loop(struct region *r, __isl_take isl_schedule *body,

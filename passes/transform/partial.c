@@ -27,8 +27,8 @@ struct field {
 
 struct partials {
     struct region *r;
-    struct list
-        fields; /* Those of one reduction are together, its times last from the innermost. */
+    /* Those of one reduction are together, its times last from the innermost. */
+    struct list fields;
     int depth;
 };
 

@@ -44,19 +44,18 @@ struct expr *parts_for_bins(const struct reducer *c, struct expr *bins)
     return expr_binary(r, OP_MAX, expr_convert(r, TYPE_I64, parts), expr_index(r, 2));
 }
 
+static void use_bins(struct region *r, struct stmt **copy, const void *reducer)
+{
+    const struct reducer *c = reducer;
+    FOR_EACH_ITEM (struct bins, bins, c->bins)
+        bins_take_updates(r, bins, *copy, expr_var(r, c->part));
+}
+
 /* Return the code of SITE, with the updates of arrays going to the bins of the part. */
 static struct stmt *generate_loop(const struct reducer *c, const struct site *site)
 {
-    struct region *r = c->r;
-    struct statement *statement = c->first->statements.items[0];
-    struct stmt *original = statement->stmt;
-    statement->stmt = stmt_copy(r, original);
-    FOR_EACH_ITEM (struct bins, bins, c->bins)
-        bins_take_updates(r, bins, statement->stmt, expr_var(r, c->part));
-    struct stmt *code = generate_code(
-        r, isl_schedule_from_domain(isl_union_set_copy(site->instances)), site->context);
-    statement->stmt = original;
-    return code;
+    return generate_rewritten(c->r, isl_schedule_from_domain(isl_union_set_copy(site->instances)),
+                              site->context, use_bins, c);
 }
 
 void reducer_prepare(struct reducer *c, const struct site *site, bool is_device, int results)
