@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "runtime/opencl.h"
+#include "runtime/process.h"
 #include "runtime/settings.h"
 #include "runtime/util.h"
 
@@ -315,8 +316,11 @@ enum device_presence opencl_open(int number, struct device_limits *limits, char 
     const bool has_room =
         getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur == RLIM_INFINITY;
     const size_t usual = set_default_stack(has_room ? roomy : 0);
-    const enum device_presence presence = find_and_start(number, limits, why, size);
+    struct signal_actions signals;
 
+    process_save_signals(&signals);
+    const enum device_presence presence = find_and_start(number, limits, why, size);
+    process_restore_signals(&signals);
     set_default_stack(usual);
     return presence;
 }

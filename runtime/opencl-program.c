@@ -8,6 +8,7 @@
 
 #include "runtime/opencl-cache.h"
 #include "runtime/opencl.h"
+#include "runtime/process.h"
 #include "runtime/settings.h"
 
 /* Programs are known by their text: an object may be unloaded, and another take its place. */
@@ -187,8 +188,11 @@ static device_status measure(cl_kernel kernel, int *max_threads)
 device_status opencl_find_kernel(const struct c2cuda_region *region, int index, struct kernel *out)
 {
     cl_program program = NULL;
-    device_status status = load_program(region->opencl_source, &program);
+    struct signal_actions signals;
 
+    process_save_signals(&signals);
+    device_status status = load_program(region->opencl_source, &program);
+    process_restore_signals(&signals);
     if (status)
         return status;
     *out = (struct kernel){.handle = cl.new_kernel(program, region->kernel_names[index], &status)};

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/util.h"
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool forked;
 static void (*child_hook)(void);
@@ -70,4 +72,24 @@ void process_watch(void (*in_child)(void))
     pthread_atfork(process_lock, process_unlock, start_child);
     if (kernel_saw_fork())
         process_note_fork();
+}
+
+void process_save_signals(struct signal_actions *saved)
+{
+    *saved = (struct signal_actions){0};
+    for (int number = 1; number < (int)COUNT(saved->of); number++)
+        sigaction(number, NULL, &saved->of[number]);
+}
+
+void process_restore_signals(const struct signal_actions *saved)
+{
+    struct signal_actions now;
+
+    process_save_signals(&now);
+    for (int number = 1; number < (int)COUNT(saved->of); number++) {
+        const struct sigaction *own = &saved->of[number];
+
+        if (own->sa_handler != SIG_DFL && now.of[number].sa_handler != own->sa_handler)
+            sigaction(number, own, NULL);
+    }
 }

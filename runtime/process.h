@@ -3,6 +3,7 @@
 #ifndef C2CUDA_RUNTIME_PROCESS_H
 #define C2CUDA_RUNTIME_PROCESS_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -15,6 +16,16 @@ void process_note_fork(void);
 
 /* Fill TEXT, of SIZE bytes, with the start of the kernel's file PATH, or else with "". */
 void process_read(const char *path, char *text, size_t size);
+
+/* What the program does on each of the standard signals. */
+struct signal_actions {
+    struct sigaction of[32];
+};
+
+/* A driver may install handlers of its own, as LLVM does.  These stand around such a call, and give
+   the program back every signal that it handled or ignored. */
+void process_save_signals(struct signal_actions *saved);
+void process_restore_signals(const struct signal_actions *saved);
 
 /* The lock guards the runtime's lists.  It is never held while a driver or a kernel runs. */
 void process_lock(void);
