@@ -48,7 +48,7 @@ static __device__ inline long reverse_bits(unsigned a, long size)
 template <class To, class From> static __device__ inline To copy_bits(From given)
 {
     To wanted;
-    memcpy(&wanted, &given, sizeof wanted);
+    memcpy(&wanted, &given, sizeof wanted < sizeof given ? sizeof wanted : sizeof given);
     return wanted;
 }
 
@@ -73,12 +73,13 @@ template <int count, class T> static __device__ inline void share_piece(T *to, c
     const unsigned at = (unsigned)__cvta_generic_to_shared(to);
     // clang-format off
     if (count == 2 && sizeof(T) == 8)
-        asm volatile("st.shared.v2.b64 [%0], {%1, %2};"
-                     : : "r"(at), "l"(as_word(from[0])), "l"(as_word(from[1])) : "memory");
+        asm volatile("st.shared.v2.f64 [%0], {%1, %2};"
+                     : : "r"(at), "d"(copy_bits<double>(from[0])), "d"(copy_bits<double>(from[1]))
+                     : "memory");
     else if (count == 4 && sizeof(T) == 4)
-        asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};"
-                     : : "r"(at), "r"((int)as_word(from[0])), "r"((int)as_word(from[1])),
-                         "r"((int)as_word(from[2])), "r"((int)as_word(from[3])) : "memory");
+        asm volatile("st.shared.v4.f32 [%0], {%1, %2, %3, %4};"
+                     : : "r"(at), "f"(copy_bits<float>(from[0])), "f"(copy_bits<float>(from[1])),
+                         "f"(copy_bits<float>(from[2])), "f"(copy_bits<float>(from[3])) : "memory");
     else
         move_piece<count>(to, from);
     // clang-format on
