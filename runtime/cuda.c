@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "runtime/backend.h"
+#include "runtime/modules.h"
 #include "runtime/cuda-structures.h"
 #include "runtime/settings.h"
 #include "runtime/util.h"
@@ -53,19 +54,8 @@ struct chain {
     CUgraphNode nodes[];
 };
 
-/* Modules are known by their contents: an object may be unloaded, and another take its place. */
-struct module {
-    struct module *next;
-    CUmodule handle;
-    CUresult status;
-    size_t size;
-    _Alignas(16) char image[];
-};
-
 static CUcontext context;
 static unsigned map_flags = CU_MEMHOSTREGISTER_DEVICEMAP;
-static struct module *modules;
-static pthread_mutex_t modules_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static const char *describe(device_status status)
 {
@@ -214,38 +204,23 @@ static size_t image_size(const void *image)
     return header.header_size + header.body_size;
 }
 
-static struct module *find_module(const void *image)
+static device_status make_handle(struct module *module)
 {
-    size_t size = image_size(image);
-    struct module *module = modules;
+    CUmodule handle = NULL;
+    const CUresult status = driver.load_module(&handle, module->image);
 
-    while (module && (module->size != size || memcmp(module->image, image, size) != 0))
-        module = module->next;
-    if (module)
-        return module;
-    module = malloc(sizeof *module + size);
-    if (!module)
-        return NULL;
-    *module = (struct module){.next = modules, .status = CUDA_ERROR_OUT_OF_MEMORY, .size = size};
-    memcpy(module->image, image, size);
-    modules = module;
-    return module;
+    module->handle = handle;
+    return status;
 }
 
-/* An image that the driver refuses is not offered again, unless memory was short. */
 static CUresult load_module(const void *image, CUmodule *out)
 {
-    CUresult status = CUDA_ERROR_OUT_OF_MEMORY;
+    static struct modules modules = {make_handle, CUDA_ERROR_OUT_OF_MEMORY,
+                                     PTHREAD_MUTEX_INITIALIZER, NULL};
+    const struct module *module = NULL;
+    const CUresult status = modules_load(&modules, image, image_size(image), &module);
 
-    pthread_mutex_lock(&modules_lock);
-    struct module *module = find_module(image);
-    if (module) {
-        if (module->status == CUDA_ERROR_OUT_OF_MEMORY)
-            module->status = driver.load_module(&module->handle, module->image);
-        status = module->status;
-        *out = module->handle;
-    }
-    pthread_mutex_unlock(&modules_lock);
+    *out = module && !status ? module->handle : NULL;
     return status;
 }
 

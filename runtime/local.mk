@@ -12,7 +12,7 @@ runtime_libparts_la_SOURCES = \
   runtime/commit.c \
   runtime/crew.c runtime/crew.h \
   runtime/contract.c runtime/contract.h \
-  runtime/cuda.c runtime/cuda-structures.h \
+  runtime/cuda.c runtime/cuda-structures.h runtime/modules.c runtime/modules.h \
   runtime/device.c runtime/device.h \
   runtime/fetch.c \
   runtime/grid.c runtime/grid.h \

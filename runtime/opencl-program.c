@@ -6,22 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/modules.h"
 #include "runtime/opencl-cache.h"
 #include "runtime/opencl.h"
 #include "runtime/process.h"
 #include "runtime/settings.h"
 
-/* Programs are known by their text: an object may be unloaded, and another take its place. */
-struct program {
-    struct program *next;
-    cl_program handle;
-    cl_int status;
-    char error[160];
-    char source[];
-};
-
-static struct program *programs;
-static pthread_mutex_t programs_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local const char *build_error = "";
 
 const char *opencl_build_error(void)
@@ -29,7 +19,7 @@ const char *opencl_build_error(void)
     return build_error;
 }
 
-static void note_first_error(struct program *program)
+static void note_first_error(struct module *program)
 {
     size_t size = 0;
 
@@ -46,7 +36,7 @@ static void note_first_error(struct program *program)
 }
 
 /* Build PROGRAM's new handle, and release it if that fails. */
-static cl_int build(struct program *program, const char *options)
+static cl_int build(struct module *program, const char *options)
 {
     const cl_int status = cl.build(program->handle, 1, &cl.device, options, NULL, NULL);
 
@@ -57,7 +47,7 @@ static cl_int build(struct program *program, const char *options)
     return status;
 }
 
-static bool build_from_cache(struct program *program, const char *options, const char *key)
+static bool build_from_cache(struct module *program, const char *options, const char *key)
 {
     size_t size = 0;
     unsigned char *binary = opencl_cache_find(settings.opencl_cache, key, &size);
@@ -71,9 +61,9 @@ static bool build_from_cache(struct program *program, const char *options, const
     return !status && !build(program, options);
 }
 
-static cl_int build_from_source(struct program *program, const char *options)
+static cl_int build_from_source(struct module *program, const char *options)
 {
-    const char *source = program->source;
+    const char *source = program->image;
     cl_int status = 0;
 
     program->handle = cl.program_of_source(cl.context, 1, &source, NULL, &status);
@@ -100,7 +90,7 @@ static bool must_stay_plain(const char *source)
     return strstr(cl.identity, "PoCL") && strstr(source, "reqd_work_group_size");
 }
 
-static cl_int make_handle(struct program *program)
+static cl_int make_handle(struct module *program)
 {
     const struct c2cuda_capacity *has = &cl.capacity;
     char options[256], *key;
@@ -112,9 +102,9 @@ static cl_int make_handle(struct program *program)
         has->features, has->local_bytes, has->threads, has->parameter_bytes,
         has->features & C2CUDA_FEATURE_EXACT_DIVISION ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                                       : "",
-        must_stay_plain(program->source) ? " -cl-opt-disable" : "");
+        must_stay_plain(program->image) ? " -cl-opt-disable" : "");
     if (!settings.opencl_cache || !opencl_cache_prepare(settings.opencl_cache) ||
-        asprintf(&key, "%s\n%s\n%s", cl.identity, options, program->source) < 0)
+        asprintf(&key, "%s\n%s\n%s", cl.identity, options, program->image) < 0)
         return build_from_source(program, options);
 
     cl_int status = 0;
@@ -127,39 +117,16 @@ static cl_int make_handle(struct program *program)
     return status;
 }
 
-static struct program *find_program(const char *source)
-{
-    struct program *program = programs;
-
-    while (program && strcmp(program->source, source) != 0)
-        program = program->next;
-    if (program)
-        return program;
-    const size_t size = strlen(source) + 1;
-    program = malloc(sizeof *program + size);
-    if (!program)
-        return NULL;
-    *program = (struct program){.next = programs, .status = CL_OUT_OF_HOST_MEMORY};
-    memcpy(program->source, source, size);
-    programs = program;
-    return program;
-}
-
-/* A text that the driver refuses is not offered again, unless memory was short. */
 static cl_int load_program(const char *source, cl_program *out)
 {
-    cl_int status = CL_OUT_OF_HOST_MEMORY;
+    static struct modules programs = {make_handle, CL_OUT_OF_HOST_MEMORY, PTHREAD_MUTEX_INITIALIZER,
+                                      NULL};
+    const struct module *program = NULL;
+    const cl_int status = modules_load(&programs, source, strlen(source) + 1, &program);
 
-    pthread_mutex_lock(&programs_lock);
-    struct program *program = find_program(source);
-    if (program) {
-        if (program->status == CL_OUT_OF_HOST_MEMORY)
-            program->status = make_handle(program);
-        status = program->status;
+    if (program)
         build_error = program->error;
-        *out = program->handle;
-    }
-    pthread_mutex_unlock(&programs_lock);
+    *out = program && !status ? program->handle : NULL;
     return status;
 }
 
