@@ -16,15 +16,24 @@ static unsigned long C2CUDA_LOCAL(getauxval)(unsigned long) C2CUDA_WEAK("getauxv
 static int *C2CUDA_LOCAL(errno_location)(void) C2CUDA_WEAK("__errno_location");
 static int C2CUDA_LOCAL(register_atfork)(void (*)(void), void (*)(void), void (*)(void), void *)
     C2CUDA_WEAK("__register_atfork");
+static int C2CUDA_LOCAL(mask_signals)(int, const unsigned long *, unsigned long *)
+    C2CUDA_WEAK("pthread_sigmask");
+static int C2CUDA_LOCAL(open)(const char *, int, ...) C2CUDA_WEAK("__open");
+static long C2CUDA_LOCAL(write)(int, const void *, unsigned long) C2CUDA_WEAK("__write");
+static int C2CUDA_LOCAL(close)(int) C2CUDA_WEAK("__close");
 static char **C2CUDA_LOCAL(environ) C2CUDA_WEAK("__environ");
 static void *C2CUDA_LOCAL(dso_handle) C2CUDA_WEAK("__dso_handle");
 
 /* Set in the child of a fork, where libgomp's threads are gone though it still counts on them. */
 static int C2CUDA_LOCAL(forked);
 
+/* How many threads are loading the runtime.  A fork meanwhile leaves its child half a library. */
+static int C2CUDA_LOCAL(loaders), C2CUDA_LOCAL(is_torn);
+
 static void C2CUDA_LOCAL(note_fork)(void)
 {
     C2CUDA_LOCAL(forked) = 1;
+    C2CUDA_LOCAL(is_torn) = C2CUDA_LOCAL(loaders);
 }
 
 /* The handle makes the C library drop the handler when this object is unloaded. */
@@ -36,41 +45,140 @@ __attribute__((__constructor__(101), __cold__)) static void C2CUDA_LOCAL(watch_f
         (void)C2CUDA_LOCAL(register_atfork)(0, 0, C2CUDA_LOCAL(note_fork), handle);
 }
 
-/* dlopen is looked up, since naming it draws a warning from the linker of a static program. */
-static const struct c2cuda_runtime *C2CUDA_LOCAL(load_runtime)(const char *path)
+/* Return what follows START in the first variable of the environment that has it, or null. */
+__attribute__((__noinline__, __cold__)) static const char *C2CUDA_LOCAL(variable)(const char *start)
+{
+    char **variable = &C2CUDA_LOCAL(environ) ? C2CUDA_LOCAL(environ) : 0;
+
+    for (; variable && *variable; variable++) {
+        int i = 0;
+
+        while (start[i] && (*variable)[i] == start[i])
+            i++;
+        if (!start[i])
+            return *variable + i;
+    }
+    return 0;
+}
+
+struct C2CUDA_LOCAL(text) {
+    unsigned long length;
+    char bytes[1024];
+};
+
+/* Add WORDS to TEXT.  If they ARE_FOREIGN, they get half the room, and what JSON would escape is
+   replaced. */
+__attribute__((__noinline__, __cold__)) static void
+C2CUDA_LOCAL(add)(struct C2CUDA_LOCAL(text) * text, const char *words, int are_foreign)
+{
+    for (; words && *words && text->length < sizeof text->bytes >> are_foreign; words++) {
+        const int is_plain = *words >= ' ' && *words <= '~' && *words != '"' && *words != '\\';
+
+        text->bytes[text->length++] = is_plain || !are_foreign ? *words : '?';
+    }
+}
+
+/* Write the profile of a program that has no runtime, and say WHY. */
+static void C2CUDA_LOCAL(explain)(struct C2CUDA_LOCAL(text) * why)
+{
+    const unsigned long is_set_id = 23; /* AT_SECURE */
+    const int anew = 02001101;          /* O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC */
+    const char *path = C2CUDA_LOCAL(variable)("C2CUDA_PROFILE=");
+    const int choice = !path || !*path ? '0' : path[1] ? 0 : *path;
+    struct C2CUDA_LOCAL(text) text;
+    int file;
+
+    if (choice == '0' || C2CUDA_LOCAL(getauxval)(is_set_id) || !C2CUDA_LOCAL(open) ||
+        !C2CUDA_LOCAL(write) || !C2CUDA_LOCAL(close))
+        return;
+    text.length = 0;
+    why->bytes[why->length] = 0;
+    C2CUDA_LOCAL(add)
+    (&text,
+     choice == '1' ? "c2cuda profile: the original loops run, because "
+                   : "{\"version\": 1, \"regions\": [], \"reason\": \"",
+     0);
+    C2CUDA_LOCAL(add)(&text, why->bytes, 0);
+    C2CUDA_LOCAL(add)(&text, choice == '1' ? "\n" : "\"}\n", 0);
+    file = choice == '1' ? 2 : C2CUDA_LOCAL(open)(path, anew, 0666);
+    (void)C2CUDA_LOCAL(write)(file, text.bytes, text.length);
+    if (choice != '1')
+        (void)C2CUDA_LOCAL(close)(file);
+}
+
+/* Return the runtime's one function, or add to WHY.  dlopen is looked up, since naming it draws a
+   warning from the linker of a static program. */
+__attribute__((__noinline__, __cold__)) static void *
+C2CUDA_LOCAL(load)(const char *path, struct C2CUDA_LOCAL(text) * why)
 {
     const int now_and_for_good = 0x1002; /* RTLD_NOW | RTLD_NODELETE */
     void *(*load)(const char *, int) =
         __extension__(void *(*)(const char *, int)) C2CUDA_LOCAL(dlsym)(0, "dlopen");
     void *library = load ? load(path, now_and_for_good) : 0;
     void *entry = library ? C2CUDA_LOCAL(dlsym)(library, "c2cuda_runtime_open") : 0;
-    const struct c2cuda_runtime *runtime =
-        entry ? (__extension__(const struct c2cuda_runtime *(*)(void)) entry)() : 0;
 
-    if (!entry && C2CUDA_LOCAL(dlerror))
-        (void)C2CUDA_LOCAL(dlerror)(); /* The program must not find our error there. */
-    return runtime && runtime->version >= C2CUDA_ABI_VERSION ? runtime : 0;
+    /* The program must not find our error there. */
+    if (!entry && C2CUDA_LOCAL(dlerror)) {
+        C2CUDA_LOCAL(add)(why, ": ", 1);
+        C2CUDA_LOCAL(add)(why, C2CUDA_LOCAL(dlerror)(), 1);
+    }
+    return entry;
 }
 
+/* Return the runtime, or else null and the reason in WHY. */
+static const struct c2cuda_runtime *C2CUDA_LOCAL(open_runtime)(struct C2CUDA_LOCAL(text) * why)
+{
+    const unsigned long loader_address = 7; /* AT_BASE, which is 0 in a static program. */
+    void *entry;
+
+    if (C2CUDA_LOCAL(linked_open))
+        return C2CUDA_LOCAL(linked_open)();
+    C2CUDA_LOCAL(add)(why, "the runtime library does not load", 0);
+    if (!C2CUDA_LOCAL(dlsym) || !C2CUDA_LOCAL(getauxval)(loader_address) || C2CUDA_LOCAL(is_torn)) {
+        C2CUDA_LOCAL(add)
+        (why,
+         C2CUDA_LOCAL(is_torn) ? ": a fork came while it was loading" : ": the program is static",
+         0);
+        return 0;
+    }
+    __atomic_add_fetch(&C2CUDA_LOCAL(loaders), 1, __ATOMIC_SEQ_CST);
+    entry = C2CUDA_LOCAL(load)(C2CUDA_RUNTIME_PATH, why);
+    if (!entry)
+        entry = C2CUDA_LOCAL(load)("libc2cuda.so.1", why);
+    __atomic_sub_fetch(&C2CUDA_LOCAL(loaders), 1, __ATOMIC_SEQ_CST);
+    return entry ? (__extension__(const struct c2cuda_runtime *(*)(void)) entry)() : 0;
+}
+
+/* Signals wait meanwhile, since a handler may hold a region too. */
 __attribute__((__noinline__, __cold__)) static const struct c2cuda_runtime *
 C2CUDA_LOCAL(find_runtime)(void)
 {
-    const unsigned long loader_address = 7; /* AT_BASE, which is 0 in a static program. */
-    const struct c2cuda_runtime *runtime = 0;
-    int saved_errno;
+    enum {
+        BLOCK = 0,
+        SET_MASK = 2,
+        MASK_WORDS = 16
+    };
+    static const unsigned long all[MASK_WORDS] = {-1UL};
+    unsigned long blocked[MASK_WORDS];
+    const struct c2cuda_runtime *runtime;
+    struct C2CUDA_LOCAL(text) why;
+    int saved_errno, has_blocked;
 
-    if (C2CUDA_LOCAL(linked_open)) {
-        runtime = C2CUDA_LOCAL(linked_open)();
-        return runtime->version >= C2CUDA_ABI_VERSION ? runtime : 0;
-    }
-    if (!C2CUDA_LOCAL(dlsym) || !C2CUDA_LOCAL(getauxval) || !C2CUDA_LOCAL(errno_location))
+    if (!C2CUDA_LOCAL(getauxval) || !C2CUDA_LOCAL(errno_location))
         return 0;
     saved_errno = *C2CUDA_LOCAL(errno_location)();
-    if (C2CUDA_LOCAL(getauxval)(loader_address)) {
-        runtime = C2CUDA_LOCAL(load_runtime)(C2CUDA_RUNTIME_PATH);
-        if (!runtime)
-            runtime = C2CUDA_LOCAL(load_runtime)("libc2cuda.so.1");
+    has_blocked = C2CUDA_LOCAL(mask_signals) && !C2CUDA_LOCAL(mask_signals)(BLOCK, all, blocked);
+    why.length = 0;
+    runtime = C2CUDA_LOCAL(open_runtime)(&why);
+    if (runtime && runtime->version < C2CUDA_ABI_VERSION) {
+        runtime = 0;
+        why.length = 0;
+        C2CUDA_LOCAL(add)(&why, "the runtime library is too old", 0);
     }
+    if (!runtime)
+        C2CUDA_LOCAL(explain)(&why);
+    if (has_blocked)
+        (void)C2CUDA_LOCAL(mask_signals)(SET_MASK, blocked, 0);
     *C2CUDA_LOCAL(errno_location)() = saved_errno;
     return runtime;
 }
@@ -91,22 +199,11 @@ __attribute__((__unused__)) static const struct c2cuda_runtime *C2CUDA_LOCAL(run
     return runtime;
 }
 
-static int C2CUDA_LOCAL(starts_with)(const char *text, const char *start)
-{
-    while (*start && *text == *start)
-        text++, start++;
-    return !*start;
-}
-
 /* Only the runtime knows what its variables mean. */
 __attribute__((__noinline__, __cold__)) static int C2CUDA_LOCAL(ask_about_skipping)(void)
 {
-    char **variable = &C2CUDA_LOCAL(environ) ? C2CUDA_LOCAL(environ) : 0;
-
-    for (; variable && *variable; variable++)
-        if (C2CUDA_LOCAL(starts_with)(*variable, "C2CUDA_"))
-            return !C2CUDA_LOCAL(runtime)() || C2CUDA_LOCAL(runtime)()->may_skip;
-    return 1;
+    return !C2CUDA_LOCAL(variable)("C2CUDA_") || !C2CUDA_LOCAL(runtime)() ||
+           C2CUDA_LOCAL(runtime)()->may_skip;
 }
 
 /* As in struct c2cuda_runtime, but without loading that if it can be helped. */

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT-0 */
 #include "runtime/call.h"
 
-#include <stdlib.h>
-
 #include "runtime/journal.h"
 #include "runtime/process.h"
 #include "runtime/profile.h"
@@ -17,7 +15,7 @@ struct region_state *region_state(struct c2cuda_region *region)
     process_lock();
     state = region->state;
     if (!state) {
-        state = calloc(1, sizeof *state + (size_t)region->kernel_count * sizeof *state->kernels);
+        state = process_keep(sizeof *state + (size_t)region->kernel_count * sizeof *state->kernels);
         if (state)
             state->record = profile_record(region);
         __atomic_store_n(&region->state, state, __ATOMIC_RELEASE);

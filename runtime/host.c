@@ -11,6 +11,7 @@
 #include "runtime/call.h"
 #include "runtime/process.h"
 #include "runtime/profile.h"
+#include "runtime/reentry.h"
 #include "runtime/settings.h"
 #include "runtime/team.h"
 #include "runtime/util.h"
@@ -103,18 +104,23 @@ void host_share(c2cuda_part_function *part, void *data, long count, double work,
     if (forked)
         process_note_fork();
     call_start(&state, settings.target != C2CUDA_TARGET_AUTO);
-    if (settings.target == C2CUDA_TARGET_SERIAL)
+    if (settings.target == C2CUDA_TARGET_SERIAL || !reentry_begin(NULL)) {
         part(data, 0, count - 1);
-    else
+    } else {
         team_host(&call, drive_sharing);
+        reentry_end();
+    }
     errno = saved_errno;
 }
 
 void *host_allocate(long size)
 {
     const int saved_errno = errno;
-    void *memory = size < 0 ? NULL : with_huge_pages(calloc(1, (size_t)max_long(size, 1)), size);
 
+    if (size < 0 || !reentry_begin(NULL))
+        return NULL;
+    void *memory = with_huge_pages(calloc(1, (size_t)max_long(size, 1)), size);
+    reentry_end();
     errno = saved_errno;
     return memory;
 }
@@ -123,6 +129,9 @@ void host_release(void *memory)
 {
     const int saved_errno = errno;
 
+    if (!reentry_begin(NULL))
+        return; /* Nothing was allocated either. */
     free(memory);
+    reentry_end();
     errno = saved_errno;
 }

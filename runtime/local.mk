@@ -39,6 +39,7 @@ runtime_libparts_la_SOURCES = \
   runtime/probe.c runtime/probe.h \
   runtime/process.c runtime/process.h \
   runtime/profile.c runtime/profile.h \
+  runtime/reentry.c runtime/reentry.h \
   runtime/report.c \
   runtime/residence.c runtime/residence.h \
   runtime/rows.c runtime/rows.h \
@@ -53,7 +54,9 @@ runtime_libparts_la_SOURCES = \
   runtime/util.h \
   runtime/window.c \
   runtime/workspace.c runtime/workspace.h
-runtime_libparts_la_CFLAGS = -std=gnu11 $(WARNING_FLAGS) -fopenmp -fvisibility=hidden
+## Other models allocate a thread's variables on first use, and abort if memory has run out.
+runtime_libparts_la_CFLAGS = -std=gnu11 $(WARNING_FLAGS) -fopenmp -fvisibility=hidden \
+  -ftls-model=initial-exec
 runtime_libparts_la_LIBADD = -lgomp -lpthread -ldl -lm
 
 ## Its threads and its fork handlers outlive any object that loaded it.

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdalign.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,14 +16,45 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool forked;
 static void (*child_hook)(void);
 
+/* A signal handler may call exit or fork while its thread has the lock. */
+static _Thread_local volatile int lock_depth;
+
 void process_lock(void)
 {
-    pthread_mutex_lock(&lock);
+    if (lock_depth++ == 0)
+        pthread_mutex_lock(&lock);
 }
 
 void process_unlock(void)
 {
-    pthread_mutex_unlock(&lock);
+    if (lock_depth == 1)
+        pthread_mutex_unlock(&lock);
+    lock_depth--;
+}
+
+/* All that has been kept, as a list. */
+struct kept {
+    struct kept *next;
+    alignas(max_align_t) char bytes[];
+};
+
+void *process_keep(size_t size)
+{
+    static alignas(struct kept) char reserve[64 << 10];
+    static size_t used;
+    static struct kept *all;
+    const size_t whole = (size_t)round_up((long)(sizeof *all + size), alignof(struct kept));
+    struct kept *kept = calloc(1, whole);
+
+    if (!kept && whole > sizeof reserve - used)
+        return NULL;
+    if (!kept) {
+        kept = (struct kept *)(reserve + used);
+        used += whole;
+    }
+    kept->next = all;
+    all = kept;
+    return kept->bytes;
 }
 
 bool process_forked(void)

@@ -31,4 +31,8 @@ void process_restore_signals(const struct signal_actions *saved);
 void process_lock(void);
 void process_unlock(void);
 
+/* Return SIZE bytes of zeroes that last as long as the process, or null.  Some are held in reserve,
+   so that the profile can tell that memory ran out.  The caller holds the lock. */
+void *process_keep(size_t size);
+
 #endif

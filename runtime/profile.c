@@ -20,7 +20,7 @@ static struct record *records;
 static struct record *new_record(const struct c2cuda_region *region)
 {
     size_t file_size = strlen(region->file) + 1, function_size = strlen(region->function) + 1;
-    struct record *record = calloc(1, sizeof *record + file_size + function_size);
+    struct record *record = process_keep(sizeof *record + file_size + function_size);
 
     if (!record)
         return NULL;
@@ -100,7 +100,7 @@ static void add_reason(struct record *record, const char *text)
         link = &(*link)->next;
     if (*link)
         return;
-    *link = calloc(1, sizeof **link + size);
+    *link = process_keep(sizeof **link + size);
     if (*link)
         memcpy((*link)->text, text, size);
 }
@@ -127,12 +127,7 @@ void profile_forget(void)
         memset(record->calls, 0, sizeof record->calls);
         record->nanoseconds = 0;
         record->counts = (struct call_counts){0};
-        while (record->reasons) {
-            struct reason *first = record->reasons;
-
-            record->reasons = first->next;
-            free(first);
-        }
+        record->reasons = NULL;
     }
 }
 

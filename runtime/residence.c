@@ -57,7 +57,7 @@ bool residence_set(struct residence *residence, struct c2cuda_span span, enum st
 static bool give_shadow(struct residence *residence, struct resident *resident)
 {
     if (!resident->shadow)
-        resident->shadow = host_allocate(span_size(resident->span) + KEPT_ALIGNMENT);
+        resident->shadow = host_scratch(span_size(resident->span) + KEPT_ALIGNMENT);
     return resident->shadow || channel_out_of_memory(residence->channel);
 }
 

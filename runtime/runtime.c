@@ -14,6 +14,7 @@
 #include "runtime/policy.h"
 #include "runtime/process.h"
 #include "runtime/profile.h"
+#include "runtime/reentry.h"
 #include "runtime/settings.h"
 #include "runtime/stay.h"
 #include "runtime/team.h"
@@ -136,6 +137,8 @@ static int run(struct c2cuda_call *call)
         settings.target == C2CUDA_TARGET_AUTO ? call->region->preferred : settings.target;
     struct call_state state;
 
+    if (!reentry_begin(call->region))
+        return 0;
     if (call->forked)
         process_note_fork();
     call_start(&state, target != C2CUDA_TARGET_AUTO);
@@ -146,6 +149,7 @@ static int run(struct c2cuda_call *call)
         stay_leave(call->stay);
     call->state = NULL;
     profile_call(call->region, target, &state.counts, start);
+    reentry_end();
     errno = state.error.present ? state.error.value : saved_errno;
     journal_perform(state.journal, call->environment);
     journal_free(state.journal);
@@ -154,11 +158,12 @@ static int run(struct c2cuda_call *call)
 
 static int decline(struct c2cuda_region *region, const char *reason)
 {
-    if (settings.profiling) {
+    if (settings.profiling && reentry_begin(region)) {
         int saved_errno = errno;
 
         profile_reason(region, "%s", reason);
         profile_call(region, C2CUDA_TARGET_SERIAL, &(struct call_counts){0}, profile_clock());
+        reentry_end();
         errno = saved_errno;
     }
     return 0;

@@ -8,6 +8,7 @@
 #include "runtime/offload.h"
 #include "runtime/policy.h"
 #include "runtime/profile.h"
+#include "runtime/reentry.h"
 #include "runtime/residence.h"
 #include "runtime/settings.h"
 #include "runtime/util.h"
@@ -123,12 +124,15 @@ void stay_visit(struct c2cuda_stay *stay, enum c2cuda_visit visit, const void *a
 
     if (!stay->held)
         return;
+    const bool is_outermost = reentry_begin(NULL);
     if (size < 0 || __builtin_add_overflow(span.begin, size, &span.end))
         visit = C2CUDA_VISIT_LEAVE;
     if (serve(stay->held, visit, span))
         report(stay->held);
     else
         stay_leave(stay);
+    if (is_outermost)
+        reentry_end();
     errno = saved_errno;
 }
 

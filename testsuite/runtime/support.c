@@ -65,7 +65,6 @@ long run_tiling(const struct c2cuda_tiling *tiling, const void *environment, dou
     bool ran = call.runtime->run(&call);
     if (call_out)
         *call_out = NULL;
-    free(region.state);
     return ran ? job.parallel_launches : -1;
 }
 
