@@ -81,12 +81,17 @@ tree add_call(const lifted_piece &lifted, tree block, tree stay)
     return gimple_call_lhs(call);
 }
 
-/* Go round the piece unless IS_DONE is zero.  Return the edge by which that way joins it again. */
-edge add_bypass(const lifted_piece &lifted, tree is_done)
+gcond *test_for(tree outcome, ir::c2cuda_outcome wanted)
+{
+    return gimple_build_cond(EQ_EXPR, outcome, build_int_cst(integer_type_node, wanted), NULL_TREE,
+                             NULL_TREE);
+}
+
+/* Go round the piece if OUTCOME allows.  Return the edge by which that way joins it again. */
+edge add_bypass(const lifted_piece &lifted, tree outcome)
 {
     basic_block before = lifted.part.before;
-    append(before, gimple_build_cond(NE_EXPR, is_done, integer_zero_node, NULL_TREE, NULL_TREE),
-           lifted);
+    append(before, test_for(outcome, ir::C2CUDA_DONE), lifted);
     edge original = single_succ_edge(before);
     original->flags = (original->flags & ~EDGE_FALLTHRU) | EDGE_FALSE_VALUE;
 
@@ -136,6 +141,40 @@ void join_final_value(const lifted_piece &lifted, const binding &output, tree bl
         add_phi_arg(phi, e == bypass ? loaded : output.value, e, UNKNOWN_LOCATION);
 }
 
+void store_final_value(const lifted_piece &lifted, const binding &output, tree block,
+                       basic_block bb)
+{
+    const auto store = [&](const ir::var *var, tree value) {
+        append(bb, gimple_build_assign(slot_in(block, TREE_TYPE(value), var), value), lifted);
+    };
+    if (!output.imaginary)
+        return store(output.var, output.value);
+    tree part = TREE_TYPE(TREE_TYPE(output.value));
+    store(output.var, computed(bb, build1(REALPART_EXPR, part, output.value), lifted));
+    store(output.imaginary, computed(bb, build1(IMAGPART_EXPR, part, output.value), lifted));
+}
+
+/* Tell the runtime when the original code of a watched call has ended. */
+void add_finish(const lifted_piece &lifted, tree block, tree outcome, edge bypass)
+{
+    basic_block after = bypass->dest;
+    basic_block end = split_edge(EDGE_PRED(after, EDGE_PRED(after, 0) == bypass));
+    gimple *place = gimple_build_nop();
+    append(end, place, lifted);
+    gcond *test = test_for(outcome, ir::C2CUDA_WATCHED);
+    gimple_set_location(test, location_of(lifted));
+    basic_block bb = insert_cond_bb(end, place, test, profile_probability::very_unlikely());
+
+    for (const binding &output : lifted.outputs)
+        store_final_value(lifted, output, block, bb);
+    tree finish =
+        declare_generated((std::string(lifted.region->symbol) + "_finish").c_str(),
+                          build_function_type_list(void_type_node, ptr_type_node, NULL_TREE));
+    /* The probabilities here are guessed again later. */
+    DECL_ATTRIBUTES(finish) = tree_cons(get_identifier("cold"), NULL_TREE, DECL_ATTRIBUTES(finish));
+    append(bb, gimple_build_call(finish, 1, build_fold_addr_expr(block)), lifted);
+}
+
 /* Debug statements after PART may mention values that the bypass does not compute. */
 void reset_debug_uses(const piece &part)
 {
@@ -172,16 +211,18 @@ tree declare_generated(const char *symbol, tree type)
 void rewrite(const std::vector<lifted_piece> &pieces, const std::vector<tree> &stays)
 {
     /* All the calls come first, since one's input may be another's final value. */
-    std::vector<std::pair<tree, edge>> calls;
+    std::vector<std::tuple<tree, tree, edge>> calls;
     for (size_t i = 0; i < pieces.size(); i++) {
         tree block = new_argument_block(*pieces[i].region);
-        calls.emplace_back(block, add_bypass(pieces[i], add_call(pieces[i], block, stays[i])));
+        tree outcome = add_call(pieces[i], block, stays[i]);
+        calls.emplace_back(block, outcome, add_bypass(pieces[i], outcome));
     }
 
     for (size_t i = 0; i < pieces.size(); i++) {
-        const auto [block, bypass] = calls[i];
+        const auto [block, outcome, bypass] = calls[i];
         for (const binding &output : pieces[i].outputs)
             join_final_value(pieces[i], output, block, bypass);
+        add_finish(pieces[i], block, outcome, bypass);
         append(bypass->dest, gimple_build_assign(block, build_clobber(TREE_TYPE(block))),
                pieces[i]);
         if (MAY_HAVE_DEBUG_BIND_STMTS)

@@ -10,7 +10,13 @@ namespace c2cuda
 /* Turn each of the current function's PIECES into:
 
        store the inputs in an argument block;
-       if (symbol (&block, &stay)) load the final values; else the piece;
+       outcome = symbol (&block, &stay);
+       if (outcome == C2CUDA_DONE) {
+           load the final values;
+       } else {
+           the piece;
+           if (outcome == C2CUDA_WATCHED) { store the final values; symbol_finish (&block); }
+       }
 
    STAYS has one for each piece, or null. */
 void rewrite(const std::vector<lifted_piece> &pieces, const std::vector<tree> &stays);

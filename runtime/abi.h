@@ -28,6 +28,13 @@ enum c2cuda_target {
     C2CUDA_TARGET_SERIAL
 };
 
+/* What an entry tells the program. */
+enum c2cuda_outcome {
+    C2CUDA_ORIGINAL, /* Nothing has changed, and the original loops must run. */
+    C2CUDA_DONE,
+    C2CUDA_WATCHED /* Like the first, and the runtime's finish must follow them. */
+};
+
 /* The instruction sets that a CPU kernel is compiled for. */
 enum c2cuda_isa {
     C2CUDA_ISA_BASELINE,
@@ -328,10 +335,10 @@ struct c2cuda_runtime {
     int version;
     /* A call that would not gain may take the original loops without telling the runtime. */
     int may_skip;
-    /* Check for overlap, choose a target and run CALL there.  Return 0, with memory as it was, if
-       the original loops must run instead. */
+    /* Check for overlap, choose a target and run CALL there.  Return a c2cuda_outcome. */
     int (*run)(struct c2cuda_call *call);
-    /* Record that a call of REGION takes the original loops, and why.  Return 0. */
+    /* Record that a call of REGION takes the original loops, and why.  Return a c2cuda_outcome
+       that says so. */
     int (*decline)(struct c2cuda_region *region, const char *reason);
     /* Return whether the caller has enabled a floating-point trap that an entry into REGION could
        set off where the original would not. */
@@ -375,6 +382,10 @@ struct c2cuda_runtime {
     int (*contract)(const struct c2cuda_contraction *variants, const void *frame, long first_row,
                     long last_row);
     enum c2cuda_isa isa; /* The best that may be used. */
+
+    /* The original loops of a watched call of REGION have ended, on the thread that entered it.
+       SLOTS, its argument block, has their final values.  Loops that exit do not get here. */
+    void (*finish)(struct c2cuda_region *region, const char *slots);
 };
 
 /* The one symbol that libc2cuda exports to objects. */

@@ -169,6 +169,12 @@ static int decline(struct c2cuda_region *region, const char *reason)
     return 0;
 }
 
+static void finish(struct c2cuda_region *region, const char *slots)
+{
+    (void)region;
+    (void)slots;
+}
+
 /* Vector code computes in lanes whose results it drops, and an entry evaluates what the original
    may skip.  For a region of integers, only the estimates of its work are real numbers. */
 static int may_trap(const struct c2cuda_region *region)
@@ -187,6 +193,7 @@ static struct c2cuda_runtime runtime = {
     .version = C2CUDA_ABI_VERSION,
     .run = run,
     .decline = decline,
+    .finish = finish,
     .may_trap = may_trap,
     .readable = memory_readable,
     .run_tiles = tiles_run,

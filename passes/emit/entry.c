@@ -416,10 +416,13 @@ void emit_entry(struct emitter *e, const struct device_code *code)
         emit_device_demands(e);
     line(e, "};");
     line(e, "environment.call = &call;");
-    line(e, "if (!runtime->run(&call))");
-    line(e, "    return 0;");
+    line(e, "const int outcome = runtime->run(&call);");
+    line(e, "if (outcome != C2CUDA_DONE)");
+    line(e, "    return outcome;");
     emit_results(e);
-    line(e, "return 1;");
+    line(e, "return C2CUDA_DONE;");
     line(e, "}");
+    line(e, "");
+    line(e, "FINISH(%P)");
     line(e, "");
 }

@@ -12,6 +12,13 @@
 #define ENTRY __attribute__((weak, visibility("hidden"), optimize("wrapv", "fp-contract=off")))
 #define SWEEP __attribute__((optimize("wrapv", "fp-contract=off"))) static
 
+/* Define what follows the original loops of a watched call. */
+#define FINISH(prefix)                                                                             \
+    __attribute__((weak, visibility("hidden"))) void prefix##_finish(const char *slots)            \
+    {                                                                                              \
+        C2CUDA_LOCAL(runtime)()->finish(&prefix##_region, slots);                                  \
+    }
+
 /* What the code between the pieces of a region calls, when its stay holds something. */
 __attribute__((weak, visibility("hidden"))) void C2CUDA_LOCAL(visit)(struct c2cuda_stay *stay,
                                                                      enum c2cuda_visit visit,

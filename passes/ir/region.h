@@ -51,8 +51,9 @@ struct region {
     struct expr *records; /* Likewise, how many calls it puts off if every branch is taken. */
 
     /* The generated function "int SYMBOL(void *argument_block, struct c2cuda_stay *stay)".  It
-       returns 0, having changed nothing, if the original code must run, and then no device holds
-       anything for STAY, which may be null.  Otherwise it has stored the final values. */
+       returns a c2cuda_outcome.  If that is C2CUDA_DONE it has stored the final values, and
+       otherwise no device holds anything for STAY, which may be null.  After the original code of
+       a watched call comes "void SYMBOL_finish(void *argument_block)". */
     const char *symbol;
 };
 
