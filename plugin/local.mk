@@ -21,7 +21,7 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/pass.h plugin/piece.cc plugin/piece.h plugin/plan.cc plugin/plan.h plugin/plugin.cc \
 	plugin/pragma.cc plugin/pragma.h plugin/rewrite.cc plugin/rewrite.h plugin/settings.cc \
 	plugin/settings.h plugin/system.cc plugin/system.h plugin/toolchain.cc plugin/toolchain.h \
-	plugin/inline.cc plugin/inline.h \
+	plugin/effort.cc plugin/effort.h plugin/inline.cc plugin/inline.h \
 	plugin/stay.cc plugin/stay.h \
 	plugin/visits.cc plugin/visits.h \
 	plugin/unroll.cc plugin/unroll.h \

@@ -1,8 +1,9 @@
 /* A region is tried whole.  If that is refused, so is each outermost loop in it and each call that
    leads to loops, and then the same inside those that are refused, so that an obstacle costs only
-   the loops around it. */
+   the loops around it.  Where there are very many of those, runs of neighbours are tried first. */
 #include "plugin/plan.h"
 
+#include "plugin/effort.h"
 #include "plugin/flags.h"
 #include "plugin/inline.h"
 #include "plugin/system.h"
@@ -140,6 +141,19 @@ std::vector<candidate> candidates(const std::vector<loop_p> &loops,
     return dominators_first(all, [](const candidate &c) { return c.entry; });
 }
 
+int innermost_loops(const class loop *outer)
+{
+    int count = 0;
+    for (loop_p inner = outer->inner; inner; inner = inner->next)
+        count += innermost_loops(inner);
+    return std::max(count, 1);
+}
+
+std::optional<piece> isolate(const candidate &c, basic_block limit)
+{
+    return c.loop ? isolate_loop(c.loop, limit) : piece(c.entry, c.after);
+}
+
 /* Only the piece of a call can fail this. */
 bool check_closed(const piece &part, ir::region *r)
 {
@@ -168,6 +182,12 @@ verdict in_source_terms(const ir::remark &remark, const lifted_piece &lifted)
     return v;
 }
 
+verdict past_the_limit(location_t where)
+{
+    return {ir::WHY_TOO_LONG, where,
+            "the region has more than " + std::to_string(ir::MAX_NESTS_IN_REGION) + " loop nests"};
+}
+
 class region_planner
 {
   public:
@@ -189,6 +209,25 @@ class region_planner
     std::set<basic_block> settled;   /* The blocks of the pieces that were not refused. */
     std::vector<function *> entered; /* The inlined callees that are being planned. */
     int inlined_statements = 0;
+    int nests = 0; /* In the pieces that were not refused. */
+    bool is_long = false;
+    ir::allowance allowance = {ir::MAX_TUNED_KERNELS, ir::MAX_TUNED_KERNELS};
+
+    std::vector<loop_p> outermost_loops() const;
+    std::vector<gimple *> own_statements(const std::vector<loop_p> &beside) const;
+    bool refuse_if_too_long(const std::vector<loop_p> &loops);
+    void take_as_long();
+    void refuse_statement(const gimple *stmt, const verdict &cause);
+    void refuse_loop(const class loop *loop, const verdict &cause);
+    void refuse_nest(const class loop *loop, const verdict &cause);
+    std::vector<candidate> next_run(const std::vector<candidate> &all, size_t first) const;
+    void attempt_run(const std::vector<candidate> &run, basic_block limit, bool is_outermost);
+    location_t place_of(const class loop *loop) const;
+    location_t place_of(const gimple *stmt) const;
+    bool is_settled(const candidate &c) const
+    {
+        return settled.count(c.loop ? c.entry : gimple_bb(c.stmt)) != 0;
+    }
 
     bool is_own(basic_block bb, location_t where) const;
     std::optional<verdict> attempt(const piece &part, location_t where, bool is_outermost);
@@ -199,17 +238,91 @@ class region_planner
     void enter(const candidate &c, bool is_outermost);
 };
 
-void region_planner::run()
+std::vector<loop_p> region_planner::outermost_loops() const
 {
-    if (is_closed && !attempt(whole, region.asked->start, true))
-        return;
-    const std::vector<loop_p> loops = loops_in(current_loops->tree_root, [&](loop_p loop) {
+    return loops_in(current_loops->tree_root, [&](loop_p loop) {
         return !flow_bb_inside_loop_p(loop, region.before) &&
                is_own(loop->header, loop_location(loop));
     });
-    const std::vector<gimple *> statements = statements_beside(
-        loops, [&](const gimple *s) { return is_own(gimple_bb(s), gimple_location(s)); });
-    plan_each(candidates(loops, statements), region.after, true);
+}
+
+std::vector<gimple *> region_planner::own_statements(const std::vector<loop_p> &beside) const
+{
+    return statements_beside(
+        beside, [&](const gimple *s) { return is_own(gimple_bb(s), gimple_location(s)); });
+}
+
+void region_planner::run()
+{
+    const std::vector<loop_p> loops = outermost_loops();
+    if (refuse_if_too_long(loops) || (is_closed && !attempt(whole, region.asked->start, true)))
+        return;
+    plan_each(candidates(loops, own_statements(loops)), region.after, true);
+}
+
+/* LOOPS are the outermost ones.  A call that leads to loops counts as one nest. */
+bool region_planner::refuse_if_too_long(const std::vector<loop_p> &loops)
+{
+    const std::vector<gimple *> statements = own_statements({});
+    size_t count = statements.size();
+    for (const class loop *loop : loops)
+        count += innermost_loops(loop);
+    if (count <= ir::MAX_NESTS_IN_REGION)
+        return false;
+
+    const verdict cause = past_the_limit(region.asked->start);
+    for (const class loop *loop : loops)
+        refuse_nest(loop, cause);
+    for (const gimple *stmt : statements)
+        refuse_statement(stmt, cause);
+    if (count > ir::MAX_NESTS_OPTIMISED && optimise_lightly())
+        warn(cause.where, "this region has more than " + std::to_string(ir::MAX_NESTS_OPTIMISED) +
+                              " loop nests, so its function is optimised only as by -Og");
+    return true;
+}
+
+/* From now on, take loops in runs and give them plain kernels. */
+void region_planner::take_as_long()
+{
+    if (std::exchange(is_long, true))
+        return;
+    skip_value_ranges();
+    region.verdicts.push_back({ir::WHY_TOO_LONG, region.asked->start,
+                               "region has more than " + std::to_string(ir::MAX_NESTS) +
+                                   " loop nests, so they get a simpler plan"});
+}
+
+location_t region_planner::place_of(const class loop *loop) const
+{
+    const location_t located = loop_location(loop);
+    return located == UNKNOWN_LOCATION ? region.asked->start : located;
+}
+
+location_t region_planner::place_of(const gimple *stmt) const
+{
+    return gimple_has_location(stmt) ? gimple_location(stmt) : region.asked->start;
+}
+
+void region_planner::refuse_loop(const class loop *loop, const verdict &cause)
+{
+    region.verdicts.push_back(
+        {cause.why, place_of(loop), loop_title(loop) + " stays sequential: " + cause.text});
+}
+
+void region_planner::refuse_nest(const class loop *loop, const verdict &cause)
+{
+    refuse_loop(loop, cause);
+    for (const class loop *inner : loops_in(loop, [](loop_p) { return true; }))
+        refuse_nest(inner, cause);
+}
+
+/* Only a call gets a verdict. */
+void region_planner::refuse_statement(const gimple *stmt, const verdict &cause)
+{
+    if (function *callee = unmarked_callee(stmt))
+        region.verdicts.push_back({cause.why, place_of(stmt),
+                                   std::string("this call of '") + ::function_name(callee) +
+                                       "' stays sequential: " + cause.text});
 }
 
 /* Where jumps leave the region, the flow graph also leads to code beyond its end. */
@@ -224,7 +337,13 @@ bool region_planner::is_own(basic_block bb, location_t where) const
 std::optional<verdict> region_planner::attempt(const piece &part, location_t where,
                                                bool is_outermost)
 {
+    if (nests >= ir::MAX_NESTS_IN_REGION)
+        return past_the_limit(where);
+    if (nests >= ir::MAX_NESTS)
+        take_as_long();
     ir::options options = region_options(given);
+    options.is_brief = is_long;
+    options.allowance = allowance;
     options.independent &= is_outermost;
     ir::region *r = region_new(&options, IDENTIFIER_POINTER(DECL_NAME(cfun->decl)), to_ir(where));
     for (const std::string &member : given.regrouped_members)
@@ -242,8 +361,13 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
             region.verdicts.push_back(
                 in_source_terms(*static_cast<ir::remark *>(r->remarks.items[i]), lifted));
 
-    if (!cause)
+    if (!cause) {
         settled.insert(part.blocks.begin(), part.blocks.end());
+        nests += r->nest_count;
+        allowance = r->options.allowance;
+    } else if (cause->why == ir::WHY_TOO_LONG) {
+        take_as_long();
+    }
     if (outcome == ir::OUTCOME_IMPROVED) {
         region.pieces.push_back(plan.improved.size());
         plan.improved.push_back(lifted);
@@ -253,24 +377,59 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
     return cause;
 }
 
+/* The candidates from FIRST on that make up a run, and are in no piece yet. */
+std::vector<candidate> region_planner::next_run(const std::vector<candidate> &all,
+                                                size_t first) const
+{
+    std::vector<candidate> run;
+    int count = 0;
+    for (size_t i = first; i < all.size() && !is_settled(all[i]); i++) {
+        count += all[i].loop ? innermost_loops(all[i].loop) : 1;
+        if (count > ir::NESTS_IN_RUN)
+            break;
+        run.push_back(all[i]);
+    }
+    return run;
+}
+
+/* Offer RUN with all that lies between its members, if that is a piece. */
+void region_planner::attempt_run(const std::vector<candidate> &run, basic_block limit,
+                                 bool is_outermost)
+{
+    const candidate &start = run.front();
+    const std::optional<piece> first = isolate(start, limit), last = isolate(run.back(), limit);
+    if (!first || !last)
+        return;
+    const piece part(first->before, last->after);
+    if (part.is_closed() && !part.contains(limit))
+        attempt(part, start.loop ? place_of(start.loop) : place_of(start.stmt), is_outermost);
+}
+
 /* No piece reaches beyond LIMIT.  That of a loop may take in what follows one of its exits. */
 void region_planner::plan_each(const std::vector<candidate> &all, basic_block limit,
                                bool is_outermost)
 {
-    for (const candidate &c : all) {
-        if (settled.count(c.entry))
+    if (all.size() > ir::MAX_NESTS)
+        take_as_long();
+    for (size_t i = 0, end_of_run = 0; i < all.size(); i++) {
+        if (is_long && i >= end_of_run) {
+            const std::vector<candidate> run = next_run(all, i);
+            end_of_run = i + run.size();
+            if (run.size() > 1)
+                attempt_run(run, limit, is_outermost);
+        }
+        if (is_settled(all[i]))
             continue;
-        if (c.loop)
-            plan_loop(c.loop, limit, is_outermost);
+        if (all[i].loop)
+            plan_loop(all[i].loop, limit, is_outermost);
         else
-            plan_statement(c, is_outermost);
+            plan_statement(all[i], is_outermost);
     }
 }
 
 void region_planner::plan_loop(loop_p loop, basic_block limit, bool is_outermost)
 {
-    const location_t located = loop_location(loop);
-    const location_t where = located == UNKNOWN_LOCATION ? region.asked->start : located;
+    const location_t where = place_of(loop);
     std::optional<verdict> cause;
     if (const std::optional<piece> part = isolate_loop(loop, limit))
         cause = attempt(*part, where, is_outermost);
@@ -281,8 +440,7 @@ void region_planner::plan_loop(loop_p loop, basic_block limit, bool is_outermost
     if (!cause)
         return;
 
-    region.verdicts.push_back(
-        {cause->why, where, loop_title(loop) + " stays sequential: " + cause->text});
+    refuse_loop(loop, *cause);
     const std::vector<loop_p> loops = loops_in(loop, [](loop_p) { return true; });
     const std::vector<gimple *> statements = statements_beside(
         loops, [&](const gimple *s) { return gimple_bb(s)->loop_father == loop; });
@@ -291,24 +449,21 @@ void region_planner::plan_loop(loop_p loop, basic_block limit, bool is_outermost
 
 void region_planner::plan_statement(const candidate &c, bool is_outermost)
 {
-    const location_t where =
-        gimple_has_location(c.stmt) ? gimple_location(c.stmt) : region.asked->start;
-    const std::optional<verdict> cause = attempt(piece(c.entry, c.after), where, is_outermost);
-    function *callee = unmarked_callee(c.stmt);
-    if (!cause || !callee)
+    const std::optional<verdict> cause =
+        attempt(piece(c.entry, c.after), place_of(c.stmt), is_outermost);
+    if (!cause)
         return;
-    if (may_enter(as_a<gcall *>(c.stmt), cause->why))
-        return enter(c, is_outermost);
-    region.verdicts.push_back({cause->why, where,
-                               std::string("this call of '") + ::function_name(callee) +
-                                   "' stays sequential: " + cause->text});
+    if (unmarked_callee(c.stmt) && may_enter(as_a<gcall *>(c.stmt), cause->why))
+        enter(c, is_outermost);
+    else
+        refuse_statement(c.stmt, *cause);
 }
 
 /* Could the parts of the callee do better than CALL, which was refused for the reason WHY? */
 bool region_planner::may_enter(const gcall *call, ir::why why) const
 {
     function *callee = unmarked_callee(call);
-    return why != ir::WHY_INSTRUMENTED && why != ir::WHY_FLAGS &&
+    return why != ir::WHY_INSTRUMENTED && why != ir::WHY_FLAGS && nests < ir::MAX_NESTS_IN_REGION &&
            !std::count(entered.begin(), entered.end(), callee) &&
            inlined_statements + statement_count(callee) <= most_inlined_statements &&
            can_inline(call);

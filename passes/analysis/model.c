@@ -242,9 +242,23 @@ static isl_schedule *model_list(struct region *r, struct stmt **list)
     return whole;
 }
 
+static int count_nests(const struct stmt *first)
+{
+    int count = 0;
+    for (const struct stmt *s = first; s; s = s->next) {
+        const int inside =
+            is_independent_loop(s, NULL) ? 0 : count_nests(s->body) + count_nests(s->otherwise);
+        count += inside ? inside : stmt_is_loop(s);
+    }
+    return count;
+}
+
 bool build_model(struct region *r)
 {
     struct analysis *analysis = r->analysis;
+    r->nest_count = count_nests(r->body);
+    if (r->nest_count > MAX_NESTS)
+        return refuse(r, WHY_TOO_LONG, r->location, "it has more than %d loop nests", MAX_NESTS);
     FOR_EACH_ITEM (struct array, array, analysis->arrays)
         if (!choose_sharing(r, array))
             return false;

@@ -39,14 +39,16 @@ static struct var *corner(struct region *r, const char *name, const char *end)
                    arena_printf(r->arena, "%s_%s", name ? name : "c", end));
 }
 
-static struct stmt *tile_code(struct region *r, const struct site *site, isl_union_set *tile,
+static struct stmt *tile_code(struct region *r, const struct site *site,
+                              const struct kernel *kernel, isl_union_set *tile,
                               isl_union_map *dependences, isl_multi_union_pw_aff *times,
                               struct nest_shape *shape)
 {
     struct stmt *code = generate_code(
         r, order_tile(r, isl_union_set_copy(tile), dependences, times, shape), site->context);
     shape->is_diagonal &= mark_sweeps(r, code);
-    shape->is_packed = budget_held(r) && pack_contractions(r, code) && shape->rows >= 0;
+    shape->is_packed =
+        !kernel->is_brief && budget_held(r) && pack_contractions(r, code) && shape->rows >= 0;
     return code;
 }
 
@@ -105,7 +107,7 @@ static void add_regular_tiles(struct region *r, const struct site *site, struct 
         return;
 
     struct nest_shape better;
-    struct stmt *code = tile_code(r, site, tile, in_place, times, &better);
+    struct stmt *code = tile_code(r, site, kernel, tile, in_place, times, &better);
     if (better.rows < 0 && (better.lanes < 0 || shape->lanes >= 0))
         return;
     kernel->is_regular =
@@ -137,13 +139,16 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
     }
 
     struct nest_shape shape;
-    kernel->body = tile_code(r, site, keep_union_set(r, tile), site->dependences, times, &shape);
-    if (terms >= 0 && shape.rows < 0 && budget_held(r))
+    kernel->body =
+        tile_code(r, site, kernel, keep_union_set(r, tile), site->dependences, times, &shape);
+    if (terms >= 0 && shape.rows < 0 && !kernel->is_brief && budget_held(r))
         add_regular_tiles(r, site, kernel, tile, times, &shape);
     choose_sizes(r, site, kernel, times, shape);
     isl_multi_union_pw_aff_free(times);
 
     hoist_loads(r, kernel->body);
+    if (kernel->is_brief)
+        return;
     speculate_loads(r, kernel->body);
     struct stmt *short_rows = when_rows_are_short(r, kernel);
     tabulate_columns(r, kernel);
@@ -157,8 +162,10 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
 
 bool map_to_cpu(struct region *r)
 {
-    static const struct mapping mapping = {
-        .has_wavefronts = true, .map = map_kernel, .reduce = map_cpu_reduction};
+    const struct mapping mapping = {.has_wavefronts = true,
+                                    .allowance = &r->options.allowance.cpu,
+                                    .map = map_kernel,
+                                    .reduce = map_cpu_reduction};
     if (r->options.wants_cpu)
         r->cpu_plan = plan_best(r, &mapping);
     return true;

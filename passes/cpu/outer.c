@@ -128,6 +128,6 @@ struct stmt *tile_registers(struct region *r, const struct stmt *body, enum c2cu
 void add_variants(struct region *r, struct kernel *kernel)
 {
     const int count = r->options.is_x86 ? C2CUDA_ISA_COUNT : 1;
-    for (int isa = r->options.least_isa; isa < count; isa++)
+    for (int isa = r->options.least_isa; isa < count && !kernel->is_brief; isa++)
         kernel->variants[isa] = tile_registers(r, kernel->body, isa);
 }

@@ -112,7 +112,7 @@ int isa_in_use(const struct region *r, int isa)
 
 static int variant_for(const struct region *r, const struct kernel *kernel, int isa)
 {
-    return isa_in_use(r, kernel->rank ? isa : C2CUDA_ISA_BASELINE);
+    return isa_in_use(r, kernel->rank && !kernel->is_brief ? isa : C2CUDA_ISA_BASELINE);
 }
 
 static void emit_tiling(struct emitter *e, const struct kernel *kernel)

@@ -151,7 +151,7 @@ static void map_kernel(struct region *r, const struct site *site, struct kernel 
     origin.context = keep_set(r, context);
     kernel->body = generate_code(r, isl_schedule_copy(schedule), context);
     hold_elements(r, &kernel->body);
-    if (budget_held(r) && kernel->rank && !r->options.is_gpu_plain)
+    if (budget_held(r) && kernel->rank && !kernel->is_brief && !r->options.is_gpu_plain)
         improve(r, &origin, kernel);
 }
 
@@ -210,8 +210,10 @@ static void finish_kernels(struct region *r, struct list *kernels)
 
 bool map_to_gpu(struct region *r)
 {
-    const struct mapping mapping = {
-        .may_reshape = !r->options.is_gpu_plain, .map = map_kernel, .reduce = map_gpu_reduction};
+    const struct mapping mapping = {.may_reshape = !r->options.is_gpu_plain,
+                                    .allowance = &r->options.allowance.gpu,
+                                    .map = map_kernel,
+                                    .reduce = map_gpu_reduction};
     r->why_no_gpu = find_obstacle(r);
     if (r->why_no_gpu)
         return true;

@@ -2,12 +2,8 @@
 #ifndef C2CUDA_LOOP_H
 #define C2CUDA_LOOP_H
 
+#include "passes/ir/limits.h"
 #include "passes/ir/remark.h"
-
-/* Of the source's loops.  Several passes take time that is exponential in the depth. */
-enum {
-    MAX_NESTING = 12
-};
 
 /* How the plans spread a loop's iterations over threads.  A verdict gives the last that applies. */
 enum spread {

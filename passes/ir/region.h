@@ -4,9 +4,15 @@
 
 #include <stdio.h>
 
+#include "passes/ir/limits.h"
 #include "passes/ir/remark.h"
 #include "passes/ir/stmt.h"
 #include "runtime/abi.h"
+
+/* How many more kernels of a long region may be tuned. */
+struct allowance {
+    int cpu, gpu;
+};
 
 /* What the user's flags, plugin arguments and clauses allow. */
 struct options {
@@ -17,6 +23,10 @@ struct options {
     bool sets_errno;      /* -fmath-errno */
     bool is_gpu_plain;    /* One thread for each element, and no tiles. */
     bool is_x86;
+    /* The piece is one of a long region's, so its kernels are plain unless ALLOWANCE pays for them.
+     */
+    bool is_brief;
+    struct allowance allowance;
     enum c2cuda_isa least_isa; /* What the program needs anyway. */
     enum c2cuda_target preferred;
     int block[3];          /* The block clause, padded with ones; zeroes without it. */
@@ -41,6 +51,7 @@ struct region {
     struct list atoms;   /* struct expr: see poly.h. */
     struct list cells;   /* struct cell */
     struct list loops;   /* struct loop, in source order. */
+    int nest_count;      /* As MAX_NESTS counts them. */
     bool must_restart;   /* A loop turned out not to be countable after all. */
     struct list remarks; /* struct remark: the verdicts, in source order. */
     struct remark *refusal;

@@ -201,6 +201,14 @@ static int nesting_depth(const struct graph *g)
     return deepest;
 }
 
+static int loop_count(const struct graph *g)
+{
+    int count = 0;
+    FOR_EACH_ITEM (struct node, node, g->postorder)
+        count += node->is_header;
+    return count;
+}
+
 bool build_structure(struct region *r)
 {
     struct graph g = {r, NEW_ARRAY(r->arena, struct node, r->blocks.count), {0}, NULL};
@@ -216,6 +224,8 @@ bool build_structure(struct region *r)
     if (nesting_depth(&g) > MAX_NESTING)
         return refuse(r, WHY_TOO_COMPLEX, r->location, "loops are nested more than %d deep",
                       MAX_NESTING);
+    if (loop_count(&g) > MAX_LOOPS)
+        return refuse(r, WHY_TOO_LONG, r->location, "it has more than %d loops", MAX_LOOPS);
     place_followers(&g);
 
     r->loops = r->cells = r->derived = (struct list){0};

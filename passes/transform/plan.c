@@ -248,6 +248,18 @@ static bool may_be_sparse(const struct kernel *kernel)
     return false;
 }
 
+/* Tuning gains most where data are used many times, as in a product of matrices. */
+static bool may_tune(const struct planner *p, const struct kernel *kernel)
+{
+    if (!p->r->options.is_brief)
+        return true;
+    if (!*p->mapping->allowance ||
+        statement_depth(heaviest(kernel->statements)) - kernel->outer.count < 3)
+        return false;
+    --*p->mapping->allowance;
+    return true;
+}
+
 /* Make a kernel of the subtree at SITE, and return the host's schedule for its launches. */
 static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_map *dependences)
 {
@@ -264,6 +276,7 @@ static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_m
 
     isl_set *points = launch_points(site.node);
     site.instances = keep_union_set(r, bind_outer(r, site.node, kernel));
+    kernel->is_brief = !may_tune(p, kernel);
     site.dependences = dependences;
     site.context = keep_set(
         r, isl_set_params(set_bind_dimensions(
@@ -273,6 +286,7 @@ static isl_schedule *add_kernel(struct planner *p, struct site site, isl_union_m
     else if (budget_held(r))
         p->mapping->map(r, &site, kernel);
     for (struct kernel *follower = kernel->next; follower; follower = follower->next) {
+        follower->is_brief = kernel->is_brief;
         follower->number = p->plan->kernels.count;
         list_add(r->arena, &p->plan->kernels, follower);
     }

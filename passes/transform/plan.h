@@ -38,6 +38,7 @@ struct kernel {
     struct axis axes[MAX_KERNEL_RANK];
     int independent; /* As in struct c2cuda_tiling. */
     bool is_uneven;
+    bool is_brief; /* It gets the least code that runs in parallel, so that it compiles quickly. */
     unsigned elastic;        /* Likewise. */
     struct expr *is_regular; /* Likewise, in terms of the corners of a tile; or null. */
     struct stmt *body;
@@ -87,6 +88,7 @@ struct mapping {
     bool has_wavefronts; /* It can run a band whose members are all crossed by dependences. */
     /* Diagonals may give way to stages or to wavefronts of tiles, and borders to their sides. */
     bool may_reshape;
+    int *allowance; /* The target's, in the region's options. */
     /* Fill in the axes and the body of KERNEL. */
     void (*map)(struct region *r, const struct site *site, struct kernel *kernel);
     /* Likewise if SITE is one statement that reduces, chaining to KERNEL those that it needs. */

@@ -117,16 +117,6 @@ static isl_schedule *try_scheduler(struct region *r, isl_union_set *instances, i
     return schedule;
 }
 
-static isl_schedule *reordered(struct region *r, isl_union_set *instances)
-{
-    isl_schedule *schedule =
-        try_scheduler(r, isl_union_set_copy(instances), r->analysis->dependences);
-    if (!schedule)
-        return as_written(r, instances);
-    isl_union_set_free(instances);
-    return schedule;
-}
-
 isl_schedule *schedule_for_tiles(struct region *r, isl_union_set *instances,
                                  isl_union_map *dependences)
 {
@@ -258,24 +248,48 @@ static const struct stmt *nest_of(const struct statement *statement)
     return scope->depth ? scope->loops[0] : statement->stmt;
 }
 
-static isl_schedule *compute_schedule(struct region *r)
+/* The position of the first statement from END on that starts a nest. */
+static int end_of_nest(const struct analysis *analysis, int end)
+{
+    void *const *statements = analysis->statements.items;
+    while (end < analysis->statements.count &&
+           nest_of(statements[end]) == nest_of(statements[end - 1]))
+        end++;
+    return end < analysis->statements.count ? end : analysis->statements.count;
+}
+
+static isl_union_set *instances_of(const struct analysis *analysis, int first, int end)
+{
+    isl_union_set *part = isl_union_set_empty_ctx(analysis->ctx);
+    for (int i = first; i < end; i++)
+        part = isl_union_set_add_set(
+            part, isl_union_set_extract_set(analysis->instances,
+                                            statement_space(analysis->statements.items[i])));
+    return part;
+}
+
+/* Schedule the nests that have the statements from FIRST to before END, about AT_ONCE statements at
+   a time.  Nests that take too much work together are tried one by one. */
+static isl_schedule *schedule_nests(struct region *r, int first, int end, int at_once)
 {
     const struct analysis *analysis = r->analysis;
-    struct statement **statements = (struct statement **)analysis->statements.items;
-    isl_schedule *whole = isl_schedule_empty(isl_space_params_alloc(analysis->ctx, 0));
-    for (int first = 0, end = 0; first < analysis->statements.count; first = end) {
-        isl_union_set *part = isl_union_set_empty_ctx(analysis->ctx);
-        while (end < analysis->statements.count &&
-               (end - first < STATEMENTS_AT_ONCE ||
-                nest_of(statements[end]) == nest_of(statements[end - 1])))
-            part = isl_union_set_add_set(
-                part,
-                isl_union_set_extract_set(analysis->instances, statement_space(statements[end++])));
-        if (first == 0)
-            isl_schedule_free(whole);
-        whole = first ? isl_schedule_sequence(whole, reordered(r, part)) : reordered(r, part);
-    }
-    return whole;
+    const int middle = end_of_nest(analysis, first + at_once);
+    isl_schedule *schedule =
+        try_scheduler(r, instances_of(analysis, first, middle), analysis->dependences);
+    if (!schedule && end_of_nest(analysis, first + 1) < middle)
+        schedule = schedule_nests(r, first, middle, 1);
+    if (!schedule)
+        schedule = as_written(r, instances_of(analysis, first, middle));
+    return middle < end ? isl_schedule_sequence(schedule, schedule_nests(r, middle, end, at_once))
+                        : schedule;
+}
+
+static isl_schedule *compute_schedule(struct region *r)
+{
+    const int count = r->analysis->statements.count;
+    if (!count)
+        return isl_schedule_empty(isl_space_params_alloc(r->analysis->ctx, 0));
+    return schedule_nests(r, 0, count, r->options.is_brief ? 1 : STATEMENTS_AT_ONCE);
 }
 
 struct plan *plan_best(struct region *r, const struct mapping *mapping)

@@ -1,0 +1,21 @@
+/* limits.h: how much the compiler takes on.  doc/limits.md gives the reasons for the figures. */
+#ifndef C2CUDA_LIMITS_H
+#define C2CUDA_LIMITS_H
+
+/* For one piece of a region, with the functions that it calls.  The passes take time that grows
+   faster than these counts, and with the depth even exponentially. */
+enum {
+    MAX_NESTING = 12,
+    MAX_LOOPS = 256,
+    MAX_NESTS = 32 /* The loops that could each become a kernel. */
+};
+
+/* For a region that has too many nests to be one piece. */
+enum {
+    NESTS_IN_RUN = 16,
+    MAX_TUNED_KERNELS = 6, /* For each of the CPU and the GPU. */
+    MAX_NESTS_IN_REGION = 512,
+    MAX_NESTS_OPTIMISED = 1000 /* By GCC itself, in full. */
+};
+
+#endif
