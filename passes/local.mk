@@ -69,6 +69,12 @@ libc2cuda_passes_la_SOURCES = \
 	passes/emit/contractions.c passes/transform/homes.c passes/transform/homes.h \
 	passes/analysis/revise.c passes/analysis/revise.h passes/transform/watchers.c \
 	passes/transform/watchers.h
+libc2cuda_passes_la_SOURCES += \
+	passes/report/checks.c passes/report/dependences.c passes/report/json.c passes/report/json.h \
+	passes/report/kernels.c passes/report/listings.c passes/report/report.c \
+	passes/report/report.h passes/report/store.c passes/report/transformations.c \
+	passes/report/transformations.h passes/report/variables.c passes/report/wording.c \
+	passes/report/wording.h
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \

@@ -32,6 +32,30 @@ struct unit {
     char cuda_symbol[48], opencl_symbol[48];
 };
 
+/* A piece that was run and not refused. */
+struct report_piece {
+    struct region *region;
+    bool is_in_stay;
+};
+
+/* What became of the code between two pragmas. */
+struct report_region {
+    const char *function;
+    struct location start, end;
+    const char *refusal; /* Why it was not taken whole, or null. */
+    const struct remark *verdicts;
+    const struct report_piece *pieces;
+    int verdict_count, piece_count;
+};
+
+/* What report=FILE says of one source file. */
+struct report_unit {
+    const char *source;
+    bool has_cuda, has_opencl;
+    const struct report_region *regions;
+    int region_count;
+};
+
 struct passes {
     /* Analyse and transform a lifted region. */
     enum outcome (*run)(struct region *r);
@@ -46,6 +70,9 @@ struct passes {
     void (*release)(struct region *r);
     /* The name of pass number INDEX, or null after the last. */
     const char *(*pass_name)(int index);
+    /* Put UNIT in the report at PATH, in place of any earlier one for its source.  This comes after
+       all code has been written.  Return 0 or an error number. */
+    int (*write_report)(const struct report_unit *unit, const char *path);
 };
 
 extern const struct passes c2cuda_passes;

@@ -8,6 +8,7 @@
 #include "passes/emit/emit.h"
 #include "passes/gpu/gpu.h"
 #include "passes/normalize/normalize.h"
+#include "passes/report/report.h"
 #include "passes/transform/extremes.h"
 #include "passes/transform/homes.h"
 #include "passes/transform/rotate.h"
@@ -112,5 +113,5 @@ static const char *pass_name(int index)
     return (size_t)index < COUNT(pipeline) ? pipeline[index].name : NULL;
 }
 
-__attribute__((visibility("default")))
-const struct passes c2cuda_passes = {run, name_unit, write_kernels, write_host, release, pass_name};
+__attribute__((visibility("default"))) const struct passes c2cuda_passes = {
+    run, name_unit, write_kernels, write_host, release, pass_name, write_report};

@@ -131,7 +131,7 @@ static void give_verdict(struct region *r, struct loop *loop)
         why = WHY_NO_GAIN;
         verdict = "stays sequential: it has no work to share among threads";
     }
-    remark_add(r, why, loop->location, arena_printf(r->arena, "%s %s", subject, verdict));
+    remark_add(r, why, loop, arena_printf(r->arena, "%s %s", subject, verdict));
 }
 
 bool give_verdicts(struct region *r)

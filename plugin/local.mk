@@ -24,6 +24,7 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/effort.cc plugin/effort.h plugin/inline.cc plugin/inline.h \
 	plugin/stay.cc plugin/stay.h \
 	plugin/visits.cc plugin/visits.h \
+	plugin/report.cc plugin/report.h \
 	plugin/unroll.cc plugin/unroll.h \
 	plugin/qualifiers.cc plugin/qualifiers.h \
 	plugin/verdict.cc plugin/verdict.h

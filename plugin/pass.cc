@@ -4,6 +4,7 @@
 
 #include "plugin/library.h"
 #include "plugin/plan.h"
+#include "plugin/report.h"
 #include "plugin/rewrite.h"
 #include "plugin/stay.h"
 #include "plugin/toolchain.h"
@@ -79,9 +80,13 @@ void improve(std::vector<function_plan> &plans, const ir::passes &passes)
             withdraw_gains(plan);
         for (const marked_region &region : plan.regions)
             report(region.asked->start, region.verdicts);
-        if (!plan.improved.empty())
-            rewrite(plan.improved, add_stays(plan, visit_symbol->c_str()));
+        if (plan.improved.empty())
+            continue;
+        plan.stays = add_stays(plan, visit_symbol->c_str());
+        rewrite(plan.improved, plan.stays);
     }
+    if (wants_report())
+        write_report(plans, passes);
     std::for_each(regions.begin(), regions.end(), passes.release);
 }
 
@@ -97,13 +102,13 @@ class region_pass : public simple_ipa_opt_pass
 
     bool gate(function *) override
     {
-        return !requests().empty() && !seen_error();
+        return (!requests().empty() || wants_report()) && !seen_error();
     }
 
     unsigned execute(function *) override
     {
         std::vector<function_plan> plans = take_all_markers();
-        if (const ir::passes *passes = plans.empty() ? nullptr : load_passes())
+        if (const ir::passes *passes = plans.empty() && !wants_report() ? nullptr : load_passes())
             improve(plans, *passes);
         return 0;
     }

@@ -6,6 +6,7 @@
 #include "plugin/effort.h"
 #include "plugin/flags.h"
 #include "plugin/inline.h"
+#include "plugin/report.h"
 #include "plugin/system.h"
 
 namespace c2cuda
@@ -178,7 +179,8 @@ verdict in_source_terms(const ir::remark &remark, const lifted_piece &lifted)
         v.text.replace(0, subject.size(), implied->second);
     for (const auto &[variable, keeper] : lifted.hidden_state)
         if (v.why == ir::WHY_SCALAR && v.text.find("'" + variable + "'") != std::string::npos)
-            v = {ir::WHY_HIDDEN_STATE, v.where, v.text + ", as the state of '" + keeper + "'"};
+            v = {ir::WHY_HIDDEN_STATE, v.where, v.text + ", as the state of '" + keeper + "'",
+                 v.loop};
     return v;
 }
 
@@ -255,7 +257,13 @@ std::vector<gimple *> region_planner::own_statements(const std::vector<loop_p> &
 void region_planner::run()
 {
     const std::vector<loop_p> loops = outermost_loops();
-    if (refuse_if_too_long(loops) || (is_closed && !attempt(whole, region.asked->start, true)))
+    if (refuse_if_too_long(loops))
+        return;
+    if (!is_closed)
+        region.refusal = "a jump enters or leaves it";
+    else if (const std::optional<verdict> cause = attempt(whole, region.asked->start, true))
+        region.refusal = cause->text;
+    else
         return;
     plan_each(candidates(loops, own_statements(loops)), region.after, true);
 }
@@ -371,6 +379,8 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
     if (outcome == ir::OUTCOME_IMPROVED) {
         region.pieces.push_back(plan.improved.size());
         plan.improved.push_back(lifted);
+    } else if (!cause && wants_report()) {
+        region.unchanged.push_back(r);
     } else {
         passes.release(r);
     }

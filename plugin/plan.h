@@ -14,13 +14,16 @@ struct marked_region {
     /* Empty blocks in the places of the markers.  AFTER is null if the end cannot be reached. */
     basic_block before = nullptr, after = nullptr;
     std::vector<verdict> verdicts;
-    std::vector<size_t> pieces; /* Positions among the function's improved ones. */
+    std::vector<size_t> pieces;          /* Positions among the function's improved ones. */
+    std::string refusal;                 /* Why it was not taken whole, if it was not. */
+    std::vector<ir::region *> unchanged; /* Pieces that are kept only for the report. */
 };
 
 struct function_plan {
     function *fun = nullptr;
     std::vector<marked_region> regions;
     std::vector<lifted_piece> improved;
+    std::vector<tree> stays; /* Of each of those, once they are rewritten; see stay.h. */
 };
 
 /* Remove the markers of the current function, and return its regions. */

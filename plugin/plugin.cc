@@ -38,7 +38,7 @@ plugin_info description = {
     EXPANDED_STRING(C2CUDA_VERSION),
     "Runs the loops between '#pragma kernel_start' and '#pragma kernel_end' in parallel.  "
     "Arguments: targets=cuda,cpu arch=sm_80,... nvcc=PATH keep[=DIR] regions=pragma,scop "
-    "dump[=PASS] qualifiers"};
+    "report=FILE dump[=PASS] qualifiers"};
 
 } // namespace
 

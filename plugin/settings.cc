@@ -75,6 +75,11 @@ void parse_keep(const char *value)
     parsed.keep_folder = *value ? value : ".";
 }
 
+void parse_report(const char *value)
+{
+    parsed.report_file = value;
+}
+
 void parse_regions(const char *value)
 {
     for (const std::string &source : split(value, ','))
@@ -124,7 +129,7 @@ const struct argument {
     {"keep", parse_keep, false},
     {"regions", parse_regions, true},
     {"dump", parse_dump, false},
-    {"report", nullptr, true},
+    {"report", parse_report, true},
     {"qualifiers", parse_qualifiers, false},
     {"rules", nullptr, true},
     {"tuning", nullptr, true},

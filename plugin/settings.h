@@ -14,6 +14,7 @@ struct settings {
     bool is_gpu_plain = false;
     std::vector<std::string> architectures; /* Empty for the default. */
     std::string nvcc;                       /* Empty if there is none. */
+    std::string report_file;                /* Likewise. */
     std::optional<std::string> keep_folder;
     std::optional<std::string> dump_pass; /* The empty string stands for every pass. */
 };

@@ -45,7 +45,7 @@ ir::location to_ir(location_t where)
 
 verdict to_verdict(const ir::remark &remark)
 {
-    return {remark.why, static_cast<location_t>(remark.location.handle), remark.text};
+    return {remark.why, static_cast<location_t>(remark.location.handle), remark.text, remark.loop};
 }
 
 void report(location_t start, const std::vector<verdict> &verdicts)

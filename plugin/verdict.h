@@ -11,6 +11,7 @@ struct verdict {
     ir::why why;
     location_t where;
     std::string text;
+    const ir::loop *loop = nullptr; /* For the report.  It lives as long as its piece. */
 };
 
 ir::location to_ir(location_t where);

@@ -17,6 +17,7 @@ struct region_state {
 struct call_counts {
     long parallel_launches, bytes_to_device, bytes_from_device;
     long kernel_nanoseconds, transfer_nanoseconds; /* By the device's clock. */
+    long cpu_nanoseconds;                          /* In the CPU code, while profiling. */
 };
 
 /* The last time that the original loops would have set errno. */

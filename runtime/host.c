@@ -55,7 +55,10 @@ bool host_run(struct c2cuda_call *call)
         profile_reason(call->region, "the host has too little memory for the CPU code");
         return false;
     }
+    struct call_state *state = call->state;
+    const long start = profile_clock();
     team_host(call, call->region->on_cpu);
+    state->counts.cpu_nanoseconds += profile_clock() - start;
     free(call->scratch);
     call->scratch = NULL;
     return true;

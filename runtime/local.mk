@@ -21,7 +21,7 @@ runtime_libparts_la_SOURCES = \
   runtime/journal.c runtime/journal.h \
   runtime/launch.c \
   runtime/ledger.c runtime/ledger.h \
-  runtime/libgomp.h \
+  runtime/libgomp.h runtime/text.h \
   runtime/lodge.c \
   runtime/memory.c runtime/memory.h \
   runtime/merge.c runtime/merge.h \

@@ -17,6 +17,12 @@
 /* In the order of their first calls. */
 static struct record *records;
 
+/* The latest reasons that this thread's call has been counted for. */
+static _Thread_local struct {
+    const struct reason *reasons[4];
+    size_t count;
+} given;
+
 static struct record *new_record(const struct c2cuda_region *region)
 {
     size_t file_size = strlen(region->file) + 1, function_size = strlen(region->function) + 1;
@@ -61,6 +67,16 @@ long profile_clock(void)
     return settings.profiling ? nanoseconds() : 0;
 }
 
+void counts_add(struct call_counts *sum, const struct call_counts *more)
+{
+    sum->parallel_launches += more->parallel_launches;
+    sum->bytes_to_device += more->bytes_to_device;
+    sum->bytes_from_device += more->bytes_from_device;
+    sum->kernel_nanoseconds += more->kernel_nanoseconds;
+    sum->transfer_nanoseconds += more->transfer_nanoseconds;
+    sum->cpu_nanoseconds += more->cpu_nanoseconds;
+}
+
 void profile_call(struct c2cuda_region *region, enum c2cuda_target target,
                   const struct call_counts *counts, long start)
 {
@@ -68,12 +84,28 @@ void profile_call(struct c2cuda_region *region, enum c2cuda_target target,
 
     if (!record)
         return;
-    long elapsed = profile_clock() - start;
+    const long elapsed = profile_clock() - start;
+    struct totals *totals = &record->totals[target];
+    given.count = 0;
     process_lock();
-    record->calls[target]++;
-    record->nanoseconds += elapsed;
+    totals->calls++;
+    totals->nanoseconds += elapsed;
+    counts_add(&totals->counts, counts);
+    if (target == C2CUDA_TARGET_CUDA || target == C2CUDA_TARGET_OPENCL)
+        record->last_device = target;
     process_unlock();
-    profile_traffic(region, counts);
+}
+
+void profile_original(struct c2cuda_region *region, long nanoseconds)
+{
+    struct record *record = record_of(region);
+
+    if (!record)
+        return;
+    process_lock();
+    record->timed_originals++;
+    record->original_nanoseconds += nanoseconds;
+    process_unlock();
 }
 
 void profile_traffic(struct c2cuda_region *region, const struct call_counts *counts)
@@ -83,26 +115,33 @@ void profile_traffic(struct c2cuda_region *region, const struct call_counts *cou
     if (!record)
         return;
     process_lock();
-    record->counts.parallel_launches += counts->parallel_launches;
-    record->counts.bytes_to_device += counts->bytes_to_device;
-    record->counts.bytes_from_device += counts->bytes_from_device;
-    record->counts.kernel_nanoseconds += counts->kernel_nanoseconds;
-    record->counts.transfer_nanoseconds += counts->transfer_nanoseconds;
+    counts_add(&record->between_calls, counts);
     process_unlock();
 }
 
-static void add_reason(struct record *record, const char *text)
+/* Return null if memory runs out. */
+static struct reason *find_or_add_reason(struct record *record, const char *text)
 {
     struct reason **link = &record->reasons;
-    size_t size = strlen(text) + 1;
+    const size_t size = strlen(text) + 1;
 
     while (*link && strcmp((*link)->text, text) != 0)
         link = &(*link)->next;
     if (*link)
-        return;
+        return *link;
     *link = process_keep(sizeof **link + size);
     if (*link)
         memcpy((*link)->text, text, size);
+    return *link;
+}
+
+static void count_once(struct reason *reason)
+{
+    for (size_t i = 0; i < given.count && i < COUNT(given.reasons); i++)
+        if (given.reasons[i] == reason)
+            return;
+    given.reasons[given.count++ % COUNT(given.reasons)] = reason;
+    reason->calls++;
 }
 
 void profile_reason(struct c2cuda_region *region, const char *format, ...)
@@ -117,16 +156,19 @@ void profile_reason(struct c2cuda_region *region, const char *format, ...)
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     process_lock();
-    add_reason(record, text);
+    struct reason *reason = find_or_add_reason(record, text);
+    if (reason)
+        count_once(reason);
     process_unlock();
 }
 
 void profile_forget(void)
 {
+    given.count = 0;
     for (struct record *record = records; record; record = record->next) {
-        memset(record->calls, 0, sizeof record->calls);
-        record->nanoseconds = 0;
-        record->counts = (struct call_counts){0};
+        memset(record->totals, 0, sizeof record->totals);
+        record->timed_originals = record->original_nanoseconds = 0;
+        record->between_calls = (struct call_counts){0};
         record->reasons = NULL;
     }
 }

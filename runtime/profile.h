@@ -9,7 +9,14 @@
 
 struct reason {
     struct reason *next;
+    long calls;
     char text[];
+};
+
+/* Of the calls that one target finished, with what other targets did for them before failing. */
+struct totals {
+    long calls, nanoseconds;
+    struct call_counts counts;
 };
 
 /* The totals of one region of the source, however many copies of it the program holds. */
@@ -17,9 +24,10 @@ struct record {
     struct record *next;
     char *file, *function;
     int line;
-    long calls[C2CUDA_TARGET_SERIAL + 1];
-    long nanoseconds;
-    struct call_counts counts;
+    struct totals totals[C2CUDA_TARGET_SERIAL + 1];
+    struct call_counts between_calls; /* Of a stay.  They are shown with LAST_DEVICE. */
+    enum c2cuda_target last_device;
+    long timed_originals, original_nanoseconds; /* Of the serial calls. */
     struct reason *reasons;
 };
 
@@ -33,10 +41,14 @@ long profile_clock(void);
 void profile_call(struct c2cuda_region *region, enum c2cuda_target target,
                   const struct call_counts *counts, long start);
 
+/* Add to the serial target the NANOSECONDS that the original loops took for a call. */
+void profile_original(struct c2cuda_region *region, long nanoseconds);
+
 /* Count COUNTS alone, which belong to no one call. */
 void profile_traffic(struct c2cuda_region *region, const struct call_counts *counts);
 
-/* Say why a call of REGION did not run where it might have.  REGION may be null. */
+/* Say why a call of REGION did not run where it might have.  REGION may be null.  A reason
+   counts once until this thread's next profile_call. */
 void profile_reason(struct c2cuda_region *region, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
@@ -47,10 +59,12 @@ void profile_forget(void);
 void report_json(FILE *out, const struct record *records);
 void report_table(FILE *out, const struct record *records);
 
+void counts_add(struct call_counts *sum, const struct call_counts *more);
+
 static inline bool record_has_calls(const struct record *record)
 {
     for (int target = 0; target <= C2CUDA_TARGET_SERIAL; target++)
-        if (record->calls[target])
+        if (record->totals[target].calls)
             return true;
     return false;
 }

@@ -1,74 +1,107 @@
 /* SPDX-License-Identifier: MIT-0 */
 /* report.c: the profile as JSON and as a table.  Neither depends on the program's locale. */
-#include <string.h>
-
 #include "runtime/profile.h"
 #include "runtime/settings.h"
+#include "runtime/text.h"
 
-/* Return the length of the well-formed UTF-8 sequence of several bytes at TEXT, or 0. */
-static int sequence_length(const unsigned char *text)
+#define FOR_EACH_TARGET(name)                                                                      \
+    for (enum c2cuda_target name = C2CUDA_TARGET_CUDA; (name) <= C2CUDA_TARGET_SERIAL; (name)++)
+
+enum {
+    BILLION = 1000000000
+};
+
+/* A device's kernels and the CPU's, of which a call has both if a device failed. */
+static long kernel_time(const struct totals *totals)
 {
-    static const unsigned least_code[] = {0, 0, 0x80, 0x800, 0x10000};
-    int length = 2 + (*text >= 0xe0) + (*text >= 0xf0);
-    unsigned code = *text & (0x7fU >> length);
-
-    if (*text < 0xc0 || *text >= 0xf8)
-        return 0;
-    for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code < least_code[length] || code > 0x10ffff || surrogate ? 0 : length;
+    return totals->counts.kernel_nanoseconds + totals->counts.cpu_nanoseconds;
 }
 
-/* A byte that is not UTF-8 is taken for Latin-1. */
-static void print_string(FILE *out, const char *string)
+static struct totals totals_on(const struct record *record, enum c2cuda_target target)
 {
-    fputc('"', out);
-    for (const unsigned char *c = (const unsigned char *)string; *c;) {
-        int length = sequence_length(c);
+    struct totals totals = record->totals[target];
 
-        if (length)
-            fprintf(out, "%.*s", length, (const char *)c);
-        else if (*c < ' ' || *c > '~')
-            fprintf(out, "\\u%04x", *c);
-        else
-            fprintf(out, "%s%c", strchr("\"\\", *c) ? "\\" : "", *c);
-        c += length ? length : 1;
-    }
-    fputc('"', out);
+    if (target == record->last_device)
+        counts_add(&totals.counts, &record->between_calls);
+    return totals;
 }
 
-static void print_seconds(FILE *out, const char *name, long nanoseconds)
+static struct totals all_totals(const struct record *record)
 {
-    fprintf(out, " \"%s\": %ld.%09ld,", name, nanoseconds / 1000000000, nanoseconds % 1000000000);
+    struct totals all = {.counts = record->between_calls};
+
+    FOR_EACH_TARGET(target)
+    {
+        all.nanoseconds += record->totals[target].nanoseconds;
+        counts_add(&all.counts, &record->totals[target].counts);
+    }
+    return all;
+}
+
+static void print_seconds(FILE *out, const char *before, long nanoseconds)
+{
+    fprintf(out, "%s%ld.%09ld", before, nanoseconds / BILLION, nanoseconds % BILLION);
+}
+
+static void print_json_times(FILE *out, const struct record *record)
+{
+    const char *separator = "";
+
+    fputs("   \"times\": [", out);
+    FOR_EACH_TARGET(target)
+    {
+        const struct totals totals = totals_on(record, target);
+
+        if (!totals.calls)
+            continue;
+        fprintf(out, "%s\n    {\"target\": \"%s\"", separator, target_name(target));
+        print_seconds(out, ", \"total\": ", totals.nanoseconds);
+        print_seconds(out, ", \"kernels\": ", kernel_time(&totals));
+        print_seconds(out, ", \"transfers\": ", totals.counts.transfer_nanoseconds);
+        if (target == C2CUDA_TARGET_SERIAL) {
+            print_seconds(out, ", \"original\": ", record->original_nanoseconds);
+            fprintf(out, ", \"timed\": %ld", record->timed_originals);
+        }
+        fputc('}', out);
+        separator = ",";
+    }
+    fputs("],\n", out);
+}
+
+static void print_json_reasons(FILE *out, const struct record *record)
+{
+    fputs("   \"reason_calls\": [", out);
+    for (const struct reason *reason = record->reasons; reason; reason = reason->next)
+        fprintf(out, "%ld%s", reason->calls, reason->next ? ", " : "");
+    fputs("],\n   \"reasons\": [", out);
+    for (const struct reason *reason = record->reasons; reason; reason = reason->next) {
+        print_json_string(out, reason->text);
+        fputs(reason->next ? ", " : "", out);
+    }
+    fputc(']', out);
 }
 
 static void print_json_record(FILE *out, const struct record *record)
 {
+    const struct totals all = all_totals(record);
+
     fputs("\n  {\"file\": ", out);
-    print_string(out, record->file);
+    print_json_string(out, record->file);
     fprintf(out, ", \"line\": %d, \"function\": ", record->line);
-    print_string(out, record->function);
+    print_json_string(out, record->function);
     fputs(",\n   \"calls\": {", out);
-    for (enum c2cuda_target target = C2CUDA_TARGET_CUDA; target <= C2CUDA_TARGET_SERIAL; target++)
-        fprintf(out, "\"%s\": %ld%s", target_name(target), record->calls[target],
-                target == C2CUDA_TARGET_SERIAL ? "},\n" : ", ");
-    fprintf(out, "   \"parallel_launches\": %ld,", record->counts.parallel_launches);
-    print_seconds(out, "seconds", record->nanoseconds);
-    fputs("\n  ", out);
-    print_seconds(out, "kernel_seconds", record->counts.kernel_nanoseconds);
-    print_seconds(out, "transfer_seconds", record->counts.transfer_nanoseconds);
-    fputc('\n', out);
-    fprintf(out, "   \"bytes_to_device\": %ld, \"bytes_from_device\": %ld,\n   \"reasons\": [",
-            record->counts.bytes_to_device, record->counts.bytes_from_device);
-    for (const struct reason *reason = record->reasons; reason; reason = reason->next) {
-        print_string(out, reason->text);
-        fputs(reason->next ? ", " : "", out);
-    }
-    fputs("]}", out);
+    FOR_EACH_TARGET(target)
+    fprintf(out, "\"%s\": %ld%s", target_name(target), record->totals[target].calls,
+            target == C2CUDA_TARGET_SERIAL ? "},\n" : ", ");
+    fprintf(out, "   \"parallel_launches\": %ld,", all.counts.parallel_launches);
+    print_seconds(out, " \"seconds\": ", all.nanoseconds);
+    print_seconds(out, ",\n   \"kernel_seconds\": ", all.counts.kernel_nanoseconds);
+    print_seconds(out, ", \"transfer_seconds\": ", all.counts.transfer_nanoseconds);
+    fprintf(out, ",\n   \"bytes_to_device\": %ld, \"bytes_from_device\": %ld,\n",
+            all.counts.bytes_to_device, all.counts.bytes_from_device);
+    print_json_times(out, record);
+    print_json_reasons(out, record);
+    fputc('}', out);
 }
 
 void report_json(FILE *out, const struct record *records)
@@ -85,25 +118,73 @@ void report_json(FILE *out, const struct record *records)
     fputs("]}\n", out);
 }
 
-static void print_row(FILE *out, const struct record *record)
+/* Control characters would break the table, or command the terminal. */
+static void print_plainly(FILE *out, const char *text)
 {
-    for (enum c2cuda_target target = C2CUDA_TARGET_CUDA; target <= C2CUDA_TARGET_SERIAL; target++)
-        fprintf(out, "%7ld ", record->calls[target]);
-    fprintf(out, "%9ld %4ld.%06ld %12ld %12ld  %s:%d (%s)\n", record->counts.parallel_launches,
-            record->nanoseconds / 1000000000, record->nanoseconds % 1000000000 / 1000,
-            record->counts.bytes_to_device, record->counts.bytes_from_device, record->file,
-            record->line, record->function);
-    for (const struct reason *reason = record->reasons; reason; reason = reason->next)
-        fprintf(out, "        because %s\n", reason->text);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        fprintf(out, *c < ' ' || *c == 0x7f ? "\\%03o" : "%c", *c);
+}
+
+static void print_time_cell(FILE *out, long nanoseconds)
+{
+    fprintf(out, " %4ld.%06ld", nanoseconds / BILLION, nanoseconds % BILLION / 1000);
+}
+
+static void print_row(FILE *out, enum c2cuda_target target, const struct totals *totals)
+{
+    const struct call_counts *counts = &totals->counts;
+
+    fprintf(out, "  %-6s %9ld %9ld", target_name(target), totals->calls, counts->parallel_launches);
+    print_time_cell(out, totals->nanoseconds);
+    print_time_cell(out, kernel_time(totals));
+    if (target != C2CUDA_TARGET_CPU || counts->bytes_to_device) {
+        print_time_cell(out, counts->transfer_nanoseconds);
+        fprintf(out, " %12ld %12ld", counts->bytes_to_device, counts->bytes_from_device);
+    }
+    fputc('\n', out);
+}
+
+static void print_serial_row(FILE *out, const struct record *record)
+{
+    const struct totals *totals = &record->totals[C2CUDA_TARGET_SERIAL];
+
+    fprintf(out, "  %-6s %9ld %9s", target_name(C2CUDA_TARGET_SERIAL), totals->calls, "");
+    if (record->timed_originals)
+        print_time_cell(out, totals->nanoseconds + record->original_nanoseconds);
+    if (!record->timed_originals)
+        fprintf(out, " %11s", "not timed");
+    else if (record->timed_originals < totals->calls)
+        fprintf(out, "  for the %ld that were timed", record->timed_originals);
+    fputc('\n', out);
+}
+
+static void print_rows(FILE *out, const struct record *record)
+{
+    print_plainly(out, record->file);
+    fprintf(out, ":%d (", record->line);
+    print_plainly(out, record->function);
+    fputs(")\n", out);
+    FOR_EACH_TARGET(target)
+    {
+        const struct totals totals = totals_on(record, target);
+
+        if (totals.calls && target == C2CUDA_TARGET_SERIAL)
+            print_serial_row(out, record);
+        else if (totals.calls)
+            print_row(out, target, &totals);
+    }
+    for (const struct reason *reason = record->reasons; reason; reason = reason->next) {
+        fputs("    because ", out);
+        print_plainly(out, reason->text);
+        fprintf(out, " (%ld call%s)\n", reason->calls, reason->calls == 1 ? "" : "s");
+    }
 }
 
 void report_table(FILE *out, const struct record *records)
 {
-    fputs("c2cuda profile\n", out);
-    for (enum c2cuda_target target = C2CUDA_TARGET_CUDA; target <= C2CUDA_TARGET_SERIAL; target++)
-        fprintf(out, "%7s ", target_name(target));
-    fprintf(out, "%9s %11s %12s %12s  region\n", "parallel", "seconds", "bytes up", "bytes down");
+    fprintf(out, "c2cuda profile\n  %-6s %9s %9s %11s %11s %11s %12s %12s\n", "target", "calls",
+            "parallel", "seconds", "in kernels", "transfers", "bytes up", "bytes down");
     for (const struct record *record = records; record; record = record->next)
         if (record_has_calls(record))
-            print_row(out, record);
+            print_rows(out, record);
 }

@@ -14,7 +14,8 @@ enum kept_kind {
     KEPT_ID,
     KEPT_UNION_SET,
     KEPT_UNION_MAP,
-    KEPT_SCHEDULE
+    KEPT_SCHEDULE,
+    KEPT_TIME
 };
 
 struct kept {
@@ -40,6 +41,7 @@ static void release(const struct kept *kept)
     case KEPT_UNION_SET: isl_union_set_free(kept->object); break;
     case KEPT_UNION_MAP: isl_union_map_free(kept->object); break;
     case KEPT_SCHEDULE:  isl_schedule_free(kept->object);  break;
+    case KEPT_TIME:      isl_union_pw_aff_free(kept->object); break;
     }
     // clang-format on
 }
@@ -72,6 +74,11 @@ isl_union_map *keep_union_map(struct region *r, isl_union_map *map)
 isl_schedule *keep_schedule(struct region *r, isl_schedule *schedule)
 {
     return keep(r, KEPT_SCHEDULE, schedule);
+}
+
+isl_union_pw_aff *keep_time(struct region *r, isl_union_pw_aff *time)
+{
+    return keep(r, KEPT_TIME, time);
 }
 
 void analysis_open(struct region *r)

@@ -15,6 +15,7 @@ isl_id *keep_id(struct region *r, __isl_take isl_id *id);
 isl_union_set *keep_union_set(struct region *r, __isl_take isl_union_set *set);
 isl_union_map *keep_union_map(struct region *r, __isl_take isl_union_map *map);
 isl_schedule *keep_schedule(struct region *r, __isl_take isl_schedule *schedule);
+isl_union_pw_aff *keep_time(struct region *r, __isl_take isl_union_pw_aff *time);
 
 /* Allow isl a fresh budget of operations.  Once it is spent every isl call fails, and nothing
    that was computed since may be trusted. */

@@ -310,6 +310,7 @@ void tabulate_columns(struct region *r, struct kernel *kernel)
     if (!t.pays || t.bytes > MOST_TABLE_BYTES)
         return;
     kernel->body = t.whole;
+    kernel->technique = TECHNIQUE_TABLES;
     if (stmt_any_expr(t.block, is_far, &t))
         return;
     kernel->axes[axis].size = ROWS;

@@ -132,8 +132,8 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
         isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(times, site->members[d]);
         axis->low = corner(r, time_name(kernel, time), "first");
         axis->high = corner(r, time_name(kernel, time), "last");
-        if (d < site->independent || !site->independent)
-            note_spread(kernel, time, site->independent ? SPREAD_PARALLEL : SPREAD_WAVEFRONT);
+        const enum spread rest = site->independent ? SPREAD_NONE : SPREAD_WAVEFRONT;
+        add_dimension(r, kernel, time, d < site->independent ? SPREAD_PARALLEL : rest);
         axis_set_bounds(r, axis, tile, isl_union_pw_aff_copy(time));
         tile = instances_between(r, tile, time, axis->low, axis->high);
     }
@@ -153,6 +153,8 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
     struct stmt *short_rows = when_rows_are_short(r, kernel);
     tabulate_columns(r, kernel);
     if (short_rows) {
+        short_rows->technique = TECHNIQUE_SHORT_ROWS;
+        short_rows->replaced = short_rows->body;
         short_rows->otherwise = kernel->body;
         kernel->body = short_rows;
     }

@@ -17,11 +17,15 @@ struct tuner {
     bool has_changed, regroups;
 };
 
-static void replace(struct stmt *s, const struct stmt *other)
+static void replace(struct region *r, struct stmt *s, const struct stmt *other,
+                    enum technique technique)
 {
-    struct stmt *next = s->next;
+    struct stmt *replaced = NEW(r->arena, struct stmt);
+    *replaced = *s;
     *s = *other;
-    s->next = next;
+    s->next = replaced->next;
+    s->technique = technique;
+    s->replaced = replaced;
 }
 
 static bool is_candidate(struct region *r, const struct stmt *s)
@@ -56,7 +60,7 @@ static double tune_loop(struct tuner *t, struct stmt *loop)
         return otherwise;
     if (loop->loop && loop->step > 0)
         loop->loop->lanes = strips.lanes;
-    replace(loop, strips.code);
+    replace(r, loop, strips.code, TECHNIQUE_LANES);
     t->regroups = regroups || strips.regroups;
     t->has_changed = true;
     return strips.cost;
@@ -72,7 +76,7 @@ static double tune_candidate(struct tuner *t, struct stmt *s)
     struct tuner trial = *t;
     const double whole = tune_loop(t, s);
     const struct stmt unsplit = *s;
-    replace(s, split);
+    replace(r, s, split, TECHNIQUE_INTERIOR);
     const double cost = tune_loop(&trial, interior);
     if (cost * LEAST_GAIN > whole) {
         *s = unsplit;
@@ -87,9 +91,13 @@ static double tune_stmt(struct tuner *t, struct stmt *s)
 {
     const double cost = cost_of_one(t->r, s);
     const struct stmt *tiles = (s->is_swept ? sweep_diagonals : register_tile)(t->r, s, t->isa);
-    tiles = tiles ? tiles : sum_distances(t->r, s);
+    enum technique technique = s->is_swept ? TECHNIQUE_DIAGONALS : TECHNIQUE_REGISTER_TILE;
+    if (!tiles) {
+        tiles = sum_distances(t->r, s);
+        technique = TECHNIQUE_DISTANCES;
+    }
     if (tiles) {
-        replace(s, tiles);
+        replace(t->r, s, tiles, technique);
         t->has_changed = true;
         return cost / GAIN_OF_TILES;
     }

@@ -79,4 +79,5 @@ void order_reversal(struct region *r, struct kernel *kernel)
     axis->size = RUN * SQUARE;
     axis->multiple = SQUARE;
     kernel->is_uneven = true;
+    kernel->technique = TECHNIQUE_SQUARES;
 }

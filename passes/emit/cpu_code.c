@@ -133,7 +133,7 @@ static void emit_tiling(struct emitter *e, const struct kernel *kernel)
     line(e, "");
 }
 
-static void emit_kernel(struct emitter *e, const struct kernel *kernel)
+void emit_cpu_kernel(struct emitter *e, const struct kernel *kernel)
 {
     const struct needs needs = kernel_needs(e->r, kernel);
     const int least = variant_for(e->r, kernel, C2CUDA_ISA_BASELINE);
@@ -185,7 +185,7 @@ void emit_cpu_code(struct emitter *e)
     const struct plan *plan = e->r->cpu_plan;
     e->dialect = DIALECT_C;
     FOR_EACH_ITEM (struct kernel, kernel, plan->kernels)
-        emit_kernel(e, kernel);
+        emit_cpu_kernel(e, kernel);
 
     e->emit_launch = emit_launch;
     emit_driver_start(e, "on_cpu", plan);

@@ -10,15 +10,21 @@ void name_unit(struct unit *unit);
 void write_kernels(const struct unit *unit, enum c2cuda_target target, FILE *out);
 void write_host(const struct unit *unit, const char *why_no_cuda, FILE *out);
 
+/* For R, which has its symbol. */
+struct emitter emitter_for(struct region *r, FILE *out);
+
 /* The parts of those.  Host code finds constants, arrays, shared scalars and the counters of its
    own loops in one structure, PREFIX_environment. */
 
 /* The tile functions of the CPU plan, and PREFIX_on_cpu. */
 void emit_cpu_code(struct emitter *e);
+/* The functions of one of its kernels. */
+void emit_cpu_kernel(struct emitter *e, const struct kernel *kernel);
 /* The functions of each STMT_CONTRACT in BODY. */
 void emit_contraction_routines(struct emitter *e, struct stmt *body);
 /* The kernels of the GPU plan, in a device's dialect. */
 void emit_kernels(struct emitter *e);
+void emit_device_kernel(struct emitter *e, const struct kernel *kernel);
 /* What they need of an OpenCL device. */
 struct c2cuda_capacity capacity_needed(struct region *r);
 /* How many threads of a block exchange values through local memory there. */

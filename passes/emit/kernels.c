@@ -174,7 +174,7 @@ static void open_axis(struct emitter *e, const struct kernel *kernel, int d)
              generic_start(e, "least", TYPE_I64), low, size - 1, low);
 }
 
-static void emit_kernel(struct emitter *e, const struct kernel *kernel)
+void emit_device_kernel(struct emitter *e, const struct kernel *kernel)
 {
     const struct needs needs = kernel_needs(e->r, kernel);
     e->named = e->names = e->labels = (struct list){0};
@@ -221,7 +221,7 @@ void emit_kernels(struct emitter *e)
         line(e, "#pragma OPENCL FP_CONTRACT %s", e->r->options.may_fuse ? "ON" : "OFF");
     }
     FOR_EACH_ITEM (struct kernel, kernel, e->r->gpu_plan->kernels)
-        emit_kernel(e, kernel);
+        emit_device_kernel(e, kernel);
     if (e->dialect == DIALECT_OPENCL)
         line(e, "#endif\n");
 }

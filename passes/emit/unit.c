@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "passes/emit/emit.h"
+#include "runtime/text.h"
 
 /* The build makes these arrays of lines from the files that they are named after. */
 #include "passes/emit/preludes.inc"
@@ -15,7 +16,7 @@ static void write_lines(FILE *out, const char *const *lines)
     fputc('\n', out);
 }
 
-static struct emitter emitter_for(struct region *r, FILE *out)
+struct emitter emitter_for(struct region *r, FILE *out)
 {
     return (struct emitter){.r = r,
                             .out = out,
@@ -158,9 +159,7 @@ void name_unit(struct unit *unit)
         fprintf(out, "%d", unit->regions[i]->options.may_fuse);
     fclose(out);
 
-    uint64_t hash = 0xcbf29ce484222325u; /* FNV-1a */
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ (unsigned char)code[i]) * 0x100000001b3u;
+    const uint64_t hash = hash_bytes(FIRST_HASH, code, size);
     free(code);
     snprintf(unit->tag, sizeof unit->tag, "%016" PRIx64, hash);
     name_regions(unit);

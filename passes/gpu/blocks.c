@@ -39,13 +39,18 @@ struct array *shared_array(struct region *r, struct kernel *kernel, const char *
     return array;
 }
 
+int64_t shared_bytes(const struct kernel *kernel)
+{
+    int64_t bytes = 0;
+    FOR_EACH_ITEM (struct array, array, kernel->block_arrays)
+        bytes += (array->length->integer * array->unit + SHARED_ALIGNMENT - 1) / SHARED_ALIGNMENT *
+                 SHARED_ALIGNMENT;
+    return bytes;
+}
+
 int64_t shared_room(const struct kernel *kernel)
 {
-    int64_t room = SHARED_BYTES;
-    FOR_EACH_ITEM (struct array, array, kernel->block_arrays)
-        room -= (array->length->integer * array->unit + SHARED_ALIGNMENT - 1) / SHARED_ALIGNMENT *
-                SHARED_ALIGNMENT;
-    return room;
+    return SHARED_BYTES - shared_bytes(kernel);
 }
 
 struct array *thread_array(struct region *r, struct stmt *block, const char *name, enum type type,

@@ -26,7 +26,8 @@ int block_threads(const struct kernel *kernel);
 /* Give KERNEL an array in shared memory. */
 struct array *shared_array(struct region *r, struct kernel *kernel, const char *name,
                            enum type type, int64_t length);
-/* The bytes of shared memory that KERNEL may still declare. */
+/* The bytes of shared memory that KERNEL declares, and that it still may. */
+int64_t shared_bytes(const struct kernel *kernel);
 int64_t shared_room(const struct kernel *kernel);
 /* Have BLOCK declare an array for each thread.  It stays in registers if its indices are made of
    the counters of unrolled loops. */

@@ -87,19 +87,25 @@ static void unroll_descent(struct stmt *s, void *data)
             s->var->unroll = LOADS_AT_ONCE;
 }
 
-/* Give KERNEL the first mapping that suits it.  Return whether its axes still count its points. */
-static bool make_tiles(struct region *r, const struct origin *origin, struct kernel *kernel)
+/* Give KERNEL the first mapping that suits it, and return which that is. */
+static enum technique make_tiles(struct region *r, const struct origin *origin,
+                                 struct kernel *kernel)
 {
     const struct list tables = find_tables(r, kernel);
     const bool may_reshape = !r->options.block[0];
     if (may_reshape && tile_product(r, kernel))
-        return true;
+        return TECHNIQUE_PRODUCT;
     if (may_reshape && split_points(r, kernel))
-        return false;
-    if (may_reshape && !stage_rows(r, kernel) && !stage_windows(r, origin, kernel))
-        run_in_columns(r, kernel);
+        return TECHNIQUE_TEAMS;
+    enum technique technique = TECHNIQUE_NONE;
+    if (may_reshape && stage_rows(r, kernel))
+        technique = TECHNIQUE_ROW_PANELS;
+    else if (may_reshape && stage_windows(r, origin, kernel))
+        technique = TECHNIQUE_WINDOWS;
+    else if (may_reshape && run_in_columns(r, kernel))
+        technique = TECHNIQUE_COLUMNS;
     pass_tables(r, kernel, tables);
-    return true;
+    return technique;
 }
 
 static void improve(struct region *r, const struct origin *origin, struct kernel *kernel)
@@ -107,7 +113,9 @@ static void improve(struct region *r, const struct origin *origin, struct kernel
     struct kernel *untiled = NEW(r->arena, struct kernel);
     *untiled = *kernel;
     untiled->body = stmts_copy(r, kernel->body);
-    if (make_tiles(r, origin, kernel) && kernel->is_blockwise && kernel->rank > 1)
+    kernel->technique = make_tiles(r, origin, kernel);
+    /* The axes of teams no longer count points. */
+    if (kernel->technique != TECHNIQUE_TEAMS && kernel->is_blockwise && kernel->rank > 1)
         kernel->untiled = untiled;
     if (!kernel->is_blockwise && kernel->rank == 1)
         stmts_visit(kernel->body, unroll_descent, &(struct descent){r, kernel->axes[0].low});
@@ -135,7 +143,7 @@ static void map_kernel(struct region *r, const struct site *site, struct kernel 
         isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(times, members[skipped + d]);
         axis->low = axis->high = var_new(r, VAR_COUNTER, TYPE_I64, time_name(kernel, time));
         axis->size = block_size(r, kernel->rank, d);
-        note_spread(kernel, time, SPREAD_PARALLEL);
+        add_dimension(r, kernel, time, SPREAD_PARALLEL);
         axis_set_bounds(r, axis, site->instances, isl_union_pw_aff_copy(time));
         note_axis(r, site, axis, time);
         origin.times[d] =

@@ -287,10 +287,11 @@ void map_wavefront(struct region *r, const struct site *site, struct kernel *ker
 {
     struct sweep s = {.r = r, .site = site, .kernel = kernel, .times = subtree_times(site->node)};
     s.rank = site->count < MOST_MEMBERS ? site->count : MOST_MEMBERS;
+    struct dimension *dimensions[MOST_MEMBERS];
     for (int d = 0; d < s.rank; d++) {
         isl_union_pw_aff *time = member(&s, d);
         const char *name = time_name(kernel, time);
-        note_spread(kernel, time, SPREAD_WAVEFRONT);
+        dimensions[d] = add_dimension(r, kernel, time, SPREAD_WAVEFRONT);
         isl_union_pw_aff_free(time);
         s.names[d] = name ? name : "c";
         s.corners[d] =
@@ -298,6 +299,8 @@ void map_wavefront(struct region *r, const struct site *site, struct kernel *ker
         s.movements[d] = movement_along(heaviest(kernel->statements), s.times, site->members[d]);
     }
     struct stmt *sweep = choose_sweep(&s);
+    for (int d = 0; d < s.rank; d++)
+        dimensions[d]->size = s.sizes[d];
     set_axes(&s);
     kernel->body = find_corners(&s);
     append(kernel->body, run_tile(&s, sweep));

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 
+#include "passes/ir/loop.h"
 #include "passes/ir/region.h"
 
 enum {
@@ -31,13 +32,15 @@ static struct remark *remark_new(struct region *r, enum why why, struct location
                                  const char *text)
 {
     struct remark *remark = NEW(r->arena, struct remark);
-    *remark = (struct remark){why, location, arena_printf(r->arena, "%s", text)};
+    *remark = (struct remark){why, location, arena_printf(r->arena, "%s", text), NULL};
     return remark;
 }
 
-void remark_add(struct region *r, enum why why, struct location location, const char *text)
+void remark_add(struct region *r, enum why why, const struct loop *loop, const char *text)
 {
-    list_add(r->arena, &r->remarks, remark_new(r, why, location, text));
+    struct remark *remark = remark_new(r, why, loop->location, text);
+    remark->loop = loop;
+    list_add(r->arena, &r->remarks, remark);
 }
 
 bool refuse(struct region *r, enum why why, struct location location, const char *format, ...)

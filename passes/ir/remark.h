@@ -15,6 +15,7 @@ struct remark {
     enum why why;
     struct location location;
     const char *text;
+    const struct loop *loop; /* What a verdict is about, or null. */
 };
 
 /* The name in brackets after a verdict, and in the manual. */
@@ -22,8 +23,8 @@ const char *why_identifier(enum why why);
 /* What the user can do about it, or null. */
 const char *why_remedy(enum why why);
 
-/* Add a complete verdict to R. */
-void remark_add(struct region *r, enum why why, struct location location, const char *text);
+/* Add to R the complete verdict on LOOP. */
+void remark_add(struct region *r, enum why why, const struct loop *loop, const char *text);
 
 /* Record why R cannot be handled as a whole, unless a cause is recorded already.  The text is a
    clause that can follow "loop over 'i' stays sequential: ".  Return false. */

@@ -4,6 +4,8 @@
 
 #include "passes/ir/expr.h"
 
+struct loop;
+
 struct location {
     const char *file; /* Null if unknown. */
     int line;
@@ -47,6 +49,24 @@ enum role {
     ROLE_BLOCK   /* The threads of a device's block share them out. */
 };
 
+/* The ways of rewriting code that cannot be told from the result. */
+enum technique {
+    TECHNIQUE_NONE,
+    TECHNIQUE_REGISTER_TILE,
+    TECHNIQUE_LANES,
+    TECHNIQUE_DIAGONALS,
+    TECHNIQUE_DISTANCES,
+    TECHNIQUE_INTERIOR,
+    TECHNIQUE_SHORT_ROWS,
+    TECHNIQUE_TABLES,
+    TECHNIQUE_SQUARES,
+    TECHNIQUE_PRODUCT,
+    TECHNIQUE_TEAMS,
+    TECHNIQUE_ROW_PANELS,
+    TECHNIQUE_WINDOWS,
+    TECHNIQUE_COLUMNS
+};
+
 struct stmt {
     enum stmt_kind kind;
     struct location location;
@@ -76,6 +96,10 @@ struct stmt {
     /* Expressions: the values of a launched kernel's outer counters; or for an assignment that may
        set errno, when the original would have run it. */
     struct list times;
+
+    /* For the report: this code was made from the loop REPLACED, by TECHNIQUE. */
+    enum technique technique;
+    const struct stmt *replaced;
 };
 
 #define FOR_EACH_STMT(name, first) for (struct stmt *name = (first); name; name = name->next)

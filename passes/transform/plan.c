@@ -119,10 +119,7 @@ static void visit_loops_of(const struct statement *statement, isl_union_pw_aff *
                            loop_visitor *visit, void *data)
 {
     const struct scope *scope = statement->stmt->scope;
-    isl_space *space =
-        isl_space_add_dims(isl_space_from_domain(statement_space(statement)), isl_dim_out, 1);
-    isl_pw_aff *own = isl_union_pw_aff_extract_pw_aff(time, space);
-    own = isl_pw_aff_gist(own, isl_pw_aff_domain(isl_pw_aff_copy(own)));
+    isl_pw_aff *own = statement_time(statement, time);
     for (int k = 0; k < scope->depth; k++)
         if (isl_pw_aff_involves_dims(own, isl_dim_in, (unsigned)k, 1) == isl_bool_true)
             visit(scope->loops[k], data);
@@ -142,9 +139,16 @@ static void raise_spread(const struct stmt *s, void *how)
         s->loop->spread = *(enum spread *)how;
 }
 
-void note_spread(const struct kernel *kernel, isl_union_pw_aff *time, enum spread how)
+struct dimension *add_dimension(struct region *r, struct kernel *kernel, isl_union_pw_aff *time,
+                                enum spread how)
 {
-    visit_loops_in(kernel, time, raise_spread, &how);
+    struct dimension *dimension = NEW(r->arena, struct dimension);
+    dimension->time = keep_time(r, isl_union_pw_aff_copy(time));
+    dimension->spread = how;
+    list_add(r->arena, &kernel->dimensions, dimension);
+    if (how != SPREAD_NONE)
+        visit_loops_in(kernel, time, raise_spread, &how);
+    return dimension;
 }
 
 static void take_name(const struct stmt *s, void *name)
@@ -168,6 +172,7 @@ static isl_union_set *bind_outer(struct region *r, isl_schedule_node *node, stru
         isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(prefix, d);
         struct var *counter = var_new(r, VAR_COUNTER, TYPE_I64, time_name(kernel, time));
         list_add(r->arena, &kernel->outer, counter);
+        add_dimension(r, kernel, time, SPREAD_NONE)->is_on_host = true;
         instances = instances_between(r, instances, time, counter, counter);
     }
     isl_multi_union_pw_aff_free(prefix);

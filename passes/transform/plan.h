@@ -30,6 +30,14 @@ struct table {
     int64_t first;
 };
 
+/* A dimension of the schedule that a kernel's launches, tiles or threads follow. */
+struct dimension {
+    isl_union_pw_aff *time;
+    enum spread spread;
+    bool is_on_host;
+    int size; /* Of a tile of a device's wavefront, whose axes count tiles.  Otherwise 0. */
+};
+
 struct kernel {
     int number;
     struct list statements; /* struct statement */
@@ -62,6 +70,9 @@ struct kernel {
     struct stmt *variants[C2CUDA_ISA_COUNT]; /* Bodies tuned to an instruction set, or null. */
     struct expr *work;                       /* Of an average launch. */
     struct kernel *next;                     /* Launched right after it, with the same counters. */
+    /* For the report: the host's struct dimensions and then the axes', and what reshaped BODY. */
+    struct list dimensions;
+    enum technique technique;
 };
 
 struct plan {
@@ -134,8 +145,10 @@ __isl_give isl_union_set *instances_between(struct region *r, __isl_take isl_uni
 void axis_set_bounds(struct region *r, struct axis *axis, __isl_keep isl_union_set *instances,
                      __isl_take isl_union_pw_aff *time);
 
-/* Record in the source loops that TIME depends on that they are spread over threads as HOW. */
-void note_spread(const struct kernel *kernel, __isl_keep isl_union_pw_aff *time, enum spread how);
+/* Give KERNEL the dimension TIME, and record in the source loops that it depends on that they are
+   spread over threads as HOW. */
+struct dimension *add_dimension(struct region *r, struct kernel *kernel,
+                                __isl_keep isl_union_pw_aff *time, enum spread how);
 
 /* The source counter that TIME is mostly made of, for naming; null if there is none. */
 const char *time_name(const struct kernel *kernel, __isl_keep isl_union_pw_aff *time);

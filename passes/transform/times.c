@@ -26,6 +26,14 @@ isl_map_list *times_by_statement(isl_union_set *instances, isl_multi_union_pw_af
     return maps;
 }
 
+isl_pw_aff *statement_time(const struct statement *statement, isl_union_pw_aff *time)
+{
+    isl_space *space =
+        isl_space_add_dims(isl_space_from_domain(statement_space(statement)), isl_dim_out, 1);
+    isl_pw_aff *own = isl_union_pw_aff_extract_pw_aff(time, space);
+    return isl_pw_aff_gist(own, isl_pw_aff_domain(isl_pw_aff_copy(own)));
+}
+
 isl_union_map *dependences_among(isl_union_map *dependences, isl_union_set *instances)
 {
     instances = isl_union_set_universe(instances);

@@ -15,6 +15,10 @@ __isl_give isl_multi_union_pw_aff *subtree_times(__isl_keep isl_schedule_node *n
 __isl_give isl_map_list *times_by_statement(__isl_keep isl_union_set *instances,
                                             __isl_take isl_multi_union_pw_aff *times);
 
+/* TIME for STATEMENT, in terms of as few counters as can be. */
+__isl_give isl_pw_aff *statement_time(const struct statement *statement,
+                                      __isl_keep isl_union_pw_aff *time);
+
 __isl_give isl_union_map *dependences_among(__isl_keep isl_union_map *dependences,
                                             __isl_take isl_union_set *instances);
 
