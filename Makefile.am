@@ -5,6 +5,7 @@ AM_CXXFLAGS = $(WARNING_FLAGS)
 # GCC's plugin headers have PACKAGE_ macros of their own.
 DEFS =
 
+bin_PROGRAMS =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 check_PROGRAMS =
@@ -21,6 +22,7 @@ nodist_pkgconfig_DATA = c2cuda.pc
 include passes/local.mk
 include plugin/local.mk
 include runtime/local.mk
+include tools/local.mk
 include testsuite/local.mk
 include testsuite/bench/local.mk
 include testsuite/gpusim/local.mk

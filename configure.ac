@@ -19,6 +19,7 @@ C2CUDA_CHECK_GMP
 C2CUDA_CHECK_ISL
 C2CUDA_CHECK_PLUGIN_HEADERS
 C2CUDA_CHECK_NVCC
+C2CUDA_CHECK_JANSSON
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNING_FLAGS="-Wall -Wextra"
@@ -34,3 +35,5 @@ AC_CONFIG_FILES([Makefile c2cuda.pc:build-aux/c2cuda.pc.in])
 AC_OUTPUT
 
 AC_MSG_NOTICE([c2cuda will be built for $CC $gcc_version; nvcc: ${NVCC:-none, so no CUDA code}])
+AS_IF([test -z "$JANSSON_LIBS"],
+  [AC_MSG_NOTICE([c2cuda-report is left out, as Jansson is missing.  On Debian or Ubuntu: apt-get install libjansson-dev])])

@@ -15,7 +15,7 @@ for tool in clang-format clang-tidy shellcheck; do
 done
 
 # Compiler inputs are odd on purpose, and their directives depend on the layout of their lines.
-inputs='^testsuite/c2cuda\.(cases|cpu|everyday|gpu|lifting|passes|plugin|workloads)/.*\.[ch]$'
+inputs='^testsuite/c2cuda\.(cases|cpu|everyday|gpu|lifting|passes|plugin|report|workloads)/.*\.[ch]$'
 files=$(git ls-files -- "$@" | grep -Ev "$inputs" || true)
 
 matching() {
@@ -50,6 +50,7 @@ matching '\.sh$|^\.ci/run$' | xargs -r shellcheck -x || status=1
 echo clang-tidy
 tidy '^runtime/.*\.c$' -std=gnu11 -D_GNU_SOURCE || status=1
 tidy '^(doc|passes|testsuite)/.*\.c$' -std=gnu11 -isystem "${cuda_include:-/usr/include}" || status=1
+tidy '^tools/.*\.c$' -std=gnu11 -DC2CUDA_VERSION='"0"' || status=1
 tidy '\.cc$' -std=gnu++17 -fno-rtti -DC2CUDA_VERSION=0 \
     -isystem "$(configured GCC_PLUGIN_INCLUDE)" || status=1
 exit $status

@@ -16,7 +16,8 @@ major_version() {
 
 # Set CC, unless the caller has, to a GCC that is new enough.
 install_toolchain() {
-    install_missing gcc libc6-dev make autoconf automake libtool libisl-dev libgmp-dev
+    install_missing gcc libc6-dev make autoconf automake libtool libisl-dev libgmp-dev \
+        libjansson-dev
     if [ -z "${CC:-}" ]; then
         CC=gcc
         [ "$(major_version)" -ge 12 ] || CC=gcc-12

@@ -74,7 +74,8 @@ libc2cuda_passes_la_SOURCES += \
 	passes/report/kernels.c passes/report/listings.c passes/report/report.c \
 	passes/report/report.h passes/report/store.c passes/report/transformations.c \
 	passes/report/transformations.h passes/report/variables.c passes/report/wording.c \
-	passes/report/wording.h
+	passes/report/wording.h passes/report/dimensions.c passes/report/finder.c \
+	passes/report/finder.h passes/report/tuning.c
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \

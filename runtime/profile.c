@@ -67,7 +67,7 @@ long profile_clock(void)
     return settings.profiling ? nanoseconds() : 0;
 }
 
-void counts_add(struct call_counts *sum, const struct call_counts *more)
+static void counts_add(struct call_counts *sum, const struct call_counts *more)
 {
     sum->parallel_launches += more->parallel_launches;
     sum->bytes_to_device += more->bytes_to_device;
@@ -75,6 +75,14 @@ void counts_add(struct call_counts *sum, const struct call_counts *more)
     sum->kernel_nanoseconds += more->kernel_nanoseconds;
     sum->transfer_nanoseconds += more->transfer_nanoseconds;
     sum->cpu_nanoseconds += more->cpu_nanoseconds;
+}
+
+/* What is counted before a device has finished any call waits under C2CUDA_TARGET_AUTO. */
+static void note_device(struct record *record, enum c2cuda_target target)
+{
+    if (record->last_device == C2CUDA_TARGET_AUTO)
+        counts_add(&record->totals[target].counts, &record->totals[C2CUDA_TARGET_AUTO].counts);
+    record->last_device = target;
 }
 
 void profile_call(struct c2cuda_region *region, enum c2cuda_target target,
@@ -88,11 +96,13 @@ void profile_call(struct c2cuda_region *region, enum c2cuda_target target,
     struct totals *totals = &record->totals[target];
     given.count = 0;
     process_lock();
-    totals->calls++;
+    record->calls[target]++;
+    record->nanoseconds += elapsed;
+    counts_add(&record->counts, counts);
     totals->nanoseconds += elapsed;
     counts_add(&totals->counts, counts);
     if (target == C2CUDA_TARGET_CUDA || target == C2CUDA_TARGET_OPENCL)
-        record->last_device = target;
+        note_device(record, target);
     process_unlock();
 }
 
@@ -115,7 +125,8 @@ void profile_traffic(struct c2cuda_region *region, const struct call_counts *cou
     if (!record)
         return;
     process_lock();
-    counts_add(&record->between_calls, counts);
+    counts_add(&record->counts, counts);
+    counts_add(&record->totals[record->last_device].counts, counts);
     process_unlock();
 }
 
@@ -167,8 +178,9 @@ void profile_forget(void)
     given.count = 0;
     for (struct record *record = records; record; record = record->next) {
         memset(record->totals, 0, sizeof record->totals);
-        record->timed_originals = record->original_nanoseconds = 0;
-        record->between_calls = (struct call_counts){0};
+        memset(record->calls, 0, sizeof record->calls);
+        record->nanoseconds = record->timed_originals = record->original_nanoseconds = 0;
+        record->counts = (struct call_counts){0};
         record->reasons = NULL;
     }
 }

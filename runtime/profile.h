@@ -15,7 +15,7 @@ struct reason {
 
 /* Of the calls that one target finished, with what other targets did for them before failing. */
 struct totals {
-    long calls, nanoseconds;
+    long nanoseconds;
     struct call_counts counts;
 };
 
@@ -24,9 +24,11 @@ struct record {
     struct record *next;
     char *file, *function;
     int line;
+    long calls[C2CUDA_TARGET_SERIAL + 1];
     struct totals totals[C2CUDA_TARGET_SERIAL + 1];
-    struct call_counts between_calls; /* Of a stay.  They are shown with LAST_DEVICE. */
-    enum c2cuda_target last_device;
+    long nanoseconds;               /* Of all targets, */
+    struct call_counts counts;      /* like these. */
+    enum c2cuda_target last_device; /* It gets the counts between the calls of a stay. */
     long timed_originals, original_nanoseconds; /* Of the serial calls. */
     struct reason *reasons;
 };
@@ -59,12 +61,10 @@ void profile_forget(void);
 void report_json(FILE *out, const struct record *records);
 void report_table(FILE *out, const struct record *records);
 
-void counts_add(struct call_counts *sum, const struct call_counts *more);
-
 static inline bool record_has_calls(const struct record *record)
 {
     for (int target = 0; target <= C2CUDA_TARGET_SERIAL; target++)
-        if (record->totals[target].calls)
+        if (record->calls[target])
             return true;
     return false;
 }

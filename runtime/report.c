@@ -17,27 +17,6 @@ static long kernel_time(const struct totals *totals)
     return totals->counts.kernel_nanoseconds + totals->counts.cpu_nanoseconds;
 }
 
-static struct totals totals_on(const struct record *record, enum c2cuda_target target)
-{
-    struct totals totals = record->totals[target];
-
-    if (target == record->last_device)
-        counts_add(&totals.counts, &record->between_calls);
-    return totals;
-}
-
-static struct totals all_totals(const struct record *record)
-{
-    struct totals all = {.counts = record->between_calls};
-
-    FOR_EACH_TARGET(target)
-    {
-        all.nanoseconds += record->totals[target].nanoseconds;
-        counts_add(&all.counts, &record->totals[target].counts);
-    }
-    return all;
-}
-
 static void print_seconds(FILE *out, const char *before, long nanoseconds)
 {
     fprintf(out, "%s%ld.%09ld", before, nanoseconds / BILLION, nanoseconds % BILLION);
@@ -48,16 +27,15 @@ static void print_json_times(FILE *out, const struct record *record)
     const char *separator = "";
 
     fputs("   \"times\": [", out);
-    FOR_EACH_TARGET(target)
-    {
-        const struct totals totals = totals_on(record, target);
+    FOR_EACH_TARGET (target) {
+        const struct totals *totals = &record->totals[target];
 
-        if (!totals.calls)
+        if (!record->calls[target])
             continue;
         fprintf(out, "%s\n    {\"target\": \"%s\"", separator, target_name(target));
-        print_seconds(out, ", \"total\": ", totals.nanoseconds);
-        print_seconds(out, ", \"kernels\": ", kernel_time(&totals));
-        print_seconds(out, ", \"transfers\": ", totals.counts.transfer_nanoseconds);
+        print_seconds(out, ", \"total\": ", totals->nanoseconds);
+        print_seconds(out, ", \"kernels\": ", kernel_time(totals));
+        print_seconds(out, ", \"transfers\": ", totals->counts.transfer_nanoseconds);
         if (target == C2CUDA_TARGET_SERIAL) {
             print_seconds(out, ", \"original\": ", record->original_nanoseconds);
             fprintf(out, ", \"timed\": %ld", record->timed_originals);
@@ -83,22 +61,20 @@ static void print_json_reasons(FILE *out, const struct record *record)
 
 static void print_json_record(FILE *out, const struct record *record)
 {
-    const struct totals all = all_totals(record);
-
     fputs("\n  {\"file\": ", out);
     print_json_string(out, record->file);
     fprintf(out, ", \"line\": %d, \"function\": ", record->line);
     print_json_string(out, record->function);
     fputs(",\n   \"calls\": {", out);
-    FOR_EACH_TARGET(target)
-    fprintf(out, "\"%s\": %ld%s", target_name(target), record->totals[target].calls,
-            target == C2CUDA_TARGET_SERIAL ? "},\n" : ", ");
-    fprintf(out, "   \"parallel_launches\": %ld,", all.counts.parallel_launches);
-    print_seconds(out, " \"seconds\": ", all.nanoseconds);
-    print_seconds(out, ",\n   \"kernel_seconds\": ", all.counts.kernel_nanoseconds);
-    print_seconds(out, ", \"transfer_seconds\": ", all.counts.transfer_nanoseconds);
+    FOR_EACH_TARGET (target)
+        fprintf(out, "\"%s\": %ld%s", target_name(target), record->calls[target],
+                target == C2CUDA_TARGET_SERIAL ? "},\n" : ", ");
+    fprintf(out, "   \"parallel_launches\": %ld,", record->counts.parallel_launches);
+    print_seconds(out, " \"seconds\": ", record->nanoseconds);
+    print_seconds(out, ",\n   \"kernel_seconds\": ", record->counts.kernel_nanoseconds);
+    print_seconds(out, ", \"transfer_seconds\": ", record->counts.transfer_nanoseconds);
     fprintf(out, ",\n   \"bytes_to_device\": %ld, \"bytes_from_device\": %ld,\n",
-            all.counts.bytes_to_device, all.counts.bytes_from_device);
+            record->counts.bytes_to_device, record->counts.bytes_from_device);
     print_json_times(out, record);
     print_json_reasons(out, record);
     fputc('}', out);
@@ -130,11 +106,13 @@ static void print_time_cell(FILE *out, long nanoseconds)
     fprintf(out, " %4ld.%06ld", nanoseconds / BILLION, nanoseconds % BILLION / 1000);
 }
 
-static void print_row(FILE *out, enum c2cuda_target target, const struct totals *totals)
+static void print_row(FILE *out, const struct record *record, enum c2cuda_target target)
 {
+    const struct totals *totals = &record->totals[target];
     const struct call_counts *counts = &totals->counts;
 
-    fprintf(out, "  %-6s %9ld %9ld", target_name(target), totals->calls, counts->parallel_launches);
+    fprintf(out, "  %-6s %9ld %9ld", target_name(target), record->calls[target],
+            counts->parallel_launches);
     print_time_cell(out, totals->nanoseconds);
     print_time_cell(out, kernel_time(totals));
     if (target != C2CUDA_TARGET_CPU || counts->bytes_to_device) {
@@ -147,13 +125,14 @@ static void print_row(FILE *out, enum c2cuda_target target, const struct totals 
 static void print_serial_row(FILE *out, const struct record *record)
 {
     const struct totals *totals = &record->totals[C2CUDA_TARGET_SERIAL];
+    const long calls = record->calls[C2CUDA_TARGET_SERIAL];
 
-    fprintf(out, "  %-6s %9ld %9s", target_name(C2CUDA_TARGET_SERIAL), totals->calls, "");
+    fprintf(out, "  %-6s %9ld %9s", target_name(C2CUDA_TARGET_SERIAL), calls, "");
     if (record->timed_originals)
         print_time_cell(out, totals->nanoseconds + record->original_nanoseconds);
     if (!record->timed_originals)
         fprintf(out, " %11s", "not timed");
-    else if (record->timed_originals < totals->calls)
+    else if (record->timed_originals < calls)
         fprintf(out, "  for the %ld that were timed", record->timed_originals);
     fputc('\n', out);
 }
@@ -164,15 +143,11 @@ static void print_rows(FILE *out, const struct record *record)
     fprintf(out, ":%d (", record->line);
     print_plainly(out, record->function);
     fputs(")\n", out);
-    FOR_EACH_TARGET(target)
-    {
-        const struct totals totals = totals_on(record, target);
-
-        if (totals.calls && target == C2CUDA_TARGET_SERIAL)
-            print_serial_row(out, record);
-        else if (totals.calls)
-            print_row(out, target, &totals);
-    }
+    for (enum c2cuda_target target = C2CUDA_TARGET_CUDA; target < C2CUDA_TARGET_SERIAL; target++)
+        if (record->calls[target])
+            print_row(out, record, target);
+    if (record->calls[C2CUDA_TARGET_SERIAL])
+        print_serial_row(out, record);
     for (const struct reason *reason = record->reasons; reason; reason = reason->next) {
         fputs("    because ", out);
         print_plainly(out, reason->text);

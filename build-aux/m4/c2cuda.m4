@@ -40,6 +40,14 @@ AC_CHECK_LIB([isl], [isl_schedule_constraints_compute_schedule], [ISL_LIBS=-lisl
 AC_SUBST([ISL_LIBS])
 ])
 
+dnl Set JANSSON_LIBS and the conditional HAVE_JANSSON.  Only c2cuda-report needs the library.
+AC_DEFUN([C2CUDA_CHECK_JANSSON],
+[JANSSON_LIBS=
+AC_CHECK_HEADER([jansson.h], [AC_CHECK_LIB([jansson], [json_loadf], [JANSSON_LIBS=-ljansson])])
+AC_SUBST([JANSSON_LIBS])
+AM_CONDITIONAL([HAVE_JANSSON], [test -n "$JANSSON_LIBS"])
+])
+
 dnl Set GCC_PLUGIN_DIR and GCC_PLUGIN_INCLUDE to the folders of CC, which will load the plugin.
 AC_DEFUN([C2CUDA_CHECK_PLUGIN_HEADERS],
 [AC_MSG_CHECKING([for GCC's plugin headers])

@@ -9,6 +9,9 @@ enum {
     SWEEP_ROWS = 16 /* The most that go by diagonals together. */
 };
 
+/* An axis of this size is cut only to share it among threads. */
+static const int64_t UNCUT = (int64_t)1 << 40;
+
 /* Set the region's CPU plan, unless it has no parallelism. */
 bool map_to_cpu(struct region *r);
 

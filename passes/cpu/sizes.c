@@ -2,9 +2,6 @@
 #include "passes/cpu/cpu.h"
 #include "passes/transform/times.h"
 
-/* An axis of this size is cut only to share it among threads. */
-static const int64_t UNCUT = (int64_t)1 << 40;
-
 /* What the tile sizes of a kernel depend on. */
 struct traits {
     struct nest_shape shape;

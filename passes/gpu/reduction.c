@@ -205,6 +205,9 @@ static void add_parts(struct reducer *c, struct layout *s)
     struct region *r = c->r;
     struct var *group = var_new(r, VAR_COUNTER, TYPE_I64, "group");
     struct kernel *kernel = s->kernel = add_kernel(c, group, blocks_of(c, s), s->block_bits);
+    kernel->technique = s->team_bits ? TECHNIQUE_TEAMS : TECHNIQUE_NONE;
+    for (int k = 0; k < s->nest.depth; k++)
+        list_add(r->arena, &kernel->dealt, s->nest.loops[k]);
     struct expr *first =
         expr_binary(r, OP_MULTIPLY, expr_var(r, group), expr_index(r, kernel->block[0]));
     struct stmt *code = reducer_rewrite(c, run_part, s);

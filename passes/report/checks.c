@@ -1,4 +1,6 @@
 /* checks.c: what a call must pass, or else run the original loops. */
+#include <string.h>
+
 #include "passes/analysis/survey.h"
 #include "passes/report/report.h"
 #include "passes/report/wording.h"
@@ -25,7 +27,7 @@ static void report_assumption(struct json *j, struct region *r, const struct ass
     else if (a->holds && last_survey_in(a->holds))
         report_check(j, "data", a->reason, NULL);
     else if (a->holds)
-        report_check(j, "sizes", a->reason, brief_text(r, a->holds));
+        report_check(j, "sizes", a->reason, a->excluded ? brief_text(r, a->holds) : NULL);
 }
 
 /* The runtime compares what is stored at OWNER, an array or a cell, with all other memory. */
@@ -61,8 +63,13 @@ static void report_array_checks(struct json *j, struct region *r, const struct a
 void report_checks(struct json *j, struct region *r)
 {
     json_open(j, "checks", '[');
-    FOR_EACH_ITEM (struct assumption, assumption, r->analysis->assumptions)
-        report_assumption(j, r, assumption);
+    const struct assumption *last = NULL;
+    FOR_EACH_ITEM (struct assumption, assumption, r->analysis->assumptions) {
+        /* The two ends of a range are tested one after the other. */
+        if (!last || strcmp(last->reason, assumption->reason) != 0)
+            report_assumption(j, r, assumption);
+        last = assumption;
+    }
     FOR_EACH_ITEM (struct survey, survey, r->analysis->surveys)
         report_check(j, "memory", survey->failure, NULL);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)

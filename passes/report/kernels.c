@@ -2,8 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "passes/analysis/context.h"
+#include "passes/cpu/cpu.h"
 #include "passes/emit/emit.h"
 #include "passes/gpu/blocks.h"
+#include "passes/ir/print.h"
 #include "passes/report/report.h"
 #include "passes/report/transformations.h"
 #include "passes/report/wording.h"
@@ -36,20 +39,36 @@ static void emit_spellings(struct emitter *e, const struct kernel *kernel)
     emit_environment(e, e->r->gpu_plan != NULL);
 }
 
+/* The axes of reductions, teams and a device's wavefronts count parts, groups and tiles. */
+static const char *axis_name(struct region *r, const struct kernel *kernel, int d)
+{
+    const int at = kernel->dimensions.count - kernel->rank + d;
+    const struct dimension *dimension = at < 0 ? NULL : kernel->dimensions.items[at];
+    const struct axis *axis = &kernel->axes[d];
+    if (dimension && !dimension->is_on_host && !dimension->size &&
+        (d || kernel->technique != TECHNIQUE_TEAMS))
+        return dimension_name(r, kernel, dimension);
+    return axis->low == axis->high ? axis->low->name : "part";
+}
+
+/* A bound that has cases says less than the kernel's text does. */
+static const char *bound_text(struct region *r, struct expr *bound)
+{
+    const struct expr *plain = brief_form(r, bound);
+    return plain && !expr_has_op(plain, OP_SELECT) ? expr_describe(r, plain) : NULL;
+}
+
 static void report_axes(struct json *j, struct region *r, const struct kernel *kernel, bool is_gpu)
 {
+    budget_renew(r);
     json_open(j, "axes", '[');
     for (int d = 0; d < kernel->rank; d++) {
         const struct axis *axis = &kernel->axes[d];
-        const char *name = axis->low->name;
-        /* The corners of a tile on the CPU are called "i_first" and "i_last". */
-        const char *suffix = name && !is_gpu ? strrchr(name, '_') : NULL;
         json_open_flat(j, NULL, '{');
-        json_string(j, "name",
-                    suffix ? arena_printf(r->arena, "%.*s", (int)(suffix - name), name) : name);
-        json_string(j, "first", brief_text(r, axis->first));
-        json_string(j, "last", brief_text(r, axis->last));
-        json_integer(j, "size", (long)axis->size);
+        json_string(j, "name", axis_name(r, kernel, d));
+        json_string(j, "first", bound_text(r, axis->first));
+        json_string(j, "last", bound_text(r, axis->last));
+        json_integer(j, "size", axis->size == UNCUT ? 0 : (long)axis->size);
         json_truth(j, "independent", is_gpu || d < kernel->independent);
         json_close(j, '}');
     }

@@ -36,6 +36,15 @@ static void split_lines(struct arena *arena, struct source *source, char *bytes,
     }
 }
 
+/* JSON cannot tell a byte that is not UTF-8 from a character, and the file must be found again. */
+static const char *percent_encoded(struct arena *arena, const char *path)
+{
+    char *text = NEW_ARRAY(arena, char, 3 * strlen(path) + 1), *end = text;
+    for (const unsigned char *c = (const unsigned char *)path; *c; c++)
+        end += snprintf(end, sizeof "%00", *c == '%' || *c > '~' ? "%%%02X" : "%c", *c);
+    return text;
+}
+
 static void read_source(struct arena *arena, struct source *source)
 {
     char *path = realpath(source->name, NULL);
@@ -43,7 +52,7 @@ static void read_source(struct arena *arena, struct source *source)
     size_t size = 0;
     char *bytes = descriptor < 0 ? NULL : read_regular_file(descriptor, &size);
     if (bytes) {
-        source->path = arena_printf(arena, "%s", path);
+        source->path = percent_encoded(arena, path);
         source->hash = arena_printf(arena, "%016" PRIx64, hash_bytes(FIRST_HASH, bytes, size));
         split_lines(arena, source, bytes, size);
     }

@@ -23,6 +23,10 @@ void report_transformation(struct json *j, const struct transformation *t);
  */
 struct list loops_of_kernel(struct region *r, const struct plan *plan, const struct kernel *kernel);
 
+/* The counters that DIMENSION of KERNEL runs along, as "i" or "t+i"; or null. */
+const char *dimension_name(struct region *r, const struct kernel *kernel,
+                           const struct dimension *dimension);
+
 static inline struct loop *source_loop(const struct loop *loop)
 {
     return loop->original ? loop->original : (struct loop *)loop;

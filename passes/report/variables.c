@@ -126,11 +126,42 @@ static isl_set *usual_case(struct region *r, const struct array *array)
     return usual;
 }
 
+static isl_stat add_case(isl_set *where, isl_aff *value, void *data)
+{
+    isl_pw_aff_list **cases = data;
+    isl_set_free(where);
+    *cases = isl_pw_aff_list_add(*cases, isl_pw_aff_from_aff(value));
+    return isl_stat_ok;
+}
+
+/* Return BOUND as the OP_MIN or the OP_MAX of its CASES, or null if it is not that. */
+static struct expr *as_extreme(struct region *r, isl_pw_aff *bound, isl_pw_aff_list *cases,
+                               enum op op)
+{
+    isl_pw_aff *extreme =
+        (op == OP_MIN ? isl_pw_aff_list_min : isl_pw_aff_list_max)(isl_pw_aff_list_copy(cases));
+    if (!set_was_empty(isl_pw_aff_ne_set(extreme, isl_pw_aff_copy(bound))))
+        return NULL;
+    struct expr *e = NULL;
+    for (int i = 0; i < isl_pw_aff_list_size(cases); i++) {
+        struct expr *value = expr_from_function(r, isl_pw_aff_list_get_at(cases, i));
+        e = e ? expr_binary(r, op, e, value) : value;
+    }
+    return e;
+}
+
 /* The least or the greatest value of ELEMENTS in dimension D. */
 static const char *bound_text(struct region *r, isl_set *elements, int d, bool is_high)
 {
-    isl_pw_aff *bound = (is_high ? isl_set_dim_max : isl_set_dim_min)(isl_set_copy(elements), d);
-    struct expr *e = expr_from_function(r, isl_pw_aff_coalesce(bound));
+    isl_pw_aff *bound = isl_pw_aff_coalesce(
+        (is_high ? isl_set_dim_max : isl_set_dim_min)(isl_set_copy(elements), d));
+    isl_pw_aff_list *cases = isl_pw_aff_list_alloc(r->analysis->ctx, 0);
+    isl_pw_aff_foreach_piece(bound, add_case, &cases);
+    struct expr *e = as_extreme(r, bound, cases, OP_MIN);
+    e = e ? e : as_extreme(r, bound, cases, OP_MAX);
+    e = e ? e : expr_from_function(r, isl_pw_aff_copy(bound));
+    isl_pw_aff_list_free(cases);
+    isl_pw_aff_free(bound);
     return budget_held(r) ? brief_text(r, e) : NULL;
 }
 

@@ -1,7 +1,5 @@
 #include "passes/report/wording.h"
 
-#include <stdlib.h>
-
 #include "passes/analysis/footprint.h"
 #include "passes/ir/print.h"
 
@@ -15,20 +13,19 @@ static bool stands_for_nothing(const struct expr *e)
     return e->op == OP_INTEGER && (e->integer >= FAR || e->integer <= -FAR);
 }
 
-/* Constants that the passes made up mean nothing to the user, whatever they call them. */
 static bool is_made_up(const struct var *var)
 {
     return var && var->definition && !var->name;
 }
 
-/* Return null once there is no ROOM left for nodes. */
+/* ROOM is for how many more nodes. */
 static struct expr *spelt_out(struct region *r, struct expr *e, int *room)
 {
     if (is_made_up(e->var))
         return spelt_out(r, e->var->definition, room);
     if (e->op == OP_SELECT && stands_for_nothing(e->args[2]))
         return spelt_out(r, e->args[1], room);
-    if (--*room < 0)
+    if (--*room < 0 || (e->var && e->var->survey))
         return NULL;
     struct expr *args[COUNT(e->args)] = {0};
     for (int i = 0; i < e->arity; i++) {
@@ -41,10 +38,15 @@ static struct expr *spelt_out(struct region *r, struct expr *e, int *room)
     return e->arity ? expr_rebuild(r, e, args) : e;
 }
 
-const char *brief_text(struct region *r, struct expr *e)
+struct expr *brief_form(struct region *r, struct expr *e)
 {
     int room = MOST_NODES;
-    const struct expr *plain = e ? spelt_out(r, e, &room) : NULL;
+    return spelt_out(r, e, &room);
+}
+
+const char *brief_text(struct region *r, struct expr *e)
+{
+    const struct expr *plain = brief_form(r, e);
     return plain ? expr_describe(r, plain) : NULL;
 }
 

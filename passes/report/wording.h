@@ -5,8 +5,9 @@
 #include "passes/analysis/analysis.h"
 #include "passes/report/json.h"
 
-/* Return E in the user's names, for a call in which the loops run; or null if nobody would read so
-   much. */
+/* Return E in the user's names, for a call in which the loops run; or null if it depends on the
+   data, or nobody would read so much. */
+struct expr *brief_form(struct region *r, struct expr *e);
 const char *brief_text(struct region *r, struct expr *e);
 
 /* The strings of WORDS as "a, b LAST c", or with the same SEPARATOR throughout. */

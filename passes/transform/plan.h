@@ -73,6 +73,7 @@ struct kernel {
     /* For the report: the host's struct dimensions and then the axes', and what reshaped BODY. */
     struct list dimensions;
     enum technique technique;
+    struct list dealt; /* struct stmt: the loops of a reduction that a device's threads share. */
 };
 
 struct plan {

@@ -116,6 +116,15 @@ static void refused(int n, double *a)
 #pragma kernel_end
 }
 
+static void clipped(int n, int m, double *a)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++)
+        if (i < m)
+            a[i] = i;
+#pragma kernel_end
+}
+
 int main(void)
 {
     static double a[N * N], b[N * N], c[N * N];
@@ -125,6 +134,7 @@ int main(void)
     refused(N * N, a);
     add(N * N, c, a, b);
     add(N * N, a, a, b);
+    add(N, a, a, b);
     add(N * N, b, a, b);
     product(N, N, N, c, a, b);
     by_columns(N, N, a);
@@ -133,6 +143,7 @@ int main(void)
     recurrence(N * N, a);
     rounds(N * N, a);
     gather(N * N, c, a, at);
+    clipped(N, N / 2, c);
     printf("%ld %g\n", count(N * N, keys, bins), dot(N * N, c));
     return 0;
 }
