@@ -18,6 +18,7 @@ static int C2CUDA_LOCAL(register_atfork)(void (*)(void), void (*)(void), void (*
     C2CUDA_WEAK("__register_atfork");
 static int C2CUDA_LOCAL(mask_signals)(int, const unsigned long *, unsigned long *)
     C2CUDA_WEAK("pthread_sigmask");
+static char *C2CUDA_LOCAL(getenv)(const char *) C2CUDA_WEAK("secure_getenv");
 static int C2CUDA_LOCAL(open)(const char *, int, ...) C2CUDA_WEAK("__open");
 static long C2CUDA_LOCAL(write)(int, const void *, unsigned long) C2CUDA_WEAK("__write");
 static int C2CUDA_LOCAL(close)(int) C2CUDA_WEAK("__close");
@@ -45,22 +46,6 @@ __attribute__((__constructor__(101), __cold__)) static void C2CUDA_LOCAL(watch_f
         (void)C2CUDA_LOCAL(register_atfork)(0, 0, C2CUDA_LOCAL(note_fork), handle);
 }
 
-/* Return what follows START in the first variable of the environment that has it, or null. */
-__attribute__((__noinline__, __cold__)) static const char *C2CUDA_LOCAL(variable)(const char *start)
-{
-    char **variable = &C2CUDA_LOCAL(environ) ? C2CUDA_LOCAL(environ) : 0;
-
-    for (; variable && *variable; variable++) {
-        int i = 0;
-
-        while (start[i] && (*variable)[i] == start[i])
-            i++;
-        if (!start[i])
-            return *variable + i;
-    }
-    return 0;
-}
-
 struct C2CUDA_LOCAL(text) {
     unsigned long length;
     char bytes[1024];
@@ -81,15 +66,13 @@ C2CUDA_LOCAL(add)(struct C2CUDA_LOCAL(text) * text, const char *words, int are_f
 /* Write the profile of a program that has no runtime, and say WHY. */
 static void C2CUDA_LOCAL(explain)(struct C2CUDA_LOCAL(text) * why)
 {
-    const unsigned long is_set_id = 23; /* AT_SECURE */
-    const int anew = 02001101;          /* O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC */
-    const char *path = C2CUDA_LOCAL(variable)("C2CUDA_PROFILE=");
+    const int anew = 02001101; /* O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC */
+    const char *path = C2CUDA_LOCAL(getenv) ? C2CUDA_LOCAL(getenv)("C2CUDA_PROFILE") : 0;
     const int choice = !path || !*path ? '0' : path[1] ? 0 : *path;
     struct C2CUDA_LOCAL(text) text;
     int file;
 
-    if (choice == '0' || C2CUDA_LOCAL(getauxval)(is_set_id) || !C2CUDA_LOCAL(open) ||
-        !C2CUDA_LOCAL(write) || !C2CUDA_LOCAL(close))
+    if (choice == '0' || !C2CUDA_LOCAL(open) || !C2CUDA_LOCAL(write))
         return;
     text.length = 0;
     why->bytes[why->length] = 0;
@@ -102,7 +85,7 @@ static void C2CUDA_LOCAL(explain)(struct C2CUDA_LOCAL(text) * why)
     C2CUDA_LOCAL(add)(&text, choice == '1' ? "\n" : "\"}\n", 0);
     file = choice == '1' ? 2 : C2CUDA_LOCAL(open)(path, anew, 0666);
     (void)C2CUDA_LOCAL(write)(file, text.bytes, text.length);
-    if (choice != '1')
+    if (choice != '1' && C2CUDA_LOCAL(close))
         (void)C2CUDA_LOCAL(close)(file);
 }
 
@@ -134,7 +117,8 @@ static const struct c2cuda_runtime *C2CUDA_LOCAL(open_runtime)(struct C2CUDA_LOC
     if (C2CUDA_LOCAL(linked_open))
         return C2CUDA_LOCAL(linked_open)();
     C2CUDA_LOCAL(add)(why, "the runtime library does not load", 0);
-    if (!C2CUDA_LOCAL(dlsym) || !C2CUDA_LOCAL(getauxval)(loader_address) || C2CUDA_LOCAL(is_torn)) {
+    if (!C2CUDA_LOCAL(dlsym) || !C2CUDA_LOCAL(getauxval) ||
+        !C2CUDA_LOCAL(getauxval)(loader_address) || C2CUDA_LOCAL(is_torn)) {
         C2CUDA_LOCAL(add)
         (why,
          C2CUDA_LOCAL(is_torn) ? ": a fork came while it was loading" : ": the program is static",
@@ -162,11 +146,10 @@ C2CUDA_LOCAL(find_runtime)(void)
     unsigned long blocked[MASK_WORDS];
     const struct c2cuda_runtime *runtime;
     struct C2CUDA_LOCAL(text) why;
-    int saved_errno, has_blocked;
+    int has_blocked, unused = 0; /* A static program has only the functions that it calls. */
+    int *const error = C2CUDA_LOCAL(errno_location) ? C2CUDA_LOCAL(errno_location)() : &unused;
+    const int saved_errno = *error;
 
-    if (!C2CUDA_LOCAL(getauxval) || !C2CUDA_LOCAL(errno_location))
-        return 0;
-    saved_errno = *C2CUDA_LOCAL(errno_location)();
     has_blocked = C2CUDA_LOCAL(mask_signals) && !C2CUDA_LOCAL(mask_signals)(BLOCK, all, blocked);
     why.length = 0;
     runtime = C2CUDA_LOCAL(open_runtime)(&why);
@@ -179,7 +162,7 @@ C2CUDA_LOCAL(find_runtime)(void)
         C2CUDA_LOCAL(explain)(&why);
     if (has_blocked)
         (void)C2CUDA_LOCAL(mask_signals)(SET_MASK, blocked, 0);
-    *C2CUDA_LOCAL(errno_location)() = saved_errno;
+    *error = saved_errno;
     return runtime;
 }
 
@@ -199,11 +182,22 @@ __attribute__((__unused__)) static const struct c2cuda_runtime *C2CUDA_LOCAL(run
     return runtime;
 }
 
+static int C2CUDA_LOCAL(starts_with)(const char *text, const char *start)
+{
+    while (*start && *text == *start)
+        text++, start++;
+    return !*start;
+}
+
 /* Only the runtime knows what its variables mean. */
 __attribute__((__noinline__, __cold__)) static int C2CUDA_LOCAL(ask_about_skipping)(void)
 {
-    return !C2CUDA_LOCAL(variable)("C2CUDA_") || !C2CUDA_LOCAL(runtime)() ||
-           C2CUDA_LOCAL(runtime)()->may_skip;
+    char **variable = &C2CUDA_LOCAL(environ) ? C2CUDA_LOCAL(environ) : 0;
+
+    for (; variable && *variable; variable++)
+        if (C2CUDA_LOCAL(starts_with)(*variable, "C2CUDA_"))
+            return !C2CUDA_LOCAL(runtime)() || C2CUDA_LOCAL(runtime)()->may_skip;
+    return 1;
 }
 
 /* As in struct c2cuda_runtime, but without loading that if it can be helped. */

@@ -4,6 +4,7 @@
 #include "runtime/journal.h"
 #include "runtime/process.h"
 #include "runtime/profile.h"
+#include "runtime/team.h"
 #include "runtime/util.h"
 
 struct region_state *region_state(struct c2cuda_region *region)
@@ -66,8 +67,9 @@ bool call_open_journal(struct c2cuda_call *call)
 
     if (!call->region->output.words)
         return true;
-    state->journal = journal_new(&call->region->output,
-                                 max_long(memory / call->runtime->threads, least_for_thread));
+    const int threads = (int)max_long(call->runtime->threads, team_limit());
+    state->journal =
+        journal_new(&call->region->output, max_long(memory / threads, least_for_thread), threads);
     if (!state->journal)
         profile_reason(call->region, "the host has too little memory to put off output");
     return state->journal != NULL;

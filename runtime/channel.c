@@ -256,8 +256,11 @@ void channel_abandon(struct channel *channel)
     channel->has_lost |= channel->is_owing;
     channel->is_owing = false;
     for (enum role role = 0; role < ROLE_COUNT; role++) {
-        if (channel->queues[role])
-            backend_of(channel)->wait(channel->queues[role]);
+        const device_status status =
+            channel->queues[role] ? backend_of(channel)->wait(channel->queues[role]) : 0;
+
+        if (status)
+            device_report_stuck(channel->device, status);
         channel->is_ahead[role] = false;
     }
     channel->is_running_kernels = false;

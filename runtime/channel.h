@@ -132,7 +132,7 @@ void transfer_commit(struct channel *channel);
    gathered. */
 bool channel_leave_running(struct channel *channel, bool may_wait);
 
-/* Wait as well as can be, and store nothing more. */
+/* Wait, or else give up on the device, and store nothing more. */
 void channel_abandon(struct channel *channel);
 
 /* What follows is among the three files. */

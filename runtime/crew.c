@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "runtime/libgomp.h"
+#include "runtime/reentry.h"
 
 enum {
     /* About half a millisecond.  To yield sooner may hand a whole time slice to another program. */
@@ -97,6 +98,8 @@ static void serve(void *data)
     unsigned long order = 0;
     fenv_t own_mode;
 
+    HAPPENS_AFTER(&crew->settle);
+    reentry_begin(NULL);
     crew->settle(crew->settle_data);
     fegetenv(&own_mode);
     fesetenv(&crew->mode);
@@ -112,6 +115,8 @@ static void serve(void *data)
         }
     }
     fesetenv(&own_mode);
+    reentry_end();
+    HAPPENS_BEFORE(&crew->size);
 }
 
 void crew_open(struct crew *crew, int size, bool is_crowded, void (*settle)(const void *data),
@@ -119,6 +124,7 @@ void crew_open(struct crew *crew, int size, bool is_crowded, void (*settle)(cons
 {
     *crew = (struct crew){.is_crowded = is_crowded, .settle = settle, .settle_data = data};
     fegetenv(&crew->mode);
+    HAPPENS_BEFORE(&crew->settle);
     GOMP_parallel_start(serve, crew, (unsigned)size);
     crew->size = omp_get_num_threads();
 }
@@ -145,4 +151,5 @@ void crew_close(struct crew *crew)
 {
     command(crew, 0);
     GOMP_parallel_end();
+    HAPPENS_AFTER(&crew->size);
 }

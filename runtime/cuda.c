@@ -9,8 +9,9 @@
 #include <string.h>
 
 #include "runtime/backend.h"
-#include "runtime/modules.h"
 #include "runtime/cuda-structures.h"
+#include "runtime/library.h"
+#include "runtime/modules.h"
 #include "runtime/settings.h"
 #include "runtime/util.h"
 
@@ -77,13 +78,10 @@ static bool is_fatal(device_status status)
 
 static enum device_presence load_driver(char *why, size_t size)
 {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
+    void *library = library_open("libcuda.so.1", "CUDA driver", why, size);
 
-    if (!library) {
-        (void)dlerror();
-        (void)snprintf(why, size, "there is no CUDA driver");
+    if (!library)
         return DEVICE_ABSENT;
-    }
     for (size_t i = 0; i < COUNT(imports); i++) {
         void *address = dlsym(library, imports[i].symbol);
 

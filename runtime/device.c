@@ -5,6 +5,7 @@
 #include <fenv.h>
 #include <float.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "runtime/process.h"
 #include "runtime/profile.h"
@@ -32,17 +33,29 @@ static bool in_default_float_mode(void)
 #endif
 }
 
+static void note_exit(int status, void *device)
+{
+    (void)status;
+    ((struct device *)device)->is_closing = true;
+}
+
+/* The exit handlers that a driver has just registered run after ours. */
 static void open_once(struct device *device)
 {
     if (device->opened)
         return;
     pthread_mutex_lock(&device->lock);
     if (!device->opened) {
+        sigset_t mask;
+
+        process_block_signals(&mask);
         enum device_presence presence = device->backend->open(
             settings.device, &device->limits, device->why_unusable, sizeof device->why_unusable);
-
+        process_unblock_signals(&mask);
         if (presence == DEVICE_UNUSABLE)
             complain("%s; running on the CPU", device->why_unusable);
+        if (presence == DEVICE_READY)
+            on_exit(note_exit, device);
         device->unusable = presence != DEVICE_READY;
         device->is_absent = presence == DEVICE_ABSENT;
         device->opened = true;
@@ -82,30 +95,50 @@ const char *device_admit(struct device *device, const struct c2cuda_call *call)
     if (!(call->region->flags & any_mode) && !in_default_float_mode())
         return "a device needs the default floating-point mode";
     open_once(device);
+    if (device->is_closing)
+        return "the program is ending, and the driver may have shut down";
     if (device->unusable)
         return device->why_unusable;
     return device->backend->obstacle ? device->backend->obstacle(call->region) : NULL;
 }
 
-void device_report(struct device *device, struct c2cuda_region *region, const char *action,
-                   device_status status)
+static void describe(const struct device *device, const char *action, device_status status,
+                     char text[static sizeof device->why_unusable])
 {
-    const struct backend *backend = device->backend;
-    char text[sizeof device->why_unusable];
+    (void)snprintf(text, sizeof device->why_unusable, "%s failed to %s: %s", device->backend->name,
+                   action, device->backend->describe(status));
+}
 
-    (void)snprintf(text, sizeof text, "%s failed to %s: %s", backend->name, action,
-                   backend->describe(status));
-    profile_reason(region, "%s", text);
-    if (!atomic_exchange(&device->complained, true))
-        complain("%s:%d: %s; running on the CPU", region->file, region->line, text);
-    if (!backend->is_fatal(status))
-        return;
+static void retire(struct device *device, const char *why)
+{
     pthread_mutex_lock(&device->lock);
     if (!device->unusable) {
-        (void)snprintf(device->why_unusable, sizeof device->why_unusable, "%s", text);
+        (void)snprintf(device->why_unusable, sizeof device->why_unusable, "%s", why);
         device->unusable = true;
     }
     pthread_mutex_unlock(&device->lock);
+}
+
+void device_report(struct device *device, struct c2cuda_region *region, const char *action,
+                   device_status status)
+{
+    char text[sizeof device->why_unusable];
+
+    describe(device, action, status, text);
+    profile_reason(region, "%s", text);
+    if (!atomic_exchange(&device->complained, true))
+        complain("%s:%d: %s; running on the CPU", region->file, region->line, text);
+    if (device->backend->is_fatal(status))
+        retire(device, text);
+}
+
+void device_report_stuck(struct device *device, device_status status)
+{
+    char text[sizeof device->why_unusable];
+
+    device->is_stuck = true;
+    describe(device, "finish its work", status, text);
+    retire(device, text);
 }
 
 void device_report_no_memory(struct c2cuda_region *region)

@@ -11,7 +11,8 @@
 struct device {
     const struct backend *backend;
     pthread_mutex_t lock;
-    atomic_bool opened, unusable, complained;
+    atomic_bool opened, unusable, complained, is_closing;
+    atomic_bool is_stuck; /* It may never finish with the memory that it has been given. */
     bool is_absent;
     struct device_limits limits;
     char why_unusable[200];
@@ -30,6 +31,9 @@ const char *device_admit(struct device *device, const struct c2cuda_call *call);
 /* Record that DEVICE gave STATUS when asked to do ACTION for REGION. */
 void device_report(struct device *device, struct c2cuda_region *region, const char *action,
                    device_status status);
+
+/* Record that waiting for DEVICE gave STATUS, and that no other wait will follow. */
+void device_report_stuck(struct device *device, device_status status);
 
 /* Record that REGION cannot use a device for want of host memory. */
 void device_report_no_memory(struct c2cuda_region *region);

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT-0 */
 /* journal.c: each thread fills a log of its own.  A full log is sorted into a file and starts
-   again; where that fails it grows instead, and where it cannot grow it is filed early. */
+   again; where that fails it grows instead, and where it cannot grow it is filed early.
+
+   The region has stored results by then, and cannot run again.  So if there is no memory even to
+   sort a log, it is dumped into the file as it is, and the whole file is sorted in the end. */
 #define _GNU_SOURCE
 #include "runtime/journal.h"
 
@@ -21,7 +24,8 @@
 #include "runtime/util.h"
 
 enum {
-    WINDOW = 32 << 10 /* The bytes that go to or from the file at a time. */
+    WINDOW = 32 << 10, /* The bytes that go to or from the file at a time. */
+    SPARE_RECORDS = 16
 };
 
 struct log {
@@ -31,6 +35,8 @@ struct log {
     long run_count, run_room;
     pthread_t owner;
     struct log *next;
+    bool is_allocated; /* It is not among the journal's first. */
+    long spare[];      /* It stands in for RECORDS if they cannot be allocated. */
 };
 
 struct journal {
@@ -41,6 +47,10 @@ struct journal {
     struct log *logs;
     int file; /* Or -1. */
     long file_size;
+    bool is_unsorted; /* A log has been dumped. */
+    bool has_holes;   /* A write has failed. */
+    int first_count, first_used;
+    alignas(struct log) char first_logs[];
 };
 
 static unsigned long new_serial(void)
@@ -50,16 +60,24 @@ static unsigned long new_serial(void)
     return ++serials;
 }
 
-struct journal *journal_new(const struct c2cuda_output *format, long memory)
+static size_t log_size(const struct c2cuda_output *format)
 {
-    struct journal *journal = malloc(sizeof *journal);
+    return sizeof(struct log) +
+           (size_t)round_up(SPARE_RECORDS * record_size(format), alignof(struct log));
+}
+
+struct journal *journal_new(const struct c2cuda_output *format, long memory, int threads)
+{
+    struct journal *journal = aligned_alloc(alignof(struct journal),
+                                            sizeof *journal + (size_t)threads * log_size(format));
 
     if (journal)
         *journal = (struct journal){.format = *format,
                                     .memory = memory,
                                     .serial = new_serial(),
                                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                                    .file = -1};
+                                    .file = -1,
+                                    .first_count = threads};
     return journal;
 }
 
@@ -105,54 +123,42 @@ static bool place_run(struct journal *journal, struct filed_run *run)
     return fits;
 }
 
-static bool write_all(int file, const char *from, long size, long offset)
+/* Give RUN its place in the file, and write there all of MERGE, or if that is null RUN's window. */
+static bool file_run(struct journal *journal, struct merge *merge, struct filed_run *run)
 {
-    for (long done = 0; done < size;) {
-        const long put = pwrite(file, from + done, (size_t)(size - done), offset + done);
+    int cancellation;
 
-        if (put == 0 || (put < 0 && errno != EINTR))
-            return false;
-        done += max_long(put, 0);
-    }
-    return true;
-}
-
-/* Write all of MERGE as RUN, through its window. */
-static bool write_run(struct merge *merge, const struct filed_run *run)
-{
-    const long size = record_size(merge->format);
-    char *window = (char *)run->window;
-
-    for (long done = 0; done < run->size; done += run->window_size) {
-        const long part = min_long(run->window_size, run->size - done);
-
-        for (long filled = 0; filled < part; filled += size) {
-            const long *record = merge_next(merge);
-
-            if (!record)
-                return false;
-            memcpy(window + filled, record, (size_t)size);
-        }
-        if (!write_all(run->file, window, part, run->offset + done))
-            return false;
-    }
-    return true;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    const bool has_place = place_run(journal, run);
+    const bool done =
+        has_place && (merge ? merge_write(merge, run)
+                            : write_all(run->file, (char *)run->window, run->size, run->offset));
+    pthread_setcancelstate(cancellation, NULL);
+    pthread_mutex_lock(&journal->lock);
+    journal->has_holes |= has_place && !done;
+    journal->is_unsorted |= !merge;
+    pthread_mutex_unlock(&journal->lock);
+    return done;
 }
 
 static bool sort_into_file(struct journal *journal, const struct log *log, struct filed_run *run)
 {
     struct merge merge = {.format = &journal->format};
-    int cancellation;
 
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-    bool done = place_run(journal, run);
-    if (done) {
-        merge_add_records(&merge, log->records, log->count);
-        done = write_run(&merge, run);
-    }
+    merge_add_records(&merge, log->records, log->count);
+    const bool done = !merge.failed && file_run(journal, &merge, run);
     merge_free(&merge);
-    pthread_setcancelstate(cancellation, NULL);
     return done;
+}
+
+static void dump(struct journal *journal, struct log *log)
+{
+    struct filed_run run = {.size = log->count * record_size(&journal->format),
+                            .window = log->records};
+
+    if (run.size && !file_run(journal, NULL, &run))
+        lose_output();
+    log->count = 0;
 }
 
 /* Empty LOG into the file, or return false with its records as they were. */
@@ -189,12 +195,38 @@ static bool grow(const struct journal *journal, struct log *log, long count)
 static void make_room(struct journal *journal, struct log *log)
 {
     const int saved_errno = errno;
-    const bool is_full = log->count * record_size(&journal->format) >= journal->memory;
 
+    if (log->records == log->spare) {
+        dump(journal, log);
+        log->records = NULL;
+        log->room = 0;
+    }
+    const bool is_full = log->count * record_size(&journal->format) >= journal->memory;
     if (!(is_full && spill(journal, log)) && !grow(journal, log, log->count + 1) &&
         !spill(journal, log))
-        lose_output();
+        dump(journal, log);
+    if (!log->room) {
+        log->records = log->spare;
+        log->room = SPARE_RECORDS;
+    }
     errno = saved_errno;
+}
+
+/* Return a log for this thread, or null. */
+static struct log *add_log(struct journal *journal)
+{
+    const size_t size = log_size(&journal->format);
+    const bool is_allocated = journal->first_used == journal->first_count;
+    struct log *log = is_allocated
+                          ? aligned_alloc(alignof(struct log), size)
+                          : (void *)(journal->first_logs + size * (size_t)journal->first_used++);
+
+    if (log) {
+        *log = (struct log){
+            .owner = pthread_self(), .next = journal->logs, .is_allocated = is_allocated};
+        journal->logs = log;
+    }
+    return log;
 }
 
 /* Return this thread's log, or null. */
@@ -206,13 +238,8 @@ static struct log *find_log(struct journal *journal)
     struct log *log = journal->logs;
     while (log && !pthread_equal(log->owner, pthread_self()))
         log = log->next;
-    if (!log) {
-        log = aligned_alloc(alignof(struct log), sizeof *log);
-        if (log) {
-            *log = (struct log){.owner = pthread_self(), .next = journal->logs};
-            journal->logs = log;
-        }
-    }
+    if (!log)
+        log = add_log(journal);
     pthread_mutex_unlock(&journal->lock);
     errno = saved_errno;
     return log;
@@ -252,26 +279,51 @@ bool journal_is_empty(const struct journal *journal)
     return !journal || !journal->logs;
 }
 
+/* Make the calls of MERGE.  ERROR is the errno that they start with, and is returned likewise. */
+static int perform_all(struct merge *merge, const void *environment, int error)
+{
+    errno = error;
+    for (const long *record = merge_next(merge); record; record = merge_next(merge))
+        merge->format->perform(environment, record);
+    if (merge->failed)
+        lose_output();
+    return errno;
+}
+
+/* Likewise for JOURNAL, with no memory.  Each thread's records lie in the file in their order. */
+static int perform_from_file(struct journal *journal, const void *environment, int error)
+{
+    const long size = SPARE_RECORDS * record_size(&journal->format);
+    struct cursor cursor;
+    struct merge merge = {.format = &journal->format, .heap = &cursor, .room = 1};
+
+    for (struct log *log = journal->logs; log; log = log->next)
+        dump(journal, log);
+    struct filed_run all = {journal->file, 0, journal->file_size, journal->logs->spare, size};
+    struct filed_run spare = all;
+    if (journal->has_holes || !place_run(journal, &spare) ||
+        !merge_sort_file(&journal->format, &all, spare.offset))
+        lose_output();
+    merge_add_file(&merge, &all);
+    return perform_all(&merge, environment, error);
+}
+
 void journal_perform(struct journal *journal, const void *environment)
 {
     if (journal_is_empty(journal))
         return;
-    struct merge merge = {.format = &journal->format};
-    int saved_errno = errno;
+    struct merge merge = {.format = &journal->format, .failed = journal->is_unsorted};
+    int error = errno;
 
-    for (const struct log *log = journal->logs; log; log = log->next) {
+    for (const struct log *log = journal->logs; log && !merge.failed; log = log->next) {
         for (long i = 0; i < log->run_count; i++)
             merge_add_file(&merge, &log->runs[i]);
         merge_add_records(&merge, log->records, log->count);
     }
-    errno = saved_errno;
-    for (const long *record = merge_next(&merge); record; record = merge_next(&merge))
-        journal->format.perform(environment, record);
-    if (merge.failed)
-        lose_output();
-    saved_errno = errno;
+    error = merge.failed ? perform_from_file(journal, environment, error)
+                         : perform_all(&merge, environment, error);
     merge_free(&merge);
-    errno = saved_errno;
+    errno = error;
 }
 
 void journal_clear(struct journal *journal)
@@ -286,13 +338,16 @@ void journal_clear(struct journal *journal)
         for (long i = 0; i < log->run_count; i++)
             free(log->runs[i].window);
         free(log->runs);
-        free(log->records);
-        free(log);
+        if (log->records != log->spare)
+            free(log->records);
+        if (log->is_allocated)
+            free(log);
     }
     if (journal->file >= 0)
         close(journal->file);
     journal->file = -1;
-    journal->file_size = 0;
+    journal->file_size = journal->first_used = 0;
+    journal->is_unsorted = journal->has_holes = false;
     journal->serial = new_serial();
     errno = saved_errno;
 }

@@ -15,8 +15,8 @@ static inline long record_size(const struct c2cuda_output *format)
 }
 
 /* Return an empty journal, or null.  A thread's records go to a temporary file whenever they fill
-   about MEMORY bytes. */
-struct journal *journal_new(const struct c2cuda_output *format, long memory);
+   about MEMORY bytes.  The first THREADS can do without any more memory. */
+struct journal *journal_new(const struct c2cuda_output *format, long memory, int threads);
 
 /* Return room for this thread's next record.  If there is neither memory nor disk for it, the
    process ends: the region has stored results by then, so its output cannot be made again. */

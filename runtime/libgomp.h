@@ -17,4 +17,15 @@ int omp_get_thread_num(void);
 void GOMP_parallel_start(void (*work)(void *), void *data, unsigned threads);
 void GOMP_parallel_end(void);
 
+/* ThreadSanitizer cannot see how libgomp orders a region's fork and its join.  These stand before
+   and after each, with an address that names it. */
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#define HAPPENS_BEFORE(address) __tsan_release(address)
+#define HAPPENS_AFTER(address) __tsan_acquire(address)
+#else
+#define HAPPENS_BEFORE(address) ((void)0)
+#define HAPPENS_AFTER(address) ((void)0)
+#endif
+
 #endif

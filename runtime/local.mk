@@ -22,6 +22,7 @@ runtime_libparts_la_SOURCES = \
   runtime/launch.c \
   runtime/ledger.c runtime/ledger.h \
   runtime/libgomp.h runtime/text.h \
+  runtime/library.c runtime/library.h \
   runtime/lodge.c \
   runtime/memory.c runtime/memory.h \
   runtime/merge.c runtime/merge.h \
@@ -42,6 +43,7 @@ runtime_libparts_la_SOURCES = \
   runtime/reentry.c runtime/reentry.h \
   runtime/report.c \
   runtime/residence.c runtime/residence.h \
+  runtime/roster.c runtime/roster.h \
   runtime/rows.c runtime/rows.h \
   runtime/runtime.c \
   runtime/settings.c runtime/settings.h \

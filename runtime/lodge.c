@@ -120,57 +120,62 @@ bool lodge_expect(const struct c2cuda_call *call, struct residence *residence)
 }
 
 /* The table is there only so that the history sees the host's stores to it. */
-static bool cover(struct residence *residence, const struct c2cuda_array *array,
-                  struct c2cuda_range bases)
+static bool cover(const struct offload *offload, const struct c2cuda_array *array,
+                  const struct mirror *mirror)
 {
-    return residence_cover(residence, hull(bases, array->touched)) &&
-           residence_cover(residence, table_addresses(array));
+    return residence_cover(offload->residence, hull(mirror->bases, array->touched)) &&
+           residence_cover(offload->residence, table_addresses(array));
 }
 
 /* What is stored in part goes up whole, and with a shadow unless a stripe says which part. */
-static bool supply_stored(struct residence *residence, const struct c2cuda_array *array,
-                          struct c2cuda_range bases)
+static bool supply_stored(const struct offload *offload, const struct c2cuda_array *array,
+                          const struct mirror *mirror)
 {
+    struct residence *residence = offload->residence;
     const long sizes = max_long(array->grain, 1) | max_long(array->alignment, 1);
     struct c2cuda_box box;
 
-    if (!is_stored_in_part(array, bases))
+    if (!is_stored_in_part(array, mirror->bases))
         return true;
     const bool is_striped = stripe_of(array, &box) && residence_has_stripe(residence, &box);
-    return residence_supply(residence, stored_addresses(array, bases),
+    return residence_supply(residence, stored_addresses(array, mirror->bases),
                             is_striped ? 0 : sizes & -sizes, true);
 }
 
-static bool supply_needed(struct residence *residence, const struct c2cuda_array *array,
-                          struct c2cuda_range bases)
+/* What lies between the rows goes up too, and may be pages that cannot be read. */
+static bool supply_needed(const struct offload *offload, const struct c2cuda_array *array,
+                          const struct mirror *mirror)
 {
-    return residence_supply(residence, hull(bases, span_common(array->needed, array->touched)), 0,
-                            needs_probes(array) || has_table(array)) &&
-           residence_supply(residence, table_addresses(array), 0, needs_probes(array));
+    const struct c2cuda_span span = hull(mirror->bases, span_common(array->needed, array->touched));
+    const bool has_gaps =
+        has_table(array) || mirror->window.loaded.rank || is_sparse(offload->call, span);
+
+    return residence_supply(offload->residence, span, 0, needs_probes(array) || has_gaps) &&
+           residence_supply(offload->residence, table_addresses(array), 0, needs_probes(array));
 }
 
-static bool note_stores(struct residence *residence, const struct c2cuda_array *array,
-                        struct c2cuda_range bases)
+static bool note_stores(const struct offload *offload, const struct c2cuda_array *array,
+                        const struct mirror *mirror)
 {
-    const struct c2cuda_span stored = stored_addresses(array, bases);
+    const struct c2cuda_span stored = stored_addresses(array, mirror->bases);
 
     if (!span_size(stored))
         return true;
-    return is_overwritten(array) ? residence_set(residence, stored, STANDING_STORED)
-                                 : residence_doubt(residence, stored);
+    return is_overwritten(array) ? residence_set(offload->residence, stored, STANDING_STORED)
+                                 : residence_doubt(offload->residence, stored);
 }
 
-typedef bool lodging_step(struct residence *residence, const struct c2cuda_array *array,
-                          struct c2cuda_range bases);
+typedef bool lodging_step(const struct offload *offload, const struct c2cuda_array *array,
+                          const struct mirror *mirror);
 
 /* Arrays may share a resident, so all take each step before any takes the next. */
-static bool for_each_lodger(struct offload *offload, lodging_step *step)
+static bool for_each_lodger(const struct offload *offload, lodging_step *step)
 {
     const struct c2cuda_call *call = offload->call;
 
     for (int i = 0; i < call->array_count; i++)
         if (array_lodges(&call->arrays[i]) &&
-            !step(offload->residence, &call->arrays[i], offload->mirrors[i].bases))
+            !step(offload, &call->arrays[i], &offload->mirrors[i]))
             return false;
     return true;
 }

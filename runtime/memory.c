@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 enum {
-    PAGE = 4096,       /* Every page size is a multiple of it. */
     POPULATE_READ = 22 /* MADV_POPULATE_READ, which older headers lack. */
 };
 
@@ -82,6 +81,8 @@ static long skip_pages(const char *base, struct c2cuda_span span, bool readable)
 
 struct c2cuda_span first_readable_part(const char *base, struct c2cuda_span span)
 {
+    if (memory_readable(host_pointer((long)base + span.begin), span_size(span)))
+        return span;
     span.begin = skip_pages(base, span, false);
     span.end = skip_pages(base, span, true);
     return span;

@@ -30,6 +30,12 @@ int memory_readable(const void *address, long size);
    there is none. */
 struct c2cuda_span first_readable_part(const char *base, struct c2cuda_span span);
 
+/* For each such stretch PART of SPAN.  That is all of it unless it NEEDS_PROBES. */
+#define FOR_EACH_READABLE(part, base, span, needs_probes)                                          \
+    for (struct c2cuda_span part = (needs_probes) ? first_readable_part(base, span) : (span);      \
+         span_size(part);                                                                          \
+         part = first_readable_part(base, (struct c2cuda_span){part.end, (span).end}))
+
 /* Return the least span that covers BOX. */
 struct c2cuda_span box_span(const struct c2cuda_box *box);
 

@@ -4,14 +4,15 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "runtime/journal.h"
 #include "runtime/util.h"
 
-struct cursor {
-    const long *next, *end;
-    long rank;
-    struct filed_run *rest; /* Or null. */
+enum {
+    WAYS = 8,
+    SMALL_WINDOW = 1024
 };
 
 static int compare_times(const long *a, const long *b, int order)
@@ -131,7 +132,79 @@ const long *merge_next(struct merge *merge)
     return merge->count && !merge->failed ? merge->heap->next : NULL;
 }
 
+bool write_all(int file, const char *from, long size, long offset)
+{
+    for (long done = 0; done < size;) {
+        const long put = pwrite(file, from + done, (size_t)(size - done), offset + done);
+
+        if (put == 0 || (put < 0 && errno != EINTR))
+            return false;
+        done += max_long(put, 0);
+    }
+    return true;
+}
+
+bool merge_write(struct merge *merge, const struct filed_run *run)
+{
+    const long size = record_size(merge->format);
+    char *window = (char *)run->window;
+
+    for (long done = 0; done < run->size; done += run->window_size) {
+        const long part = min_long(run->window_size, run->size - done);
+
+        for (long filled = 0; filled < part; filled += size) {
+            const long *record = merge_next(merge);
+
+            if (!record)
+                return false;
+            memcpy(window + filled, record, (size_t)size);
+        }
+        if (!write_all(run->file, window, part, run->offset + done))
+            return false;
+    }
+    return true;
+}
+
 void merge_free(struct merge *merge)
 {
     free(merge->heap);
+}
+
+/* FROM is at most WAYS sorted runs of WIDTH bytes.  Merge them to OFFSET in its file. */
+static bool merge_parts(const struct c2cuda_output *format, struct filed_run from, long width,
+                        long offset)
+{
+    const long window_size = round_up(SMALL_WINDOW, record_size(format));
+    long windows[WAYS + 1][window_size / (long)sizeof(long)];
+    struct filed_run parts[WAYS];
+    struct cursor heap[WAYS];
+    struct merge merge = {.format = format, .heap = heap, .room = WAYS};
+
+    for (long i = 0; i * width < from.size; i++) {
+        parts[i] =
+            (struct filed_run){from.file, from.offset + i * width,
+                               min_long(width, from.size - i * width), windows[i], window_size};
+        merge_add_file(&merge, &parts[i]);
+    }
+    return merge_write(
+        &merge, &(struct filed_run){from.file, offset, from.size, windows[WAYS], window_size});
+}
+
+bool merge_sort_file(const struct c2cuda_output *format, struct filed_run *run, long spare_offset)
+{
+    for (long width = record_size(format); width < run->size; width *= WAYS) {
+        const long offset = run->offset;
+
+        for (long done = 0; done < run->size; done += WAYS * width) {
+            const struct filed_run part = {.file = run->file,
+                                           .offset = offset + done,
+                                           .size = min_long(WAYS * width, run->size - done)};
+
+            if (!merge_parts(format, part, width, spare_offset + done))
+                return false;
+        }
+        run->offset = spare_offset;
+        spare_offset = offset;
+    }
+    return true;
 }

@@ -15,7 +15,14 @@ struct filed_run {
     long *window, window_size;
 };
 
-/* All but FORMAT starts as zero.  Among equal times, the run that was added first comes first. */
+struct cursor {
+    const long *next, *end;
+    long rank;
+    struct filed_run *rest; /* Or null. */
+};
+
+/* All but FORMAT starts as zero, unless HEAP has ROOM for every run and is not freed.  Among equal
+ * times, the run that was added first comes first. */
 struct merge {
     const struct c2cuda_output *format;
     struct cursor *heap;
@@ -34,6 +41,15 @@ void merge_add_file(struct merge *merge, struct filed_run *run);
    Unless it fails, errno is kept. */
 const long *merge_next(struct merge *merge);
 
+/* Write all of MERGE as RUN, through its window. */
+bool merge_write(struct merge *merge, const struct filed_run *run);
+
 void merge_free(struct merge *merge);
+
+/* Sort RUN, which is in any order, with no memory but a little stack.  It may move to as many bytes
+   at SPARE_OFFSET in its file. */
+bool merge_sort_file(const struct c2cuda_output *format, struct filed_run *run, long spare_offset);
+
+bool write_all(int file, const char *from, long size, long offset);
 
 #endif

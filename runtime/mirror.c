@@ -121,7 +121,7 @@ static bool try_mapping(const struct device *device, struct mirror *mirror)
     if (!device->limits.can_map || size < LEAST_MAPPED || span_size(array->written) ||
         has_table(array) || box_size(&mirror->window.loaded) < (double)size / 2 ||
         mirror->window.packed_pitch || (array->flags & C2CUDA_ARRAY_APART) ||
-        (needs_probes(array) && !memory_readable(first_byte(mirror), size)) ||
+        !memory_readable(first_byte(mirror), size) ||
         device->backend->map(first_byte(mirror), (size_t)size, &address) != 0)
         return false;
     place(mirror, address, address);
@@ -206,7 +206,7 @@ bool mirrors_allocate(struct offload *offload, bool is_first)
 
 void mirror_release(struct device *device, struct mirror *mirror)
 {
-    if (mirror->is_mapped)
+    if (mirror->is_mapped && !device->is_stuck)
         device->backend->unmap(first_byte(mirror), mirror->home);
     pool_give_buffer(device, &mirror->buffer);
     pool_give_buffer(device, &mirror->mask);
@@ -250,32 +250,34 @@ bool mirror_move_box(struct channel *channel, const struct mirror *mirror, long 
     return true;
 }
 
-static bool send_row(struct channel *channel, const struct mirror *mirror, long index)
+static bool send_row(const struct offload *offload, const struct mirror *mirror, long index)
 {
     const struct window *window = &mirror->window;
     const char *base = mirror->rows[index].base;
-    struct c2cuda_span span = box_span(&window->loaded);
+    const struct c2cuda_span span = box_span(&window->loaded);
 
-    if (!needs_probes(&window->array) || memory_readable(base + span.begin, span_size(span)))
-        return mirror_move_box(channel, mirror, index, &window->loaded, transfer_up, false);
-    while (span_size(span)) {
-        const struct c2cuda_span part = first_readable_part(base, span);
+    /* The gaps of a box are not read. */
+    FOR_EACH_READABLE (part, base, span,
+                       needs_probes(&window->array) ||
+                           (!window->loaded.rank && is_sparse(offload->call, span))) {
         struct plane plane = mirror_plane(mirror, index, part);
 
+        if (span_size(part) == span_size(span))
+            return mirror_move_box(offload->channel, mirror, index, &window->loaded, transfer_up,
+                                   false);
         plane.home = 0;
-        if (!transfer_up(channel, &plane))
+        if (!transfer_up(offload->channel, &plane))
             return false;
-        span.begin = part.end;
     }
     return true;
 }
 
-static bool send_rows(struct channel *channel, const struct mirror *mirror)
+static bool send_rows(const struct offload *offload, const struct mirror *mirror)
 {
     if (mirror->is_lodged || mirror->is_mapped || !mirror->window.loaded.run)
         return true;
     for (long i = 0; i < mirror->row_count; i++)
-        if (!send_row(channel, mirror, i))
+        if (!send_row(offload, mirror, i))
             return false;
     return true;
 }
@@ -315,7 +317,7 @@ static bool send_group(struct offload *offload)
 {
     offload->is_group_sent = true;
     for (int i = 0; i < offload->call->array_count; i++)
-        if (offload->mirrors[i].is_grouped && !send_rows(offload->channel, &offload->mirrors[i]))
+        if (offload->mirrors[i].is_grouped && !send_rows(offload, &offload->mirrors[i]))
             return false;
     return true;
 }
@@ -328,7 +330,7 @@ bool mirror_send(struct offload *offload, struct mirror *mirror)
         return true;
     mirror->is_sent = true;
     return (mirror->is_grouped ? offload->is_group_sent || send_group(offload)
-                               : send_rows(channel, mirror)) &&
+                               : send_rows(offload, mirror)) &&
            (!mirror->tables.size || send_tables(channel, mirror)) &&
            (!mirror->mask.size ||
             channel_fill(channel, mirror->mask.address, 0, 1,

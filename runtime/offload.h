@@ -76,6 +76,15 @@ static inline bool array_is_held(const struct c2cuda_array *array)
     return span_size(array->needed) || (array->flags & C2CUDA_ARRAY_MASKED);
 }
 
+/* Does CALL read so little of SPAN that it may step over whole pages?  To probe every range would
+   cost half as much as to copy it. */
+static inline bool is_sparse(const struct c2cuda_call *call, struct c2cuda_span span)
+{
+    const double bytes_for_operation = 32;
+
+    return (double)span_size(span) > PAGE + bytes_for_operation * call->work;
+}
+
 /* About how many bytes CALL would move. */
 double offload_bytes(const struct c2cuda_call *call);
 

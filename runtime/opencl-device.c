@@ -12,6 +12,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "runtime/library.h"
 #include "runtime/opencl.h"
 #include "runtime/process.h"
 #include "runtime/settings.h"
@@ -64,12 +65,9 @@ static enum device_presence load(char *why, size_t size)
         (void)snprintf(why, size, "a set-id program does not use OpenCL");
         return DEVICE_ABSENT;
     }
-    void *library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_NODELETE);
-    if (!library) {
-        (void)dlerror();
-        (void)snprintf(why, size, "there is no OpenCL loader");
+    void *library = library_open("libOpenCL.so.1", "OpenCL loader", why, size);
+    if (!library)
         return DEVICE_ABSENT;
-    }
     for (size_t i = 0; i < COUNT(imports); i++) {
         /* Oclgrind and tracers are preloaded, and stand in for the loader. */
         void *address = dlsym(RTLD_DEFAULT, imports[i].symbol);
@@ -269,6 +267,20 @@ static cl_int start_device(struct device_limits *limits)
     return status;
 }
 
+/* A driver for the CPU starts a thread for each processor, and keeps the private arrays of a whole
+   work-group on the stack of one.  The usual 8 MB hold too few.  Return a size that does, or 0 if
+   such stacks would take over half of the addresses that the process may have. */
+static size_t roomy_stack(void)
+{
+    const size_t roomy = 256 << 20;
+    const rlim_t threads = (rlim_t)max_long(sysconf(_SC_NPROCESSORS_CONF), 1);
+    struct rlimit addresses;
+
+    return getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur / 2 / threads >= roomy
+               ? roomy
+               : 0;
+}
+
 static enum device_presence find_and_start(int number, struct device_limits *limits, char *why,
                                            size_t size)
 {
@@ -281,7 +293,9 @@ static enum device_presence find_and_start(int number, struct device_limits *lim
         (void)snprintf(why, size, "there is no OpenCL device");
         return DEVICE_ABSENT;
     }
-    const char *defect = defect_of(cl.device);
+    const char *defect = is_host(cl.device) && !roomy_stack()
+                             ? "is the CPU, and ulimit -v leaves its threads too little stack"
+                             : defect_of(cl.device);
     if (defect) {
         (void)snprintf(why, size, "the OpenCL device %s", defect);
         return settings.names_device ? DEVICE_UNUSABLE : DEVICE_ABSENT;
@@ -307,15 +321,9 @@ static size_t set_default_stack(size_t size)
     return before;
 }
 
-/* A driver for the CPU starts its threads here, and keeps the private arrays of a whole work-group
-   on the stack of one.  The usual 8 MB hold too few.  Unused stack costs only addresses. */
 enum device_presence opencl_open(int number, struct device_limits *limits, char *why, size_t size)
 {
-    const size_t roomy = 256 << 20;
-    struct rlimit addresses;
-    const bool has_room =
-        getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur == RLIM_INFINITY;
-    const size_t usual = set_default_stack(has_room ? roomy : 0);
+    const size_t usual = set_default_stack(roomy_stack());
     struct signal_actions signals;
 
     process_save_signals(&signals);

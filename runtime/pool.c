@@ -103,6 +103,8 @@ void pool_give_buffer(struct device *device, struct buffer *buffer)
 {
     const size_t most = device->limits.memory / 2;
 
+    if (device->is_stuck)
+        buffer->size = 0;
     if (buffer->size && ((size_t)buffer->size > most || !add_idle(device, *buffer)))
         device->backend->release(buffer->address);
     else if (buffer->size)
@@ -183,14 +185,17 @@ static void free_tray(struct device *device, struct tray *tray)
 
 void pool_give_tray(struct device *device, struct tray *tray)
 {
-    if (!tray->is_pinned) {
+    const bool is_stuck = device->is_stuck;
+    struct tray **list = is_stuck ? &device->pool.stuck_trays : &device->pool.trays;
+
+    if (!tray->is_pinned && !is_stuck) {
         free_tray(device, tray);
         return;
     }
     tray->used = tray->delivery_count = 0;
     pthread_mutex_lock(&device->lock);
-    tray->next = device->pool.trays;
-    device->pool.trays = tray;
+    tray->next = *list;
+    *list = tray;
     pthread_mutex_unlock(&device->lock);
 }
 

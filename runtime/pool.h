@@ -34,15 +34,16 @@ struct pool {
     struct buffer buffers[POOL_BUFFERS]; /* Idle, and the oldest first. */
     int buffer_count;
     size_t idle_bytes;
-    struct tray *trays; /* Idle. */
-    int pinned_count;   /* Idle or not. */
+    struct tray *trays;       /* Idle. */
+    struct tray *stuck_trays; /* The device may yet use them. */
+    int pinned_count;         /* Idle or not. */
     struct channel *channels;
 };
 
 /* Set *OUT to a buffer of SIZE to MOST bytes. */
 device_status pool_take_buffer(struct device *device, long size, long most, struct buffer *out);
 
-/* Take back BUFFER, which no queue is using, and zero it. */
+/* Take back BUFFER, which no queue is using unless the device is stuck, and zero it. */
 void pool_give_buffer(struct device *device, struct buffer *buffer);
 
 /* Return an empty tray, pinned if that can be, or null. */

@@ -92,3 +92,29 @@ int probe_threads(int wanted)
     /* Near a limit, leave room for the program and for its neighbours. */
     return started == wanted ? wanted : started / 2;
 }
+
+bool probe_memory(int size)
+{
+    const size_t for_team = 16 << 10, for_thread = 1 << 10;
+    void *volatile memory = malloc(for_team + (size_t)size * for_thread);
+    const bool has_room = memory;
+
+    free(memory);
+    return has_room;
+}
+
+void probe_keys(struct thread_keys *keys)
+{
+    for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX; key++)
+        keys->is_set[key] = pthread_getspecific(key);
+}
+
+bool probe_new_key(const struct thread_keys *before, pthread_key_t *out)
+{
+    for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX; key++)
+        if (!before->is_set[key] && pthread_getspecific(key)) {
+            *out = key;
+            return true;
+        }
+    return false;
+}

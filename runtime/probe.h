@@ -3,7 +3,24 @@
 #ifndef C2CUDA_RUNTIME_PROBE_H
 #define C2CUDA_RUNTIME_PROBE_H
 
+#include <limits.h>
+#include <pthread.h>
+#include <stdbool.h>
+
 /* Return how many of WANTED more threads libgomp can safely be asked to create now. */
 int probe_threads(int wanted);
+
+/* Return whether there is the memory that libgomp allocates for a team of SIZE. */
+bool probe_memory(int size);
+
+/* Which keys have a value in this thread. */
+struct thread_keys {
+    bool is_set[PTHREAD_KEYS_MAX];
+};
+
+void probe_keys(struct thread_keys *keys);
+
+/* Set *OUT to a key that has been given a value since BEFORE, or return false. */
+bool probe_new_key(const struct thread_keys *before, pthread_key_t *out);
 
 #endif

@@ -106,6 +106,23 @@ void process_watch(void (*in_child)(void))
         process_note_fork();
 }
 
+/* Faults and the profiler's ticks belong to the thread that they arise in. */
+void process_block_signals(sigset_t *before)
+{
+    static const int own[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPROF};
+    sigset_t blocked;
+
+    sigfillset(&blocked);
+    for (size_t i = 0; i < COUNT(own); i++)
+        sigdelset(&blocked, own[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, before);
+}
+
+void process_unblock_signals(const sigset_t *before)
+{
+    pthread_sigmask(SIG_SETMASK, before, NULL);
+}
+
 void process_save_signals(struct signal_actions *saved)
 {
     *saved = (struct signal_actions){0};

@@ -17,6 +17,11 @@ void process_note_fork(void);
 /* Fill TEXT, of SIZE bytes, with the start of the kernel's file PATH, or else with "". */
 void process_read(const char *path, char *text, size_t size);
 
+/* A program does not expect its signals on threads that it did not start.  Block them for this
+   thread and those that it starts, and store the old mask in BEFORE unless that is null. */
+void process_block_signals(sigset_t *before);
+void process_unblock_signals(const sigset_t *before);
+
 /* What the program does on each of the standard signals. */
 struct signal_actions {
     struct sigaction of[32];

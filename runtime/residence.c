@@ -158,28 +158,11 @@ static bool upload(struct residence *residence, const struct resident *resident,
     const size_t size = (size_t)span_size(span);
     const char *from = host_pointer(span.begin);
 
-    if (!size)
-        return true;
     if (standing == STANDING_SHADOWED)
         from = memmove(resident_shadow(resident, span.begin), from, size);
     const struct plane plane =
         plane_of_run(from, resident_address(resident, span.begin), (long)size);
     return transfer_up(residence->channel, &plane) && residence_set(residence, span, standing);
-}
-
-static bool upload_readable(struct residence *residence, const struct resident *resident,
-                            struct c2cuda_span span, enum standing standing)
-{
-    if (memory_readable(host_pointer(span.begin), span_size(span)))
-        return upload(residence, resident, span, standing);
-    while (span_size(span)) {
-        const struct c2cuda_span part = first_readable_part(NULL, span);
-
-        if (!upload(residence, resident, part, standing))
-            return false;
-        span.begin = part.end;
-    }
-    return true;
 }
 
 bool residence_supply(struct residence *residence, struct c2cuda_span span, long grain, bool probes)
@@ -196,8 +179,9 @@ bool residence_supply(struct residence *residence, struct c2cuda_span span, long
     FOR_EACH_STRETCH (stretch, &residence->ledger, span) {
         if (stretch.standing != STANDING_ABSENT && !(grain && stretch.standing == STANDING_SHARED))
             continue;
-        if (!(probes ? upload_readable : upload)(residence, resident, stretch.span, goal))
-            return false;
+        FOR_EACH_READABLE (part, NULL, stretch.span, probes)
+            if (!upload(residence, resident, part, goal))
+                return false;
     }
     return true;
 }

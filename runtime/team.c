@@ -2,8 +2,9 @@
 #define _GNU_SOURCE
 #include "runtime/team.h"
 
+#include <math.h>
+#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 
 #include "runtime/call.h"
@@ -12,6 +13,7 @@
 #include "runtime/probe.h"
 #include "runtime/process.h"
 #include "runtime/profile.h"
+#include "runtime/roster.h"
 #include "runtime/settings.h"
 #include "runtime/util.h"
 
@@ -29,10 +31,14 @@ struct placement {
 /* libgomp keeps a pool of workers for each thread that leads teams. */
 struct pool {
     int workers; /* Those known to be in it. */
-    bool full;   /* The system refused more. */
     bool spare;  /* The system has room for one more, just now. */
     bool created_after_fork;
-    double work; /* Of all its leader's calls so far. */
+    bool has_key;
+    pthread_key_t key; /* It has libgomp wait for the workers when their leader ends. */
+    double work;       /* Of all its leader's calls so far. */
+    double
+        refused_until; /* After the system has refused threads, the WORK at which to ask again. */
+    struct roster *roster;
     struct placement placement;
 };
 
@@ -49,6 +55,9 @@ static _Thread_local struct pool pool;
 
 /* Threads at work for all callers, when they lead teams. */
 static atomic_int busy_threads;
+
+/* Held from a probe until the threads exist, lest two leaders count on the same room. */
+static pthread_mutex_t growth_lock = PTHREAD_MUTEX_INITIALIZER;
 
 int team_limit(void)
 {
@@ -114,6 +123,7 @@ static void *host_after_fork(void *data)
 {
     const struct guest *guest = data;
 
+    process_block_signals(NULL);
     pool.created_after_fork = true;
     drive(guest->call, guest->driver);
     return NULL;
@@ -129,9 +139,12 @@ static bool host_on_new_thread(struct guest guest)
     pthread_t thread;
     int cancellation;
 
-    if (limit == 1 || (!state->named && call->work < forked_work_per_thread * limit) ||
-        pthread_create(&thread, NULL, host_after_fork, &guest) != 0)
+    if (limit == 1 || (!state->named && call->work < forked_work_per_thread * limit))
         return false;
+    if (pthread_create(&thread, NULL, host_after_fork, &guest) != 0) {
+        profile_reason(call->region, "the system refused more threads");
+        return false;
+    }
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     pthread_join(thread, NULL);
     pthread_setcancelstate(cancellation, NULL);
@@ -149,14 +162,16 @@ static int grow_pool(struct c2cuda_call *call, int wanted)
 {
     int missing = wanted - 1 - pool.workers;
 
-    if (missing > 0 && !pool.full) {
+    if (missing > 0 && pool.work >= pool.refused_until) {
         int spare = wanted == omp_get_num_procs() && !omp_get_proc_bind();
         int granted = probe_threads(missing + spare);
 
         pool.spare = granted > missing;
         granted -= pool.spare;
         pool.workers += granted;
-        pool.full = granted < missing;
+        /* What a probe left for the program is not taken later. */
+        if (granted < missing)
+            pool.refused_until = granted ? INFINITY : 2 * pool.work + 1;
     }
     if (pool.workers < wanted - 1)
         profile_reason(call->region, "the system refused more threads");
@@ -179,68 +194,92 @@ static bool update_placement(struct placement *placement, int size, int processo
     return true;
 }
 
-/* A program that blocks a signal does not expect another thread to take it.  Faults and the
-   profiler's ticks belong to the thread that they arise in. */
-static void block_signals(void)
-{
-    static const int own[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPROF};
-    sigset_t blocked;
-
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT(own); i++)
-        sigdelset(&blocked, own[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
-}
-
-static void settle_worker(const void *data)
+static void place_worker(const void *data)
 {
     const struct placement *placement = data;
     static _Thread_local bool signals_blocked;
     static _Thread_local unsigned long generation;
 
     if (!signals_blocked)
-        block_signals();
+        process_block_signals(NULL);
     signals_blocked = true;
     if (generation != placement->generation)
         sched_setaffinity(0, sizeof placement->allowed, &placement->allowed);
     generation = placement->generation;
 }
 
+static void settle_worker(const void *data)
+{
+    const struct pool *leader = data;
+
+    roster_join(leader->roster);
+    place_worker(&leader->placement);
+}
+
 /* Linux may queue a new worker on its leader's processor, where it waits for milliseconds while
    libgomp has the leader spin for it.  libgomp sleeps instead when there are more threads than
    processors, so SIZE threads start with a spare one, which the next team ends. */
-static void start_workers(const struct placement *placement, int size)
+static void start_workers(struct crew *crew, int size)
 {
-#pragma omp parallel num_threads(size + 1)
-    if (omp_get_thread_num() > 0)
-        settle_worker(placement);
+    crew_open(crew, size + 1, true, place_worker, &pool.placement);
+    crew_close(crew);
 }
 
-/* Start a crew for all the threads that CALL has reserved, or as many as there can be. */
-static void muster(struct c2cuda_call *call, struct team *team)
+/* Open a crew for all the threads that CALL has reserved, or as many as there can be, and return
+   how many that is.  libgomp exits if it has no memory for a team. */
+static int open_crew(struct c2cuda_call *call, struct team *team)
 {
-    const int wanted = grow_pool(call, team->reserved);
-
-    team->leader_processor = sched_getcpu();
-    if (wanted == 1)
-        return;
+    const int before = pool.workers, wanted = grow_pool(call, team->reserved);
     /* libgomp ends the workers that a smaller team leaves out, so teams never shrink. */
     const int size = (int)min_long(pool.workers + 1, team->limit);
-    const bool moved = update_placement(&pool.placement, size, team->leader_processor);
+    const bool has_spare = pool.spare;
 
-    pool.workers = size - 1;
-    if (pool.spare)
-        start_workers(&pool.placement, size);
     pool.spare = false;
+    if (wanted == 1)
+        return 1;
+    if (!pool.roster || !probe_memory(size)) {
+        profile_reason(call->region, "the host has too little memory for threads");
+        pool.workers = before;
+        return 1;
+    }
+    const bool moved = update_placement(&pool.placement, size, team->leader_processor);
+    pool.workers = size - 1;
+    if (has_spare)
+        start_workers(&team->crew, size);
     crew_open(&team->crew, size,
               settings.waits_passively ||
                   size + busy_threads - team->reserved > settings.processors,
-              settle_worker, &pool.placement);
-    team->ready = (int)min_long(wanted, team->crew.size);
-    if (team->ready == 1)
+              settle_worker, &pool);
+    if (team->crew.size == 1)
         crew_close(&team->crew);
     else if (moved)
         sched_yield(); /* A worker that waits on this processor must run to leave it. */
+    return (int)min_long(wanted, team->crew.size);
+}
+
+/* Likewise, for a crew that needs new threads. */
+static int open_larger_crew(struct c2cuda_call *call, struct team *team)
+{
+    struct thread_keys keys;
+    sigset_t mask;
+
+    probe_keys(&keys);
+    process_block_signals(&mask);
+    pthread_mutex_lock(&growth_lock);
+    const int ready = open_crew(call, team);
+    pthread_mutex_unlock(&growth_lock);
+    process_unblock_signals(&mask);
+    pool.has_key |= probe_new_key(&keys, &pool.key);
+    return ready;
+}
+
+static void muster(struct c2cuda_call *call, struct team *team)
+{
+    pool.roster = roster_call(&pool.workers);
+    team->leader_processor = sched_getcpu();
+    team->ready = team->reserved > pool.workers + 1 && pool.work >= pool.refused_until
+                      ? open_larger_crew(call, team)
+                      : open_crew(call, team);
 }
 
 /* Callers on several threads share the processors, where each would otherwise take them all.
@@ -293,5 +332,8 @@ const struct crew *team_crew(const struct c2cuda_call *call)
 void team_forget(void)
 {
     busy_threads = 0;
+    growth_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     pool.created_after_fork = false;
+    if (pool.has_key)
+        pthread_setspecific(pool.key, NULL);
 }

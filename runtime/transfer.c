@@ -273,12 +273,13 @@ static bool move(struct channel *channel, enum role role, const struct plane *pl
     return true;
 }
 
-/* Narrow gaps go up with the rows, since they lie in the same object. */
+/* Narrow gaps go up with the rows, unless one could hold a page that cannot be read. */
 bool transfer_up(struct channel *channel, const struct plane *plane)
 {
     struct plane whole = *plane;
 
-    if (plane->host_pitch == plane->device_pitch && !has_wide_gaps(plane)) {
+    if (plane->host_pitch == plane->device_pitch && !has_wide_gaps(plane) &&
+        plane->host_pitch - plane->width < PAGE) {
         whole.width += (plane->rows - 1) * plane->host_pitch;
         whole.rows = 1;
     }

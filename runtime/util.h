@@ -8,9 +8,10 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-/* Data that different threads write lies this far apart: processors fetch cache lines in pairs. */
 enum {
-    CACHE_PADDING = 128
+    /* Data that different threads write lies this far apart: cache lines are fetched in pairs. */
+    CACHE_PADDING = 128,
+    PAGE = 4096 /* Every page size is a multiple of it. */
 };
 
 static inline long min_long(long a, long b)

@@ -8,10 +8,6 @@
 
 #include "runtime/util.h"
 
-enum {
-    PAGE = 4096
-};
-
 static _Thread_local struct {
     void *memory;
     long size;

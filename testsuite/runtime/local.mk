@@ -20,6 +20,9 @@ testsuite_runtime_tiles_LDADD = testsuite/runtime/libsupport.la
 EXTRA_DIST += testsuite/runtime/client.c testsuite/runtime/kernel.cu \
   testsuite/runtime/mock-driver.c testsuite/runtime/prototypes.c testsuite/runtime/runtime.exp \
   testsuite/runtime/transfers.c testsuite/runtime/transfers.exp
+EXTRA_DIST += testsuite/runtime/callers.c testsuite/runtime/callers.exp \
+  testsuite/runtime/faults.exp testsuite/runtime/programs.tcl testsuite/runtime/shim.c \
+  testsuite/runtime/subject.c testsuite/runtime/subject.h testsuite/runtime/sweep.c
 EXTRA_DIST += testsuite/runtime/opencl-cache.c testsuite/runtime/opencl-mock.c \
   testsuite/runtime/opencl-prototypes.c testsuite/runtime/opencl-regions.c \
   testsuite/runtime/opencl.exp

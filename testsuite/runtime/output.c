@@ -122,7 +122,7 @@ static int count_open_files(void)
 static bool uses_file(long rows, long memory)
 {
     const int before = count_open_files();
-    struct journal *journal = journal_new(&format, memory);
+    struct journal *journal = journal_new(&format, memory, 1);
 
     errno = EDOM;
     for (long column = 0; column < COLUMNS; column++)

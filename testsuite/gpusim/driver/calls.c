@@ -39,8 +39,9 @@ static bool is_failing(const char *name)
 {
     size_t length = strlen(settings.failing_function);
 
-    return strncmp(name, settings.failing_function, length) == 0 &&
-           (name[length] == '\0' || name[length] == '_');
+    return strcmp(settings.failing_function, "*") == 0 ||
+           (strncmp(name, settings.failing_function, length) == 0 &&
+            (name[length] == '\0' || name[length] == '_'));
 }
 
 static void start(void)
@@ -74,7 +75,8 @@ static CUresult injected_failure(const char *name)
 {
     static uint64_t calls;
 
-    if (!settings.failing_call || !is_failing(name) || ++calls != settings.failing_call)
+    if (!settings.failing_call || !is_failing(name) || ++calls < settings.failing_call ||
+        (calls > settings.failing_call && !settings.fails_for_good))
         return CUDA_SUCCESS;
     CUresult failure = settings.failure ? settings.failure : usual_failure(name);
     log_line("fail %s %d", name, (int)failure);

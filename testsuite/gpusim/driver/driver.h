@@ -104,6 +104,7 @@ struct settings {
     bool is_integrated;
     char failing_function[64];
     uint64_t failing_call; /* Counted from 1. */
+    bool fails_for_good;   /* So do the calls after it. */
     CUresult failure;      /* CUDA_SUCCESS for the one that suits the function. */
 };
 

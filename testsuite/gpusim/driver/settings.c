@@ -83,6 +83,7 @@ static void read_failure(const char *variable, const char **text)
     memcpy(settings.failing_function, *text, length);
     *text += length;
     settings.failing_call = take_mark(text, ':') ? take_number(variable, text, 1, UINT64_MAX) : 1;
+    settings.fails_for_good = take_mark(text, '+');
     if (take_mark(text, ':'))
         settings.failure = (CUresult)take_number(variable, text, 1, CUDA_ERROR_UNKNOWN);
 }
