@@ -22,6 +22,8 @@ static void print_layout(FILE *out, const json_t *variable)
         if (rank > 1)
             html(out, stride_at ? ", %s" : "<br><span class=\"muted\">strides %s", as_text(stride));
     fputs(rank > 1 ? "</span>" : "", out);
+    if (rank && number_of(variable, "private_bytes") > 0)
+        fputs("<br><span class=\"muted\">with a private copy for each iteration</span>", out);
 }
 
 static void print_variable(FILE *out, const json_t *variable)

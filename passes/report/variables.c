@@ -28,16 +28,22 @@ struct census {
     struct list variables;
 };
 
+static struct variable *find(const struct census *c, const char *name, bool is_array)
+{
+    FOR_EACH_ITEM (struct variable, v, c->variables)
+        if (strcmp(v->name, name) == 0 && (strcmp(v->kind, "array") == 0) == is_array)
+            return v;
+    return NULL;
+}
+
 static struct variable *add(struct census *c, const char *name, const char *kind, enum type type,
                             unsigned usage)
 {
-    struct variable *v = NULL;
-    FOR_EACH_ITEM (struct variable, other, c->variables)
-        if (strcmp(other->name, name) == 0)
-            v = other;
+    struct variable *v = find(c, name, strcmp(kind, "array") == 0);
     if (!v) {
         v = NEW(c->r->arena, struct variable);
-        *v = (struct variable){name, kind, type_name(type), 0, NULL, 0};
+        *v = (struct variable){name, kind, type == TYPE_POINTER ? "pointer" : type_name(type),
+                               0,    NULL, 0};
         list_add(c->r->arena, &c->variables, v);
     }
     v->usage |= usage;
@@ -97,19 +103,11 @@ static void add_counter(struct stmt *s, void *census)
         add(census, s->loop->name, "counter", s->var->type, 0);
 }
 
-/* A pointer or an object that only leads to an array is listed as that. */
-static void add_given(struct census *c)
+/* A pointer that the piece does not change is listed only as the array that it leads to. */
+static void add_given(struct census *c, const struct var *var)
 {
-    FOR_EACH_VAR (var, c->r) {
-        if (var->kind != VAR_INPUT || !var->name || var->type == TYPE_POINTER)
-            continue;
+    if (var->name && (var->type != TYPE_POINTER || find(c, var->name, false)))
         add(c, var->name, "scalar", var->type, USAGE_INPUT);
-    }
-    FOR_EACH_ITEM (struct cell, cell, c->r->cells) {
-        const struct var *initial = cell->initial;
-        if (initial->name && initial->type != TYPE_POINTER)
-            add(c, initial->name, "scalar", initial->type, USAGE_INPUT);
-    }
 }
 
 /* The parameters for which every access to ARRAY is made, if there are such. */
@@ -235,10 +233,14 @@ void report_variables(struct json *j, struct region *r)
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         if (array->kind == ARRAY_MEMORY)
             add_memory(&c, array);
-    add_given(&c);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         if ((array->kind == ARRAY_SCALAR || array->kind == ARRAY_STORAGE) && array->var->name)
             add_local(&c, array);
+    FOR_EACH_VAR (var, r)
+        if (var->kind == VAR_INPUT)
+            add_given(&c, var);
+    FOR_EACH_ITEM (struct cell, cell, r->cells)
+        add_given(&c, cell->initial);
     stmts_visit(r->body, add_counter, &c);
 
     json_open(j, "variables", '[');

@@ -18,6 +18,13 @@ static bool is_made_up(const struct var *var)
     return var && var->definition && !var->name;
 }
 
+static bool is_truth(const struct expr *e)
+{
+    if (is_made_up(e->var))
+        return is_truth(e->var->definition);
+    return e->op == OP_CONVERT ? is_truth(e->args[0]) : e->type == TYPE_BOOL;
+}
+
 /* ROOM is for how many more nodes. */
 static struct expr *spelt_out(struct region *r, struct expr *e, int *room)
 {
@@ -25,6 +32,8 @@ static struct expr *spelt_out(struct region *r, struct expr *e, int *room)
         return spelt_out(r, e->var->definition, room);
     if (e->op == OP_SELECT && stands_for_nothing(e->args[2]))
         return spelt_out(r, e->args[1], room);
+    if (e->op == OP_GREATER && expr_is_integer(e->args[1], 0) && is_truth(e->args[0]))
+        return spelt_out(r, e->args[0], room);
     if (--*room < 0 || (e->var && e->var->survey))
         return NULL;
     struct expr *args[COUNT(e->args)] = {0};
