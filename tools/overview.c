@@ -104,12 +104,13 @@ static void print_figures(FILE *out, const struct study *study, const struct usa
     html(out, "<div class=\"figures\"><div><b>%n</b>region%s</div>", (double)study->regions.count,
          plural(study->regions.count));
     if (study->reports)
-        html(out, "<div><b>%n of %n</b>loops improved</div>", improved, loops);
+        html(out, "<div><b>%n</b>of %n loop%s improved</div>", improved, loops, plural(loops));
     if (study->profiles)
         html(out,
-             "<div><b>%t</b>measured in regions</div><div><b>%n of %n</b>calls ran the "
-             "original loops</div>",
-             usage_seconds(all), all->targets[TARGET_SERIAL].calls, usage_calls(all));
+             "<div><b>%t</b>measured in regions</div>"
+             "<div><b>%n</b>of %n call%s ran the original loops</div>",
+             usage_seconds(all), all->targets[TARGET_SERIAL].calls, usage_calls(all),
+             plural(usage_calls(all)));
     if (all->bytes_to_device + all->bytes_from_device > 0)
         html(out, "<div><b>%b</b>moved to and from a GPU</div>",
              all->bytes_to_device + all->bytes_from_device);

@@ -29,9 +29,10 @@ static void print_layout(FILE *out, const json_t *variable)
 static void print_variable(FILE *out, const json_t *variable)
 {
     const char *class = text_of(variable, "class");
+    const char *kind = text_of(variable, "kind");
     html(out, "<td><code>%s</code></td><td><span class=\"chip %s\">%s</span></td><td>%s %s",
          text_of(variable, "name"), strcmp(class, "reduction") == 0 ? "reduction" : "", class,
-         text_of(variable, "type"), text_of(variable, "kind"));
+         text_of(variable, "type"), strcmp(kind, "scalar") == 0 ? "" : kind);
     print_layout(out, variable);
     fputs("</td>", out);
     print_range(out, text_of(variable, "read"));

@@ -25,7 +25,7 @@ static void replace(struct region *r, struct stmt *s, const struct stmt *other,
     *s = *other;
     s->next = replaced->next;
     s->technique = technique;
-    s->replaced = replaced;
+    s->replaced = replaced->replaced ? replaced->replaced : replaced;
 }
 
 static bool is_candidate(struct region *r, const struct stmt *s)

@@ -106,8 +106,7 @@ static void band_add(struct region *r, struct band *band, const struct sweep *sw
     band->lengths[band->names.count] = size;
     list_add(r->arena, &band->names, (void *)sweep->name);
     list_add(r->arena, &band->sizes, arena_printf(r->arena, "%ld", size));
-    FOR_EACH_ITEM (struct loop, loop, sweep->all)
-        list_add_once(r->arena, &band->loops, loop);
+    add_loops(r, &band->loops, sweep->all);
 }
 
 static void add_tiling(const struct finder *f, const struct band *band, const char *subject)
@@ -144,9 +143,8 @@ void add_dimensions(struct finder *f)
                      dimension->size ? dimension->size : (long)kernel->axes[axis].size);
         if (sweep.name && dimension->spread == SPREAD_PARALLEL)
             add_spread(f, &sweep, axis);
-        FOR_EACH_ITEM (struct loop, loop, sweep.all)
-            if (dimension->spread == SPREAD_WAVEFRONT)
-                list_add_once(f->r->arena, &waves, loop);
+        if (dimension->spread == SPREAD_WAVEFRONT)
+            add_loops(f->r, &waves, sweep.all);
         axis += !dimension->is_on_host;
     }
     if (band.names.count && is_cpu)

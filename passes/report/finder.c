@@ -14,6 +14,31 @@ void add_loop(struct region *r, struct list *loops, const struct stmt *s)
         list_add_once(r->arena, loops, source_loop(s->loop));
 }
 
+void add_loops(struct region *r, struct list *loops, struct list more)
+{
+    FOR_EACH_ITEM (struct loop, loop, more)
+        list_add_once(r->arena, loops, loop);
+}
+
+struct gathering {
+    struct region *r;
+    struct list loops;
+};
+
+static void gather_loop(struct stmt *s, void *data)
+{
+    struct gathering *g = data;
+    if (stmt_is_loop(s))
+        add_loop(g->r, &g->loops, s);
+}
+
+struct list loops_inside(struct region *r, const struct stmt *s)
+{
+    struct gathering g = {r, {0}};
+    stmt_visit((struct stmt *)s, gather_loop, &g);
+    return g.loops;
+}
+
 struct transformation *found(const struct finder *f, const char *kind, struct list loops,
                              const char *format, ...)
 {
@@ -36,8 +61,7 @@ struct transformation *found(const struct finder *f, const char *kind, struct li
                                      .kernel = f->kernel};
         list_add(r->arena, f->all, t);
     }
-    FOR_EACH_ITEM (struct loop, loop, loops)
-        list_add_once(r->arena, &t->loops, loop);
+    add_loops(r, &t->loops, loops);
     t->size_count = 0;
     return t;
 }

@@ -23,6 +23,10 @@ void set_sizes(struct transformation *t, long rows, long lanes);
 
 /* Add to LOOPS the struct loop of S, if the user wrote one. */
 void add_loop(struct region *r, struct list *loops, const struct stmt *s);
+/* Add those of MORE that LOOPS lacks. */
+void add_loops(struct region *r, struct list *loops, struct list more);
+/* The struct loops of S and of the statements inside it. */
+struct list loops_inside(struct region *r, const struct stmt *s);
 /* "3, 7 and 9" for those struct loops. */
 const char *lines_of(struct region *r, struct list loops);
 

@@ -14,33 +14,23 @@ static const struct kernel *head_of(const struct plan *plan, const struct kernel
     return kernel;
 }
 
-struct gathering {
-    struct region *r;
-    struct list loops;
-};
-
-static void gather_loop(struct stmt *s, void *data)
-{
-    struct gathering *g = data;
-    if (stmt_is_loop(s))
-        add_loop(g->r, &g->loops, s);
-}
-
-static void gather_loops(struct gathering *g, struct list statements)
+/* Add to LOOPS those around and inside the struct STATEMENTS. */
+static void gather_loops(struct region *r, struct list *loops, struct list statements)
 {
     FOR_EACH_ITEM (struct statement, statement, statements) {
+        const struct list inner = loops_inside(r, statement->stmt);
         for (int k = 0; k < statement->stmt->scope->depth; k++)
-            gather_loop(statement->stmt->scope->loops[k], g);
-        stmt_visit(statement->stmt, gather_loop, g);
+            add_loop(r, loops, statement->stmt->scope->loops[k]);
+        add_loops(r, loops, inner);
     }
 }
 
 struct list loops_of_kernel(struct region *r, const struct plan *plan, const struct kernel *kernel)
 {
-    struct gathering g = {r, {0}};
-    gather_loops(&g, head_of(plan, kernel)->statements);
-    gather_loops(&g, kernel->statements);
-    return g.loops;
+    struct list loops = {0};
+    gather_loops(r, &loops, head_of(plan, kernel)->statements);
+    gather_loops(r, &loops, kernel->statements);
+    return loops;
 }
 
 static void add_reshaping(const struct finder *f, struct list loops)
@@ -137,13 +127,12 @@ static void add_kernel(struct finder *f)
 /* SEEN has the loops that earlier kernels run, rather than the host. */
 static void add_distribution(const struct finder *f, struct list *seen)
 {
-    struct gathering own = {f->r, {0}};
-    struct list split = {0};
+    struct list own = {0}, split = {0};
     if (tiled_twin(f->plan, f->kernel) || head_of(f->plan, f->kernel) != f->kernel)
         return;
-    gather_loops(&own, f->kernel->statements);
+    gather_loops(f->r, &own, f->kernel->statements);
     const struct list hosts = loops_followed(f, true);
-    FOR_EACH_ITEM (struct loop, loop, own.loops)
+    FOR_EACH_ITEM (struct loop, loop, own)
         if (list_find(&hosts, loop) < 0)
             list_add(f->r->arena, list_find(seen, loop) < 0 ? seen : &split, loop);
     if (split.count)

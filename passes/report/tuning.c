@@ -57,11 +57,8 @@ static void add_register_tile(const struct finder *f, const struct stmt *s, long
 {
     const struct stmt *outer = s->kind == STMT_CONTRACT ? s->body : s->replaced;
     struct list loops = trace(f->r, s, outer).loops;
-    if (s->kind == STMT_CONTRACT || outer->role == ROLE_ROWS) {
-        const struct list inner = trace(f->r, s, outer->body).loops;
-        FOR_EACH_ITEM (struct loop, loop, inner)
-            list_add_once(f->r->arena, &loops, loop);
-    }
+    if (s->kind == STMT_CONTRACT || outer->role == ROLE_ROWS)
+        add_loops(f->r, &loops, trace(f->r, s, outer->body).loops);
     set_sizes(found(f, "register-tile", loops, "%s %ld by %ld results in registers%s", subject,
                     rows, lanes, isa_phrase(f)),
               rows, lanes);
@@ -85,8 +82,6 @@ static void add_technique(const struct finder *f, const struct stmt *s)
                         "%ld iterations of '%s' go together, each one step behind the last", n.step,
                         name),
                   n.step, 0);
-    else if (s->technique == TECHNIQUE_DISTANCES)
-        found(f, "vectors", n.loops, "the distances between bytes are summed in vectors");
     else if (s->technique == TECHNIQUE_INTERIOR)
         found(f, "interior", n.loops, "the interior of '%s' runs without its borders' tests", name);
     else
@@ -111,7 +106,10 @@ void add_tuning(const struct finder *f, const struct stmt *first)
                               "operands are packed for the caches, and a thread keeps");
             continue;
         }
-        if (s->technique)
+        if (s->technique == TECHNIQUE_DISTANCES)
+            found(f, "vectors", loops_inside(f->r, s->replaced),
+                  "the distances between bytes are summed in vectors");
+        else if (s->technique)
             add_technique(f, s);
         else if (s->kind == STMT_FOR && s->role == ROLE_VECTOR && !stmts_have_loop(s->body))
             add_vector_loop(f, s);

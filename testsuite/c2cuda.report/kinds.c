@@ -125,6 +125,54 @@ static void clipped(int n, int m, double *a)
 #pragma kernel_end
 }
 
+void compare_blocks(int n, int *costs, const unsigned char *a, const unsigned char *b)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) {
+        if (costs[i] < 0)
+            continue;
+        int cost = 0;
+        for (int y = 0; y < 16; y++)
+            for (int x = 0; x < 16; x++)
+                cost += abs(a[y * n + i + x] - b[y * n + x]);
+        costs[i] = cost;
+    }
+#pragma kernel_end
+}
+
+void escape(int n, int *steps, const float *start)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) {
+        int step = 0;
+        for (float z = start[i]; z < 4 && step < 100; z = z * z + start[i])
+            step++;
+        steps[i] = step;
+    }
+#pragma kernel_end
+}
+
+void clamped(int n, float *out, const float *in)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) {
+        float sum = 0;
+        for (int k = -4; k <= 4; k++)
+            sum += in[i + k < 0 ? 0 : i + k >= n ? n - 1 : i + k];
+        out[i] = sum;
+    }
+#pragma kernel_end
+}
+
+void walk(const int *end, int *to, const int *from)
+{
+#pragma kernel_start
+    while (from < end)
+        *to++ = *from++;
+#pragma kernel_end
+    *to = *from;
+}
+
 int main(void)
 {
     static double a[N * N], b[N * N], c[N * N];
