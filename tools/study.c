@@ -112,7 +112,7 @@ static void claim_records(struct study *study, struct region *region)
 static void count_loops(struct region *region)
 {
     FOR_EACH_MEMBER_ITEM (loop, region->report, "loops") {
-        region->loops++;
+        region->loops += strcmp(text_of(loop, "verdict"), "note") != 0;
         region->improved_loops += strcmp(text_of(loop, "verdict"), "improved") == 0;
     }
 }

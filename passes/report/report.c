@@ -31,6 +31,13 @@ static int piece_with(const struct report_region *region, const struct loop *loo
     return -1;
 }
 
+static const char *verdict_word(const struct report_region *region, const struct remark *verdict)
+{
+    if (verdict->why == WHY_TOO_LONG && verdict->location.handle == region->start.handle)
+        return "note";
+    return verdict->why == WHY_NONE ? "improved" : "sequential";
+}
+
 /* TRANSFORMATIONS has a list for each piece. */
 static void report_loop(struct json *j, const struct report_region *region,
                         const struct remark *verdict, const struct list *transformations)
@@ -38,7 +45,7 @@ static void report_loop(struct json *j, const struct report_region *region,
     const int piece = piece_with(region, verdict->loop);
     json_open(j, NULL, '{');
     json_location(j, verdict->location);
-    json_string(j, "verdict", verdict->why == WHY_NONE ? "improved" : "sequential");
+    json_string(j, "verdict", verdict_word(region, verdict));
     json_string(j, "identifier", why_identifier(verdict->why));
     json_string(j, "text", verdict->text);
     json_string(j, "remedy", why_remedy(verdict->why));

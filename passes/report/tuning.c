@@ -111,7 +111,8 @@ void add_tuning(const struct finder *f, const struct stmt *first)
                   "the distances between bytes are summed in vectors");
         else if (s->technique)
             add_technique(f, s);
-        else if (s->kind == STMT_FOR && s->role == ROLE_VECTOR && !stmts_have_loop(s->body))
+        else if (s->kind == STMT_FOR && s->role == ROLE_VECTOR &&
+                 !stmts_any(s->body, stmt_is_long_loop, NULL))
             add_vector_loop(f, s);
         if (!s->technique || s->technique == TECHNIQUE_INTERIOR ||
             s->technique == TECHNIQUE_SHORT_ROWS) {

@@ -132,7 +132,7 @@ void compare_blocks(int n, int *costs, const unsigned char *a, const unsigned ch
         if (costs[i] < 0)
             continue;
         int cost = 0;
-        for (int y = 0; y < 16; y++)
+        for (int y = 0; y < n; y++)
             for (int x = 0; x < 16; x++)
                 cost += abs(a[y * n + i + x] - b[y * n + x]);
         costs[i] = cost;
