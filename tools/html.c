@@ -33,6 +33,11 @@ static void escape(FILE *out, const char *text, size_t size)
     }
 }
 
+static void print_text(FILE *out, const char *text)
+{
+    escape(out, text, strlen(text));
+}
+
 /* A quote after a letter is an apostrophe. */
 static void print_prose(FILE *out, const char *text, bool has_capital)
 {
@@ -49,7 +54,7 @@ static void print_prose(FILE *out, const char *text, bool has_capital)
         open = close;
         text = close + 1;
     }
-    escape(out, text, strlen(text));
+    print_text(out, text);
 }
 
 static void print_count(FILE *out, double count)
@@ -77,11 +82,10 @@ static void convert(FILE *out, char conversion, va_list *args)
 {
     static const char *const times[] = {"ns", "&micro;s", "ms", "s", NULL};
     static const char *const sizes[] = {"B", "kB", "MB", "GB", "TB", NULL};
-    const char *text = strchr("spP", conversion) ? va_arg(*args, const char *) : NULL;
     if (conversion == 's')
-        escape(out, text, strlen(text));
-    else if (text)
-        print_prose(out, text, conversion == 'P');
+        print_text(out, va_arg(*args, const char *));
+    else if (conversion == 'p' || conversion == 'P')
+        print_prose(out, va_arg(*args, const char *), conversion == 'P');
     else if (conversion == 'd')
         fprintf(out, "%ld", va_arg(*args, long));
     else if (conversion == 'n')

@@ -100,5 +100,6 @@ int main(int argc, char **argv)
         return misuse("name the page with -o, or redirect the output");
     if (output && is_among(output, argv + optind, argc - optind))
         return misuse("the page would overwrite one of the files that it is made from");
-    return convert(argv + optind, argc - optind, output && strcmp(output, "-") ? output : NULL);
+    return convert(argv + optind, argc - optind,
+                   output && strcmp(output, "-") != 0 ? output : NULL);
 }
