@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #include "runtime/util.h"
+#include "runtime/text.h"
 
 enum {
     HASH_DIGITS = 16,
@@ -28,14 +29,9 @@ enum {
 
 static const char extension[] = ".c2cuda-program";
 
-/* FNV-1a */
 static uint64_t hash(const void *bytes, size_t size)
 {
-    uint64_t value = 0xcbf29ce484222325u;
-
-    for (size_t i = 0; i < size; i++)
-        value = (value ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3u;
-    return value;
+    return hash_bytes(FIRST_HASH, bytes, size);
 }
 
 static bool name_entry(char path[PATH_MAX], const char *folder, const char *key, const char *suffix)

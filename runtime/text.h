@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT-0 */
-/* text.h: any bytes as JSON text, for the profile and for the compiler's report. */
+/* text.h: any bytes as JSON text or as a hash.  The passes and the tools use it too. */
 #ifndef C2CUDA_RUNTIME_TEXT_H
 #define C2CUDA_RUNTIME_TEXT_H
 
@@ -44,10 +44,9 @@ static inline void print_json_string(FILE *out, const char *string)
     fputc('"', out);
 }
 
-/* FNV-1a, by which a report tells whether a source has changed.  HASH is that of the bytes before,
-   or FIRST_HASH. */
 #define FIRST_HASH UINT64_C(0xcbf29ce484222325)
 
+/* FNV-1a.  HASH is that of the bytes before, or FIRST_HASH. */
 static inline uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)

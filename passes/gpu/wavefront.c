@@ -287,11 +287,11 @@ void map_wavefront(struct region *r, const struct site *site, struct kernel *ker
 {
     struct sweep s = {.r = r, .site = site, .kernel = kernel, .times = subtree_times(site->node)};
     s.rank = site->count < MOST_MEMBERS ? site->count : MOST_MEMBERS;
-    struct dimension *dimensions[MOST_MEMBERS];
+    const int outer = kernel->dimensions.count;
     for (int d = 0; d < s.rank; d++) {
         isl_union_pw_aff *time = member(&s, d);
         const char *name = time_name(kernel, time);
-        dimensions[d] = add_dimension(r, kernel, time, SPREAD_WAVEFRONT);
+        add_dimension(r, kernel, time, SPREAD_WAVEFRONT);
         isl_union_pw_aff_free(time);
         s.names[d] = name ? name : "c";
         s.corners[d] =
@@ -300,7 +300,7 @@ void map_wavefront(struct region *r, const struct site *site, struct kernel *ker
     }
     struct stmt *sweep = choose_sweep(&s);
     for (int d = 0; d < s.rank; d++)
-        dimensions[d]->size = s.sizes[d];
+        ((struct dimension *)kernel->dimensions.items[outer + d])->size = s.sizes[d];
     set_axes(&s);
     kernel->body = find_corners(&s);
     append(kernel->body, run_tile(&s, sweep));
