@@ -49,6 +49,8 @@ static bool collect_marked_row(struct offload *offload, const struct mirror *mir
         first++;
     while (first < end && !marks[end - 1])
         end--;
+    if (first == end)
+        return true; /* The row's address may be wild. */
     struct plane plane =
         mirror_plane(mirror, index,
                      (struct c2cuda_span){array->written.begin + first * array->grain,

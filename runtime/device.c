@@ -126,7 +126,7 @@ void device_report(struct device *device, struct c2cuda_region *region, const ch
 
     describe(device, action, status, text);
     profile_reason(region, "%s", text);
-    if (!atomic_exchange(&device->complained, true))
+    if (!device->is_closing && !atomic_exchange(&device->complained, true))
         complain("%s:%d: %s; running on the CPU", region->file, region->line, text);
     if (device->backend->is_fatal(status))
         retire(device, text);

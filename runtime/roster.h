@@ -6,8 +6,8 @@
 
 struct roster;
 
-/* Return the roster of this thread, which leads teams, or null if memory ran out.  Take from
-   *WORKERS those that have ended since the last time. */
+/* Return the roster of this thread, which leads teams, or null if memory ran out.  Subtract the
+   workers that have ended since the last time from *WORKERS. */
 struct roster *roster_call(int *workers);
 
 /* This thread is a worker of ROSTER's leader. */

@@ -31,6 +31,7 @@ struct placement {
 /* libgomp keeps a pool of workers for each thread that leads teams. */
 struct pool {
     int workers; /* Those known to be in it. */
+    int size;    /* Of its last team, which libgomp keeps for another of that size. */
     bool spare;  /* The system has room for one more, just now. */
     bool created_after_fork;
     bool has_key;
@@ -237,12 +238,13 @@ static int open_crew(struct c2cuda_call *call, struct team *team)
     pool.spare = false;
     if (wanted == 1)
         return 1;
-    if (!pool.roster || !probe_memory(size)) {
+    if (!pool.roster || ((size != pool.size || size > before + 1) && !probe_memory(size))) {
         profile_reason(call->region, "the host has too little memory for threads");
         pool.workers = before;
         return 1;
     }
     const bool moved = update_placement(&pool.placement, size, team->leader_processor);
+    pool.size = size;
     pool.workers = size - 1;
     if (has_spare)
         start_workers(&team->crew, size);

@@ -15,6 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runtime/abi.h"
 #include "runtime/util.h"
 #include "testsuite/runtime/subject.h"
 
@@ -46,6 +47,11 @@ typedef void action(void);
 
 static void *run_action(void *data)
 {
+#ifdef __SANITIZE_THREAD__
+    /* Compiled code is not instrumented, so its acquiring load of the runtime's address is unseen.
+     */
+    c2cuda_runtime_open();
+#endif
     ((action *)data)();
     return NULL;
 }
@@ -181,12 +187,17 @@ static long read_number(const char *path, const char *label)
 }
 
 /* The program's own smaller team makes libgomp end a worker. */
-static void no_threads_later(void)
+static void round_and_smaller_team(void)
 {
     round_of_calls();
     use_openmp(2);
     while (read_number("/proc/self/status", "Threads:") > 2)
         usleep(1000);
+}
+
+static void no_threads_later(void)
+{
+    round_and_smaller_team();
     no_threads();
 }
 
@@ -214,14 +225,14 @@ static void round_in_library(void)
 static action *when_loading;
 
 /* Compiled code finds this one before the C library's. */
-void *dlopen(const char *path, int flags)
+void *dlopen(const char *file, int mode)
 {
     action *what = when_loading;
 
     when_loading = NULL;
     if (what)
         what();
-    return ((__typeof__(dlopen) *)dlsym(RTLD_NEXT, "dlopen"))(path, flags);
+    return ((__typeof__(dlopen) *)dlsym(RTLD_NEXT, "dlopen"))(file, mode);
 }
 
 /* Forks. */
@@ -374,7 +385,19 @@ static void exit_during_calls(void)
     await_round();
 }
 
+/* The argument is the microseconds that the first call gets. */
+static void exit_during_first_call(void)
+{
+    pthread_detach(start(call_until_stopped));
+    usleep((useconds_t)strtol(argument, NULL, 10));
+}
+
 /* Signals. */
+
+static void handle(int number, void (*handler)(int))
+{
+    CHECK(sigaction(number, &(struct sigaction){.sa_handler = handler}, NULL) == 0);
+}
 
 static void round_in_handler(int number)
 {
@@ -386,19 +409,19 @@ static void round_in_handler(int number)
 static void exit_in_handler(int number)
 {
     (void)number;
-    exit(0); /* NOLINT(*-signal-handler,cert-*): programs do this. */
+    exit(0);
 }
 
-static void calls_until_tick(void (*handler)(int))
+static void until_tick(action *what, void (*handler)(int))
 {
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1};
     timer_t timer;
 
-    signal(SIGUSR1, handler);
+    handle(SIGUSR1, handler);
     must_stop = false;
     CHECK(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
     timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 300000}, NULL);
-    call_until_stopped();
+    what();
     timer_delete(timer);
 }
 
@@ -406,13 +429,30 @@ static void ticks(void)
 {
     round_of_calls();
     for (int i = 0; i < 30; i++)
-        calls_until_tick(round_in_handler);
+        until_tick(call_until_stopped, round_in_handler);
+}
+
+static void allocate_until_stopped(void)
+{
+    while (!must_stop) {
+        void *volatile memory = malloc(1 << 14);
+
+        free(memory);
+    }
+}
+
+/* A call like an earlier one allocates nothing, and so does not wait for the heap's lock. */
+static void ticks_in_malloc(void)
+{
+    round_of_calls();
+    for (int i = 0; i < 30; i++)
+        until_tick(allocate_until_stopped, round_in_handler);
 }
 
 static void calls_until_exit(void)
 {
     round_of_calls();
-    calls_until_tick(exit_in_handler);
+    until_tick(call_until_stopped, exit_in_handler);
 }
 
 static void exit_on_ticks(void)
@@ -441,7 +481,7 @@ static void signal_in_region(void)
     protected_page = a;
     a[0] = a[N] = 3;
     mprotect(a, sizeof(double), PROT_READ);
-    signal(SIGSEGV, unprotect);
+    handle(SIGSEGV, unprotect);
     subject_advance(N, a, a + N);
     CHECK(must_stop && a[0] == 4);
 }
@@ -453,7 +493,7 @@ static void raise_signal(void)
 
 static void signal_while_loading(void)
 {
-    signal(SIGUSR1, round_in_handler);
+    handle(SIGUSR1, round_in_handler);
     when_loading = raise_signal;
     round_of_calls();
     CHECK(must_stop);
@@ -504,8 +544,7 @@ static void no_heap_at_first(void)
 
 static void no_heap_later(void)
 {
-    round_of_calls();
-    use_openmp(2);
+    round_and_smaller_team();
     round_with_no_heap();
 }
 
@@ -557,6 +596,7 @@ int main(int argc, char **argv)
                  CASE(fork_while_loading),   CASE(reload),
                  CASE(only_at_exit),         CASE(also_at_exit),
                  CASE(exit_during_calls),    CASE(ticks),
+                 CASE(ticks_in_malloc),      CASE(exit_during_first_call),
                  CASE(exit_on_ticks),        CASE(signal_in_region),
                  CASE(signal_while_loading), CASE(limited),
                  CASE(no_heap_at_first),     CASE(no_heap_later),

@@ -28,7 +28,7 @@ proc object {name} {
 # the simulator or the shim logs as "failed" or "called".
 proc run {command variables folder} {
     file delete -- {*}[glob -nocomplain $folder/profile.json*] $folder/log $folder/stdout $folder/stderr
-    lappend variables C2CUDA_PROFILE=$folder/profile.json GPUSIM_LOG=$folder/log SHIM_LOG=$folder/log
+    set variables [list C2CUDA_PROFILE=profile.json GPUSIM_LOG=log SHIM_LOG=log {*}$variables]
     set status [catch {
         exec env -C $folder {*}$variables {*}$command </dev/null \
             >$folder/stdout 2>$folder/stderr

@@ -34,8 +34,12 @@ struct schedule {
 
 static struct schedule allocations = {"SHIM_ALLOCATION", 0}, opencl = {"SHIM_OPENCL", 0};
 
-__attribute__((constructor)) static void end_a_hang(void)
+/* AddressSanitizer allocates before the string functions work. */
+static bool has_started;
+
+__attribute__((constructor)) static void start(void)
 {
+    has_started = true;
     alarm(120);
 }
 
@@ -59,7 +63,7 @@ static void log_call(const char *function, bool has_failed)
 
 static bool fails(struct schedule *schedule, const char *function, void *caller)
 {
-    const char *setting = getenv(schedule->variable),
+    const char *setting = has_started ? getenv(schedule->variable) : NULL,
                *colon = setting ? strchr(setting, ':') : NULL;
     char *rest;
 

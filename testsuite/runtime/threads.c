@@ -151,8 +151,9 @@ static void errno_ends_as_it_would(void)
 
 static void workers_borrow_float_mode(void)
 {
-    const struct point usual = observe();
+    static struct point usual;
 
+    usual = observe();
     CHECK(threads_when_named() == THREADS);
     fesetround(FE_UPWARD);
 #ifdef __x86_64__
