@@ -109,10 +109,15 @@ static const struct table {
     {"checks", "Entry checks", {"A call runs the original loops if", "Tests"}, print_check},
 };
 
+static bool is_split(const json_t *region)
+{
+    return *text_of(region, "refusal") != '\0';
+}
+
 static void print_rows(FILE *out, const json_t *region, const struct table *table)
 {
     FOR_EACH_MEMBER_ITEM (piece, region, "pieces") {
-        if (count_of(region, "pieces") > 1 && count_of(piece, table->key))
+        if (is_split(region) && count_of(piece, table->key))
             html(out, "<tr><th colspan=\"%d\">The piece at line %d</th></tr>\n", (long)MOST_COLUMNS,
                  line_of(piece));
         FOR_EACH_MEMBER_ITEM (item, piece, table->key) {
@@ -139,8 +144,8 @@ void print_table(FILE *out, const json_t *region, enum table_kind kind)
     if (!applies)
         return;
     if (!rows) {
-        html(out, "<p class=\"facts\"><b>%s</b> <span class=\"muted\">none found</span></p>\n",
-             table->title);
+        html(out, "<p class=\"facts\"><b>%s</b> <span class=\"muted\">none%s</span></p>\n",
+             table->title, is_split(region) ? " in its pieces" : "");
         return;
     }
     html(out,
