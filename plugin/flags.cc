@@ -63,7 +63,9 @@ ir::options region_options(const clauses &given)
     options.wants_cpu = chosen.wants_cpu;
     options.wants_gpu = chosen.wants_opencl || (chosen.wants_cuda && !chosen.nvcc.empty());
     options.is_gpu_plain = chosen.is_gpu_plain;
-    options.may_fuse = gcc_could_fuse();
+    options.may_fuse = options.original_may_fuse = gcc_could_fuse();
+    options.is_loose = flag_associative_math || flag_unsafe_math_optimizations ||
+                       flag_reciprocal_math || flag_finite_math_only || !flag_signed_zeros;
     options.may_reassociate = flag_associative_math;
     options.fast_math = fast_math_flags_set_p(&global_options);
     options.sets_errno = flag_errno_math;

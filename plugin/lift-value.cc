@@ -1,6 +1,10 @@
 /* lift-value.cc: types, constants and SSA names. */
 #include "plugin/lifter.h"
 
+#include <calls.h>
+
+#include "plugin/layout.h"
+
 #include "plugin/flags.h"
 
 namespace c2cuda
@@ -63,12 +67,6 @@ std::string describe_type(tree type)
            (INTEGRAL_TYPE_P(type) ? "integer" : "floating-point") + " type";
 }
 
-bool is_undefined(tree name)
-{
-    return SSA_NAME_IS_DEFAULT_DEF(name) &&
-           (!SSA_NAME_VAR(name) || TREE_CODE(SSA_NAME_VAR(name)) != PARM_DECL);
-}
-
 /* Can OPERAND stand in a piece for the name that is computed from it? */
 bool is_movable(tree operand)
 {
@@ -104,6 +102,12 @@ bool is_size_arithmetic(const gassign *stmt)
 }
 
 } // namespace
+
+bool is_undefined(tree name)
+{
+    return SSA_NAME_IS_DEFAULT_DEF(name) &&
+           (!SSA_NAME_VAR(name) || TREE_CODE(SSA_NAME_VAR(name)) != PARM_DECL);
+}
 
 /* GCC calls the address of a variable-length array, or a loaded copy of a global, "name.N". */
 std::string input_name(tree name)
@@ -287,6 +291,11 @@ ir::var *lifter::new_input(tree source, ir::type type, const char *name)
     ir::var *var = var_new(r, ir::VAR_INPUT, type, name);
     region_add_slot(r, var);
     lifted.inputs.push_back({source, var});
+    if (TREE_CODE(source) != SSA_NAME)
+        var->layout = DECL_P(source) ? layout_of(r, TREE_TYPE(source), false) : nullptr;
+    else if (POINTER_TYPE_P(TREE_TYPE(source))) /* To the user, a variable-length array is none. */
+        var->layout = layout_of(r, TREE_TYPE(TREE_TYPE(source)),
+                                !gimple_alloca_call_p(SSA_NAME_DEF_STMT(source)));
     return var;
 }
 

@@ -1,6 +1,7 @@
 /* lift.cc: blocks, edges and the statements that steer them. */
 #include "plugin/lifter.h"
 
+#include "plugin/layout.h"
 #include "plugin/piece.h"
 #include "plugin/verdict.h"
 
@@ -93,8 +94,12 @@ void lifter::emit(ir::expr *target, ir::expr *value)
     if (r->refusal)
         return;
     block_append(block, stmt_assign(r, where, target, expr_convert(r, target->type, value)));
-    if (target->op == ir::OP_LOAD)
-        stores.push_back({target, assigned});
+    if (target->op != ir::OP_LOAD)
+        return;
+    stores.push_back({target, assigned});
+    if (tree whole = assigned ? get_base_address(assigned) : NULL_TREE;
+        whole && TREE_CODE(whole) == MEM_REF)
+        block->last->layout = layout_of(r, TREE_TYPE(whole), true);
 }
 
 /* A new variable that holds VALUE. */
@@ -262,7 +267,11 @@ ir::block *lifter::with_phi_copies(edge e)
             block = block_new(r);
             block->next[0] = end;
         }
+        const ir::stmt *const earlier_copy = block->last;
         assign_parts(result, load_parts(argument));
+        for (ir::stmt *copy = earlier_copy ? earlier_copy->next : block->first; copy;
+             copy = copy->next)
+            copy->is_undefined = TREE_CODE(argument) == SSA_NAME && is_undefined(argument);
     }
     ir::block *const first = block;
     block = source;

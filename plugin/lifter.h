@@ -274,6 +274,8 @@ bool is_wide(tree value);
 /* An expression for the low word of the wide VALUE, or with INDEX 1 the high one. */
 tree word_of(tree value, int index);
 
+/* Is the SSA name NAME the value of a variable that has had none yet? */
+bool is_undefined(tree name);
 bool is_used_outside(tree name, const piece &part);
 /* What to call the SSA name NAME, or "". */
 std::string input_name(tree name);

@@ -327,6 +327,59 @@ struct c2cuda_call {
     void *state;       /* The runtime's own, during run. */
     struct c2cuda_slabs slabs;
     struct c2cuda_range slab[C2CUDA_MAX_CUTS]; /* Set by the runtime for ON_DEVICE. */
+    void *trial;                               /* The runtime's own; null at first. */
+};
+
+/* One operation of a script.  runtime/script.h has the meanings.  FILE and TEXT are offsets in the
+   script's text. */
+struct c2cuda_step {
+    unsigned char op, type, from, flags;
+    int to, left, right;
+    int line, file, text;
+};
+
+/* A region's original loops, in a form that the runtime can interpret. */
+struct c2cuda_script {
+    unsigned flags;
+    int step_count, register_count;
+    const struct c2cuda_step *steps;
+    const long double *reals;
+    const char *text; /* Strings, of which the first is empty. */
+    /* Call a pure function.  RECORD has two longs for its address and for each argument, and takes
+       the result. */
+    void (*invoke)(int number, long *record);
+};
+
+enum c2cuda_result_kind {
+    C2CUDA_RESULT_ARRAY,   /* The call's array NUMBER.  FIELD holds its base. */
+    C2CUDA_RESULT_CELL,    /* A scalar of TYPE at ROOT, whose new value FIELD gets. */
+    C2CUDA_RESULT_VARIABLE /* Likewise, in the argument block.  It is the script's register NUMBER.
+                            */
+};
+
+/* Something that a call stores to. */
+struct c2cuda_result {
+    enum c2cuda_result_kind kind;
+    int number, type;
+    unsigned char may_round;   /* Floating-point arithmetic can have a say in it. */
+    unsigned char may_regroup; /* A reduction clause names it. */
+    unsigned char is_member;   /* The array is a member of the structure at ROOT. */
+    unsigned char is_nested;   /* It is a table of tables, whose entries COLUMNS are read. */
+    /* Bit N is set if the script's vouched loop N needs the clause for it.  Later loops share the
+       last bit. */
+    unsigned long vouched;
+    void *field; /* In the environment. */
+    const char *name;
+    const char *layout; /* Null, or that of what NAME names, which is at ROOT. */
+    const char *root;
+    /* For each dimension whose stride varies, and then zeroes: that stride without its constant
+       factor, and the farthest byte that the call reaches within it. */
+    struct {
+        long length, reach;
+    } pitches[C2CUDA_MAX_BOX_RANK];
+    /* With a table, whose row I is at its entry FIRST_ENTRY + I * ENTRY_STEP.  Otherwise 0. */
+    long first_row, first_entry, entry_step;
+    struct c2cuda_range columns;
 };
 
 /* What libc2cuda offers.  No function here changes errno, but for run as the region would, and
@@ -386,6 +439,10 @@ struct c2cuda_runtime {
     /* The original loops of a watched call of REGION have ended, on the thread that entered it.
        SLOTS, its argument block, has their final values.  Loops that exit do not get here. */
     void (*finish)(struct c2cuda_region *region, const char *slots);
+    /* Null unless C2CUDA_VERIFY is set, and then it stands for run.  It may change CALL and its
+       environment.  SLOTS is the argument block. */
+    int (*verify)(struct c2cuda_call *call, const struct c2cuda_script *script, const char *slots,
+                  const struct c2cuda_result *results, int count);
 };
 
 /* The one symbol that libc2cuda exports to objects. */

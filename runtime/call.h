@@ -10,12 +10,16 @@
 
 /* It points to nothing in the object, which may be unloaded. */
 struct region_state {
+    /* For C2CUDA_VERIFY: how many calls it has taken, and what it has reported. */
+    _Atomic long trials;
+    _Atomic bool has_differed, was_undecided;
     struct record *record;            /* Null unless profiling. */
     struct kernel *_Atomic kernels[]; /* Each is null until its first launch. */
 };
 
 struct call_counts {
     long parallel_launches, bytes_to_device, bytes_from_device;
+    long verified, undecided, differences;         /* Calls, by what C2CUDA_VERIFY found. */
     long kernel_nanoseconds, transfer_nanoseconds; /* By the device's clock. */
     long cpu_nanoseconds;                          /* In the CPU code, while profiling. */
 };

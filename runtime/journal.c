@@ -326,6 +326,14 @@ void journal_perform(struct journal *journal, const void *environment)
     errno = error;
 }
 
+void journal_read(struct journal *journal, void (*take)(const void *data, const long *record),
+                  const void *data)
+{
+    if (journal)
+        journal->format.perform = take;
+    journal_perform(journal, data);
+}
+
 void journal_clear(struct journal *journal)
 {
     if (journal_is_empty(journal))

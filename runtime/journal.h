@@ -31,6 +31,10 @@ bool journal_is_empty(const struct journal *journal);
 /* Make the calls in order.  Only they change errno. */
 void journal_perform(struct journal *journal, const void *environment);
 
+/* Instead, give TAKE each record in that order. */
+void journal_read(struct journal *journal, void (*take)(const void *data, const long *record),
+                  const void *data);
+
 /* Forget every record.  Errno is kept. */
 void journal_clear(struct journal *journal);
 void journal_free(struct journal *journal);

@@ -54,6 +54,13 @@ runtime_libparts_la_SOURCES = \
   runtime/tiles.c runtime/tiles.h \
   runtime/transfer.c \
   runtime/util.h \
+  runtime/script.h runtime/verify.c runtime/verify.h \
+  runtime/verify-copy.c runtime/verify-copy.h \
+  runtime/verify-judge.c runtime/verify-judge.h \
+  runtime/verify-name.c runtime/verify-name.h \
+  runtime/verify-replay.c runtime/verify-replay.h \
+  runtime/verify-shadow.c runtime/verify-shadow.h \
+  runtime/verify-value.c runtime/verify-value.h \
   runtime/window.c \
   runtime/workspace.c runtime/workspace.h
 ## Other models allocate a thread's variables on first use, and abort if memory has run out.

@@ -75,6 +75,9 @@ static void counts_add(struct call_counts *sum, const struct call_counts *more)
     sum->kernel_nanoseconds += more->kernel_nanoseconds;
     sum->transfer_nanoseconds += more->transfer_nanoseconds;
     sum->cpu_nanoseconds += more->cpu_nanoseconds;
+    sum->verified += more->verified;
+    sum->undecided += more->undecided;
+    sum->differences += more->differences;
 }
 
 /* What is counted before a device has finished any call waits under C2CUDA_TARGET_AUTO. */

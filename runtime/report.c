@@ -75,6 +75,9 @@ static void print_json_record(FILE *out, const struct record *record)
     print_seconds(out, ", \"transfer_seconds\": ", record->counts.transfer_nanoseconds);
     fprintf(out, ",\n   \"bytes_to_device\": %ld, \"bytes_from_device\": %ld,\n",
             record->counts.bytes_to_device, record->counts.bytes_from_device);
+    if (settings.verifying)
+        fprintf(out, "   \"verified\": %ld, \"undecided\": %ld, \"differences\": %ld,\n",
+                record->counts.verified, record->counts.undecided, record->counts.differences);
     print_json_times(out, record);
     print_json_reasons(out, record);
     fputc('}', out);
@@ -148,6 +151,9 @@ static void print_rows(FILE *out, const struct record *record)
             print_row(out, record, target);
     if (record->calls[C2CUDA_TARGET_SERIAL])
         print_serial_row(out, record);
+    if (settings.verifying)
+        fprintf(out, "    calls verified: %ld, undecided: %ld, different: %ld\n",
+                record->counts.verified, record->counts.undecided, record->counts.differences);
     for (const struct reason *reason = record->reasons; reason; reason = reason->next) {
         fputs("    because ", out);
         print_plainly(out, reason->text);

@@ -19,6 +19,7 @@
 #include "runtime/stay.h"
 #include "runtime/team.h"
 #include "runtime/tiles.h"
+#include "runtime/verify.h"
 
 static bool arrays_overlap(const struct c2cuda_call *call)
 {
@@ -141,6 +142,8 @@ static int run(struct c2cuda_call *call)
         return 0;
     if (call->forked)
         process_note_fork();
+    if (call->trial && target == C2CUDA_TARGET_AUTO)
+        target = verify_target(call);
     call_start(&state, target != C2CUDA_TARGET_AUTO);
     call->state = &state;
     stay_begin_call(call);
@@ -151,6 +154,8 @@ static int run(struct c2cuda_call *call)
     profile_call(call->region, target, &state.counts, start);
     reentry_end();
     errno = state.error.present ? state.error.value : saved_errno;
+    if (call->trial)
+        return verify_take(call, target, state.journal);
     journal_perform(state.journal, call->environment);
     journal_free(state.journal);
     return target != C2CUDA_TARGET_SERIAL;
@@ -172,7 +177,7 @@ static int decline(struct c2cuda_region *region, const char *reason)
 static void finish(struct c2cuda_region *region, const char *slots)
 {
     (void)region;
-    (void)slots;
+    verify_finish(slots);
 }
 
 /* Vector code computes in lanes whose results it drops, and an entry evaluates what the original
@@ -224,7 +229,8 @@ static void start(void)
     runtime.threads = settings.target == C2CUDA_TARGET_SERIAL ? 1 : team_limit();
     runtime.cache_size = settings.cache_size;
     runtime.isa = settings.isa;
-    runtime.is_choosing = settings.target == C2CUDA_TARGET_AUTO;
+    runtime.verify = settings.verifying ? verify_call : NULL;
+    runtime.is_choosing = settings.target == C2CUDA_TARGET_AUTO && !settings.verifying;
     runtime.may_skip = !settings.profiling && runtime.is_choosing;
     pthread_setcancelstate(cancellation, NULL);
 }

@@ -18,6 +18,7 @@ struct settings settings;
 
 static const char *const target_names[] = {"auto", "cuda", "opencl", "cpu", "serial"};
 static const char *const isa_names[] = {"baseline", "avx2", "avx512"};
+static const char *const switch_names[] = {"0", "1"};
 
 const char *target_name(enum c2cuda_target target)
 {
@@ -161,6 +162,8 @@ void settings_read(void)
     settings.isa = (enum c2cuda_isa)min_long(isa_cap, best_isa());
     settings.target = (enum c2cuda_target)read_choice("C2CUDA_TARGET", target_names,
                                                       COUNT(target_names), C2CUDA_TARGET_AUTO);
+    settings.verifying = read_choice("C2CUDA_VERIFY", switch_names, COUNT(switch_names), 0) &&
+                         settings.target != C2CUDA_TARGET_SERIAL;
     read_device();
     settings.opencl_cache = read_opencl_cache();
     settings.cache_size = read_cache_size();

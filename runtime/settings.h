@@ -14,6 +14,7 @@ struct settings {
     const char *opencl_cache; /* An absolute folder, or null for none. */
     enum c2cuda_isa isa;
     long cache_size;
+    bool verifying; /* Never with the serial target. */
     bool profiling;
     const char *profile_file; /* Absolute.  Null for a table on stderr. */
     int processors;           /* Those that the process may use. */

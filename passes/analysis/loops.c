@@ -288,6 +288,7 @@ struct remedies {
     struct list reductions, scratch, tallies;
     struct list scattered, surveys; /* Arrays, and the check of each. */
     struct list premises;           /* struct expr: what keeps partners apart. */
+    struct list vouched;            /* Arrays. */
     enum warrant warrant;
 };
 
@@ -332,6 +333,7 @@ static bool add_remedy(struct region *r, struct remedies *remedies, const struct
     if (array->kind != ARRAY_MEMORY)
         return false;
     if (is_vouched_for(r, s) && !is_named_in_clause(r, array)) {
+        list_add(r->arena, &remedies->vouched, array);
         remedies->warrant = WARRANT_CLAUSE;
         return true;
     }
@@ -368,6 +370,7 @@ static bool remove_conflicts(struct region *r, const struct stmt *s, struct conf
             array->must_be_mapped = true;
     s->loop->tallies = remedies.tallies;
     s->loop->warrant = remedies.warrant;
+    s->loop->vouched = remedies.vouched;
     FOR_EACH_ITEM (struct expr, premise, remedies.premises)
         assume(r, premise, "a counter has more bits than are reversed");
     for (int i = 0; i < remedies.surveys.count; i++)

@@ -19,7 +19,7 @@ static struct expr *load_before(struct region *r, struct expr *e, void *data)
 {
     struct hoisting *h = data;
     if (e->op != OP_LOAD || e->access->is_lazy || !e->access->array->is_stored ||
-        expr_any(e->args[0], varies, h->loop))
+        e->access->array->kind == ARRAY_STORAGE || expr_any(e->args[0], varies, h->loop))
         return e;
     return block_value(r, h->block, NULL, e);
 }

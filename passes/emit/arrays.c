@@ -3,7 +3,7 @@
 #include "passes/analysis/model.h"
 #include "passes/emit/emit.h"
 
-static bool is_given_to_runtime(const struct array *array)
+bool is_given_to_runtime(const struct array *array)
 {
     return array_is_shared(array) && array->kind != ARRAY_PARTS && array->kind != ARRAY_COPIES;
 }

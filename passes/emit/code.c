@@ -17,7 +17,7 @@ enum {
 
 static void emit_operand(struct emitter *e, const struct expr *expr, int context);
 
-static const char *real_suffix(enum type type)
+const char *real_suffix(enum type type)
 {
     return type == TYPE_F32 ? "f" : type == TYPE_F64 ? "" : "l";
 }

@@ -77,6 +77,8 @@ void emit_location(struct emitter *e, struct location location);
 /* The spelling of OWNER, a variable or array that the user calls NAME.  It is unlike any other
    that E has given out, and any that the languages or the generated code use. */
 const char *spelling(struct emitter *e, const void *owner, const char *name);
+/* What ends the name of a function of libm, or a constant, of TYPE. */
+const char *real_suffix(enum type type);
 /* TYPE as it lies in memory.  For OpenCL that is one word, of which macros can make names. */
 const char *stored_type(const struct emitter *e, enum type type);
 const char *element_type(const struct emitter *e, const struct array *array);

@@ -78,7 +78,8 @@ int isa_in_use(const struct region *r, int isa);
 /* The rest of a CPU function for ISA: BODY, which has NEEDS, and the closing brace. */
 void emit_function_body(struct emitter *e, int isa, const struct needs *needs, struct stmt *body);
 
-/* The position of ARRAY among those that the runtime is told of. */
+/* Is the runtime told of ARRAY, and at which position among those? */
+bool is_given_to_runtime(const struct array *array);
 int array_number(const struct region *r, const struct array *array);
 
 #endif

@@ -4,6 +4,7 @@
    call to the runtime.  Until then it changes nothing. */
 #include "passes/analysis/footprint.h"
 #include "passes/emit/emit.h"
+#include "passes/emit/script.h"
 #include "passes/gpu/slabs.h"
 
 static bool lists_rows(const struct region *r)
@@ -228,6 +229,9 @@ static void define_array_operands(struct entry *entry, const struct array *array
         define_operands(entry, f->count[d]);
         define_operands(entry, f->stride[d]);
     }
+    const struct list pitches = pitch_operands(entry->e->r, array);
+    FOR_EACH_ITEM (struct expr, operand, pitches)
+        define_operands(entry, operand);
 }
 
 static void define_shape_operands(struct entry *entry, const struct array *array)
@@ -416,7 +420,7 @@ void emit_entry(struct emitter *e, const struct device_code *code)
         emit_device_demands(e);
     line(e, "};");
     line(e, "environment.call = &call;");
-    line(e, "const int outcome = runtime->run(&call);");
+    emit_run(e);
     line(e, "if (outcome != C2CUDA_DONE)");
     line(e, "    return outcome;");
     emit_results(e);

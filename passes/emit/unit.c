@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "passes/emit/emit.h"
+#include "passes/emit/script.h"
 #include "runtime/text.h"
 
 /* The build makes these arrays of lines from the files that they are named after. */
@@ -92,6 +93,7 @@ static void write_region(const struct unit *unit, struct region *r, const char *
     if (has_device)
         emit_device_driver(&e);
     emit_sweeps(&e);
+    emit_script(&e);
     emit_entry(&e, &code);
 }
 

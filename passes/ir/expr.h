@@ -30,6 +30,7 @@ struct var {
     /* For an input or storage that is the address of a declared object, whose name NAME is: the
        object's size if that is a constant, and otherwise 0. */
     int64_t object_size;
+    const char *layout; /* For an input that is a pointer: null, or as in runtime/script.h. */
     bool is_object;
     bool is_unshared;  /* That object is automatic, and only the region mentions it. */
     bool wants_shared; /* That object is declared "shared kernel". */

@@ -28,6 +28,7 @@ struct loop {
     bool stays_uncounted;
     bool is_reversal; /* An OP_REVERSE has taken its place. */
     enum warrant warrant;
+    struct list vouched; /* struct array: those whose conflicts only the clause rules out. */
 
     /* Why the iterations may conflict: WHY_NONE if they do not. */
     enum why why;

@@ -17,11 +17,13 @@ struct allowance {
 /* What the user's flags, plugin arguments and clauses allow. */
 struct options {
     bool wants_cpu, wants_gpu;
-    bool may_fuse;        /* GCC could contract a multiplication and an addition. */
-    bool may_reassociate; /* -fassociative-math */
-    bool fast_math;       /* -ffast-math */
-    bool sets_errno;      /* -fmath-errno */
-    bool is_gpu_plain;    /* One thread for each element, and no tiles. */
+    bool may_fuse;          /* GCC could contract a multiplication and an addition. */
+    bool original_may_fuse; /* Likewise, though a survey has withdrawn that from our code. */
+    bool is_loose;          /* Some flag lets GCC change a floating result in other ways. */
+    bool may_reassociate;   /* -fassociative-math */
+    bool fast_math;         /* -ffast-math */
+    bool sets_errno;        /* -fmath-errno */
+    bool is_gpu_plain;      /* One thread for each element, and no tiles. */
     bool is_x86;
     /* The piece is one of a long region's, so its kernels are plain unless ALLOWANCE pays for them.
      */

@@ -82,6 +82,8 @@ struct stmt {
     struct loop *loop;  /* What is known about a loop of the source. */
     struct kernel *kernel;
     struct contraction *contraction;
+    const char *layout; /* Of a lifted store: null, or what its pointer leads to; see script.h. */
+    bool is_undefined;  /* Its VALUE stands in for that of an uninitialised variable. */
 
     struct scope *scope; /* When it runs. */
     bool is_affine;      /* The scopes inside a STMT_IF or STMT_FOR say exactly when those run. */
