@@ -96,6 +96,21 @@ void dump_gpu_plan(FILE *out, const struct region *r)
     plan_print(out, r->gpu_plan);
 }
 
+void dump_appraisal(FILE *out, const struct region *r)
+{
+    const struct appraisal *appraisal = &r->appraisal;
+    fprintf(out, "  the same bits on %s\n",
+            appraisal->flags & C2CUDA_REGION_SAME_ON_DEVICE ? "every target"
+            : appraisal->flags & C2CUDA_REGION_SAME_ON_CPU  ? "the CPU"
+                                                            : "no other target");
+    fprintf(out, "  least work %d\n", appraisal->least_work);
+    for (int i = 0; appraisal->least_length && i < appraisal->lengths.count; i++)
+        fprintf(out, "  small if %s < %d\n", describe(r, appraisal->lengths.items[i]),
+                appraisal->least_length);
+    if (appraisal->chain)
+        fprintf(out, "  chain %s\n", describe(r, appraisal->chain));
+}
+
 void dump_verdicts(FILE *out, const struct region *r)
 {
     FOR_EACH_ITEM (struct remark, remark, r->remarks)

@@ -15,6 +15,7 @@ void dump_dependences(FILE *out, const struct region *r);
 void dump_work(FILE *out, const struct region *r);
 void dump_cpu_plan(FILE *out, const struct region *r);
 void dump_gpu_plan(FILE *out, const struct region *r);
+void dump_appraisal(FILE *out, const struct region *r);
 void dump_verdicts(FILE *out, const struct region *r);
 
 #endif

@@ -9,6 +9,7 @@
 #include "passes/gpu/gpu.h"
 #include "passes/normalize/normalize.h"
 #include "passes/report/report.h"
+#include "passes/transform/appraisal.h"
 #include "passes/transform/extremes.h"
 #include "passes/transform/homes.h"
 #include "passes/transform/rotate.h"
@@ -53,6 +54,7 @@ static const struct pass pipeline[] = {
     {"work",        estimate_work,       dump_work},
     {"cpu",         map_to_cpu,          dump_cpu_plan},
     {"gpu",         map_to_gpu,          dump_gpu_plan},
+    {"appraisal",   appraise_region,     dump_appraisal},
     {"verdicts",    give_verdicts,       dump_verdicts},
 };
 // clang-format on

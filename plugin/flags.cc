@@ -68,6 +68,8 @@ ir::options region_options(const clauses &given)
                        flag_reciprocal_math || flag_finite_math_only || !flag_signed_zeros;
     options.may_reassociate = flag_associative_math;
     options.fast_math = fast_math_flags_set_p(&global_options);
+    options.is_vectorised =
+        flag_tree_loop_vectorize && flag_vect_cost_model != VECT_COST_MODEL_VERY_CHEAP;
     options.sets_errno = flag_errno_math;
     describe_processor(options);
 

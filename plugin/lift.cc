@@ -309,6 +309,14 @@ void lifter::bind_output(tree name)
     lifted.outputs.push_back(output);
 }
 
+tree binding::as_input() const
+{
+    if (!var->is_object)
+        return value;
+    mark_addressable(value);
+    return build_fold_addr_expr(value);
+}
+
 bool lift(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier)
 {
     ir::region *r = lifted.region;

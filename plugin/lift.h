@@ -15,6 +15,9 @@ struct binding {
     tree value;
     ir::var *var;
     ir::var *imaginary = nullptr; /* Of a complex output, whose real part VAR is. */
+
+    /* An expression for what the slot of an input holds. */
+    tree as_input() const;
 };
 
 struct lifted_piece {

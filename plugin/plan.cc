@@ -496,6 +496,19 @@ void region_planner::enter(const candidate &c, bool is_outermost)
     entered.pop_back();
 }
 
+/* The pieces of a region go to a device together, so timings must not move any if one could tell.
+ */
+void share_exactness(const function_plan &plan, const marked_region &region)
+{
+    const auto could_tell = [&](size_t index) {
+        const ir::region *r = plan.improved[index].region;
+        return r->gpu_plan && !(r->appraisal.flags & ir::C2CUDA_REGION_SAME_ON_DEVICE);
+    };
+    if (std::any_of(region.pieces.begin(), region.pieces.end(), could_tell))
+        for (const size_t index : region.pieces)
+            plan.improved[index].region->appraisal.flags &= ~ir::C2CUDA_REGION_SAME_ON_DEVICE;
+}
+
 } // namespace
 
 function_plan take_markers()
@@ -524,8 +537,10 @@ void plan_function(function_plan &plan, const ir::passes &passes)
 {
     analyse_flow();
     plan.regions = dominators_first(plan.regions, [](const marked_region &r) { return r.before; });
-    for (marked_region &region : plan.regions)
+    for (marked_region &region : plan.regions) {
         region_planner(plan, region, passes).run();
+        share_exactness(plan, region);
+    }
     loop_optimizer_finalize();
     free_dominance_info(CDI_DOMINATORS);
 }

@@ -5,6 +5,8 @@
 #include <tree-into-ssa.h>
 #include <tree-pass.h>
 
+#include "plugin/small-calls.h"
+
 namespace c2cuda
 {
 namespace
@@ -51,23 +53,24 @@ tree slot_in(tree block, tree type, const ir::var *var)
                   build_int_cst(build_pointer_type(char_type_node), var->slot));
 }
 
-/* Store the inputs and make the call.  Return its result. */
-tree add_call(const lifted_piece &lifted, tree block, tree stay)
+/* Return an operand for the expression VALUE, which is computed at the end of BB. */
+tree operand_for(basic_block bb, tree value, const lifted_piece &lifted)
 {
-    basic_block bb = lifted.part.before;
+    gimple_seq steps = nullptr;
+    value = force_gimple_operand(unshare_expr(value), &steps, true, NULL_TREE);
+    for (gimple_stmt_iterator at = gsi_start(steps); !gsi_end_p(at);) {
+        gimple *step = gsi_stmt(at);
+        gsi_remove(&at, false);
+        append(bb, step, lifted);
+    }
+    return value;
+}
+
+/* Store the inputs and make the call, at the end of BB.  Return its result. */
+tree add_call(const lifted_piece &lifted, basic_block bb, tree block, tree stay)
+{
     for (const binding &input : lifted.inputs) {
-        tree value = input.value;
-        if (input.var->is_object) {
-            mark_addressable(value);
-            value = build_fold_addr_expr(value);
-        }
-        gimple_seq steps = nullptr;
-        value = force_gimple_operand(unshare_expr(value), &steps, true, NULL_TREE);
-        for (gimple_stmt_iterator at = gsi_start(steps); !gsi_end_p(at);) {
-            gimple *step = gsi_stmt(at);
-            gsi_remove(&at, false);
-            append(bb, step, lifted);
-        }
+        tree value = operand_for(bb, input.as_input(), lifted);
         append(bb, gimple_build_assign(slot_in(block, TREE_TYPE(value), input.var), value), lifted);
     }
 
@@ -81,6 +84,33 @@ tree add_call(const lifted_piece &lifted, tree block, tree stay)
     return gimple_call_lhs(call);
 }
 
+/* Add the call, unless it is small.  Return its outcome, and the block that ends with that. */
+std::pair<tree, basic_block> add_outcome(const lifted_piece &lifted, tree block, tree stay)
+{
+    basic_block before = lifted.part.before;
+    tree test = small_call_test(lifted, stay);
+    if (!test)
+        return {add_call(lifted, before, block, stay), before};
+
+    tree is_small = operand_for(before, test, lifted);
+    gcond *is_large =
+        gimple_build_cond(EQ_EXPR, is_small, boolean_false_node, NULL_TREE, NULL_TREE);
+    gimple_set_location(is_large, location_of(lifted));
+    suppress_warning(is_large);
+    basic_block large = insert_cond_bb(before, gsi_stmt(gsi_last_bb(before)), is_large,
+                                       profile_probability::even());
+    tree result = add_call(lifted, large, block, stay);
+
+    basic_block join = single_succ(large);
+    tree outcome = make_ssa_name(integer_type_node);
+    gphi *phi = create_phi_node(outcome, join);
+    for (edge e : join->preds)
+        add_phi_arg(
+            phi, e->src == large ? result : build_int_cst(integer_type_node, ir::C2CUDA_ORIGINAL),
+            e, UNKNOWN_LOCATION);
+    return {outcome, join};
+}
+
 gcond *test_for(tree outcome, ir::c2cuda_outcome wanted)
 {
     return gimple_build_cond(EQ_EXPR, outcome, build_int_cst(integer_type_node, wanted), NULL_TREE,
@@ -88,9 +118,8 @@ gcond *test_for(tree outcome, ir::c2cuda_outcome wanted)
 }
 
 /* Go round the piece if OUTCOME allows.  Return the edge by which that way joins it again. */
-edge add_bypass(const lifted_piece &lifted, tree outcome)
+edge add_bypass(const lifted_piece &lifted, basic_block before, tree outcome)
 {
-    basic_block before = lifted.part.before;
     append(before, test_for(outcome, ir::C2CUDA_DONE), lifted);
     edge original = single_succ_edge(before);
     original->flags = (original->flags & ~EDGE_FALLTHRU) | EDGE_FALSE_VALUE;
@@ -214,8 +243,8 @@ void rewrite(const std::vector<lifted_piece> &pieces, const std::vector<tree> &s
     std::vector<std::tuple<tree, tree, edge>> calls;
     for (size_t i = 0; i < pieces.size(); i++) {
         tree block = new_argument_block(*pieces[i].region);
-        tree outcome = add_call(pieces[i], block, stays[i]);
-        calls.emplace_back(block, outcome, add_bypass(pieces[i], outcome));
+        const auto [outcome, before] = add_outcome(pieces[i], block, stays[i]);
+        calls.emplace_back(block, outcome, add_bypass(pieces[i], before, outcome));
     }
 
     for (size_t i = 0; i < pieces.size(); i++) {

@@ -9,8 +9,11 @@ namespace c2cuda
 
 /* Turn each of the current function's PIECES into:
 
-       store the inputs in an argument block;
-       outcome = symbol (&block, &stay);
+       outcome = C2CUDA_ORIGINAL;
+       if (the call may be large) {
+           store the inputs in an argument block;
+           outcome = symbol (&block, &stay);
+       }
        if (outcome == C2CUDA_DONE) {
            load the final values;
        } else {

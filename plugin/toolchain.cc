@@ -227,6 +227,9 @@ words unit_builder::host_command() const
     command.insert(command.end(), std::begin(host_flags), std::end(host_flags));
     if (!unit.truncates_reals)
         command.emplace_back("-fno-trapping-math");
+    /* A string instruction takes longer to clear an entry's tables than all else that it does. */
+    if (unit.regions[0]->options.is_x86)
+        command.emplace_back("-mmemset-strategy=libcall:-1:noalign");
     if (!vectorises)
         command.insert(command.end(), {"-fno-tree-loop-vectorize", "-fno-tree-slp-vectorize"});
     if (debug_info_level > DINFO_LEVEL_NONE)

@@ -15,7 +15,6 @@ enum {
     C2CUDA_PANEL_STEPS = 256,
     C2CUDA_PANEL_PITCH = C2CUDA_PANEL_STEPS + 16, /* Rows must not share their cache sets. */
     C2CUDA_MAX_ORDER = 32,
-    C2CUDA_LEAST_WORK = 8000,       /* Below it, entering the runtime costs more than it gains. */
     C2CUDA_WORK_PER_THREAD = 20000, /* Of one launch, for each thread that it keeps busy. */
     C2CUDA_USUAL_CACHE = 512 << 10  /* The second-level cache that the compiler sizes tiles for. */
 };
@@ -226,7 +225,14 @@ enum c2cuda_region_flag {
     C2CUDA_REGION_RAISES_ERRORS = 4, /* Kernels take C2CUDA_ARGUMENT_ERRORS. */
     /* The environment points to memory that is freed when the entry returns. */
     C2CUDA_REGION_BORROWS = 8,
-    C2CUDA_REGION_OWN_BLOCKS = 16 /* The user chose the shape of its blocks. */
+    C2CUDA_REGION_OWN_BLOCKS = 16,  /* The user chose the shape of its blocks. */
+    C2CUDA_REGION_SAME_ON_CPU = 32, /* ON_CPU gives the bits of the original. */
+    /* So does a device, for this region and for every other that shares a stay with it. */
+    C2CUDA_REGION_SAME_ON_DEVICE = 64,
+    C2CUDA_REGION_DOUBLES = 128, /* It computes with them. */
+    C2CUDA_REGION_DENSE = 256,   /* Its work is in contractions, whose operations are quick. */
+    /* Products may be fused, and the edges of a tile then rounded differently from its middle. */
+    C2CUDA_REGION_FUSES = 512
 };
 
 /* What OpenCL leaves optional. */
@@ -281,6 +287,8 @@ struct c2cuda_region {
     int line;
     unsigned flags;
     enum c2cuda_target preferred; /* The target clause. */
+    /* Under auto, an entry declines a call with less.  The runtime may raise it at any time. */
+    int least_work;
     /* Run the region through run_tiles.  Null if it has no CPU code. */
     void (*on_cpu)(struct c2cuda_call *call);
     /* Run the region through launch, stopping if that fails.  Null if it has no device code. */
@@ -320,6 +328,7 @@ struct c2cuda_call {
     const struct c2cuda_array *arrays;
     double work;       /* About how many simple operations the call performs. */
     double launches;   /* About how many kernels a device would launch. */
+    double chain;      /* About how many of WORK a device must perform one after another. */
     double records;    /* About how many records of output there are if every branch is taken. */
     long scratch_size; /* How many bytes ON_CPU needs at SCRATCH. */
     void *scratch;     /* Set by the runtime for ON_CPU: aligned to 64, and not cleared. */
@@ -388,11 +397,14 @@ struct c2cuda_runtime {
     int version;
     /* A call that would not gain may take the original loops without telling the runtime. */
     int may_skip;
-    /* Check for overlap, choose a target and run CALL there.  Return a c2cuda_outcome. */
-    int (*run)(struct c2cuda_call *call);
-    /* Record that a call of REGION takes the original loops, and why.  Return a c2cuda_outcome
-       that says so. */
-    int (*decline)(struct c2cuda_region *region, const char *reason);
+    /* Under auto, an entry asks this once, before it does anything costly, and then ends with run
+       or decline.  The arguments are as in struct c2cuda_call.  Return null, or why to decline. */
+    const char *(*consider)(struct c2cuda_region *region, struct c2cuda_stay *stay, double work,
+                            double launches);
+    /* Check for overlap, choose a target and run CALL there. */
+    enum c2cuda_outcome (*run)(struct c2cuda_call *call);
+    /* Record that a call of REGION takes the original loops, and why.  It is never DONE. */
+    enum c2cuda_outcome (*decline)(struct c2cuda_region *region, const char *reason);
     /* Return whether the caller has enabled a floating-point trap that an entry into REGION could
        set off where the original would not. */
     int (*may_trap)(const struct c2cuda_region *region);

@@ -26,6 +26,7 @@ typedef void *device_queue, *device_mark;
 
 struct device_limits {
     int multiprocessors;
+    int double_cost; /* Of an operation on doubles, over one on floats; or 0 if it is not known. */
     int grid[3], block[3];
     size_t memory, largest_allocation;
     bool can_map; /* The device works in the host's memory, and has map. */

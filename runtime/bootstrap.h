@@ -217,7 +217,7 @@ __attribute__((__unused__)) static int C2CUDA_LOCAL(may_skip)(void)
    millisecond that the runtime and its first thread take to start. */
 __attribute__((__unused__)) static int C2CUDA_LOCAL(is_too_early)(double work)
 {
-    const long enough = 20000000;
+    const long enough = 4000000;
     static long forgone;
 
     return __atomic_load_n(&C2CUDA_LOCAL(found), __ATOMIC_RELAXED) == &C2CUDA_LOCAL(unsought) &&

@@ -25,10 +25,22 @@ struct region_state *region_state(struct c2cuda_region *region)
     return state;
 }
 
+bool region_is_loaded(const struct c2cuda_region *region)
+{
+    const struct region_state *state = __atomic_load_n(&region->state, __ATOMIC_ACQUIRE);
+
+    for (int i = 0; state && i < region->kernel_count; i++)
+        if (state->kernels[i])
+            return true;
+    return false;
+}
+
 /* Field by field, since clearing the order vector would show in the cost of a small call. */
 void call_start(struct call_state *state, bool named)
 {
     state->named = named;
+    state->is_alone = false;
+    state->weight = 1;
     state->team = NULL;
     state->offload = NULL;
     state->journal = NULL;

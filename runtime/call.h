@@ -14,6 +14,7 @@ struct region_state {
     _Atomic long trials;
     _Atomic bool has_differed, was_undecided;
     struct record *record;            /* Null unless profiling. */
+    _Atomic double stay_error;        /* For struct hardware, from the last stay that it moved. */
     struct kernel *_Atomic kernels[]; /* Each is null until its first launch. */
 };
 
@@ -34,6 +35,8 @@ struct errno_note {
 
 struct call_state {
     bool named;              /* The target was asked for, so cost is no argument. */
+    bool is_alone;           /* One thread runs all the tiles. */
+    double weight;           /* See choice_weight. */
     struct team *team;       /* Set while the call is on the CPU. */
     struct offload *offload; /* Set while the call is on a device. */
     struct journal *journal; /* Null if the region has no output. */
@@ -44,6 +47,9 @@ struct call_state {
 
 /* Return REGION's state, made on first use, or null if memory ran out. */
 struct region_state *region_state(struct c2cuda_region *region);
+
+/* Whether a device has launched any of REGION's kernels. */
+bool region_is_loaded(const struct c2cuda_region *region);
 
 void call_start(struct call_state *state, bool named);
 

@@ -96,12 +96,12 @@ static enum device_presence load_driver(char *why, size_t size)
     return DEVICE_READY;
 }
 
-/* An older driver does not know every attribute. */
-static bool has_attribute(CUdevice device, CUdevice_attribute attribute)
+/* An older driver does not know every attribute, which then counts as 0. */
+static int optional_attribute(CUdevice device, CUdevice_attribute attribute)
 {
     int value = 0;
 
-    return driver.device_attribute(&value, attribute, device) == 0 && value;
+    return driver.device_attribute(&value, attribute, device) == 0 ? value : 0;
 }
 
 static void read_options(CUdevice device, struct device_limits *limits)
@@ -109,9 +109,11 @@ static void read_options(CUdevice device, struct device_limits *limits)
     limits->has_graphs = driver.create_graph && driver.destroy_graph && driver.add_node &&
                          driver.instantiate && driver.destroy_instance && driver.set_node &&
                          driver.launch_graph;
-    limits->can_map = has_attribute(device, CU_DEVICE_ATTRIBUTE_INTEGRATED);
+    limits->double_cost =
+        optional_attribute(device, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO);
+    limits->can_map = optional_attribute(device, CU_DEVICE_ATTRIBUTE_INTEGRATED);
     if (limits->can_map &&
-        has_attribute(device, CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED))
+        optional_attribute(device, CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED))
         map_flags |= CU_MEMHOSTREGISTER_READ_ONLY;
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/process.h"
 #include "runtime/profile.h"
 #include "runtime/settings.h"
+#include "runtime/util.h"
 
 struct device *device_of(enum c2cuda_target target)
 {
@@ -63,11 +64,11 @@ static void open_once(struct device *device)
     pthread_mutex_unlock(&device->lock);
 }
 
-static bool may_have_opencl_gpu;
+static atomic_bool lacks_opencl_gpu;
 
 static void look_for_opencl_gpu(void)
 {
-    may_have_opencl_gpu = opencl_may_have_gpu();
+    lacks_opencl_gpu = !opencl_may_have_gpu();
 }
 
 enum c2cuda_target device_choose(const struct c2cuda_region *region)
@@ -83,7 +84,60 @@ enum c2cuda_target device_choose(const struct c2cuda_region *region)
             return C2CUDA_TARGET_CUDA;
     }
     pthread_once(&once, look_for_opencl_gpu);
-    return may_have_opencl_gpu ? C2CUDA_TARGET_OPENCL : C2CUDA_TARGET_CUDA;
+    return lacks_opencl_gpu ? C2CUDA_TARGET_CUDA : C2CUDA_TARGET_OPENCL;
+}
+
+/* The one that device_choose would give, as far as is known; or null if it cannot run REGION. */
+static const struct device *likely_device(const struct c2cuda_region *region)
+{
+    const struct device *device = device_of(C2CUDA_TARGET_CUDA);
+
+    if (!region->on_device || process_forked())
+        return NULL;
+    if (!region->cuda_image || (device->opened && device->is_absent))
+        device =
+            region->opencl_source && !lacks_opencl_gpu ? device_of(C2CUDA_TARGET_OPENCL) : NULL;
+    return device && device->opened && (device->unusable || device->limits.is_host) ? NULL : device;
+}
+
+struct hardware device_best(void)
+{
+    return (struct hardware){.threads = settings.processors,
+                             .multiprocessors = POLICY_BEST_MULTIPROCESSORS,
+                             .double_cost = POLICY_BEST_DOUBLE_COST,
+                             .chores = CHORE_DRIVER};
+}
+
+struct hardware device_outlook(const struct c2cuda_region *region)
+{
+    const struct device *device = likely_device(region);
+    struct hardware hardware = device_best();
+
+    if (!device)
+        return (struct hardware){.threads = hardware.threads};
+    if (device->backend == &opencl_backend)
+        hardware.chores |= CHORE_BUILD;
+    if (!device->opened)
+        return hardware;
+    hardware.multiprocessors =
+        (int)min_long(device->limits.multiprocessors, hardware.multiprocessors);
+    hardware.double_cost = (int)max_long(device->limits.double_cost, hardware.double_cost);
+    if (region->flags & C2CUDA_REGION_SAME_ON_DEVICE) {
+        const struct region_state *state = __atomic_load_n(&region->state, __ATOMIC_ACQUIRE);
+
+        hardware.chores &= region_is_loaded(region) ? 0 : CHORE_BUILD;
+        hardware.error = state ? state->stay_error : 0;
+    }
+    return hardware;
+}
+
+bool device_pays(const struct c2cuda_region *region, const struct demand *demand)
+{
+    if (demand->work < POLICY_LEAST_DEVICE_WORK)
+        return false;
+    const struct hardware hardware = device_outlook(region);
+
+    return policy_device_pays(demand, &hardware);
 }
 
 const char *device_admit(struct device *device, const struct c2cuda_call *call)

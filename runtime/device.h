@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "runtime/policy.h"
 #include "runtime/pool.h"
 
 struct device {
@@ -24,6 +25,16 @@ struct device *device_of(enum c2cuda_target target);
 
 /* Which of those `auto' considers for REGION.  The answer never changes. */
 enum c2cuda_target device_choose(const struct c2cuda_region *region);
+
+/* What is assumed of a device that has not started. */
+struct hardware device_best(void);
+
+/* What is known or assumed of that device, without opening it.  If REGION's bits may depend on the
+   target, every call is charged for the start: else equal calls could give different bits. */
+struct hardware device_outlook(const struct c2cuda_region *region);
+
+/* Whether DEMAND pays on it. */
+bool device_pays(const struct c2cuda_region *region, const struct demand *demand);
 
 /* Open DEVICE if need be.  Return null if it can take CALL, and otherwise why not. */
 const char *device_admit(struct device *device, const struct c2cuda_call *call);

@@ -9,6 +9,7 @@ runtime_libparts_la_SOURCES = \
   runtime/cache.c runtime/cache.h \
   runtime/call.c runtime/call.h \
   runtime/channel.c runtime/channel.h \
+  runtime/choice.c runtime/choice.h \
   runtime/commit.c \
   runtime/crew.c runtime/crew.h \
   runtime/contract.c runtime/contract.h \
@@ -21,6 +22,7 @@ runtime_libparts_la_SOURCES = \
   runtime/journal.c runtime/journal.h \
   runtime/launch.c \
   runtime/ledger.c runtime/ledger.h \
+  runtime/lesson.c runtime/lesson.h \
   runtime/libgomp.h runtime/text.h \
   runtime/library.c runtime/library.h \
   runtime/lodge.c \

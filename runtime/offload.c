@@ -258,28 +258,22 @@ static bool host_can_hold(const struct c2cuda_call *call, const struct slicing *
 }
 
 /* Slabs that are forced by memory may be too small, or move too much, to beat the CPU. */
-static bool slabs_pay(const struct c2cuda_call *call, const struct device *device,
-                      const struct slicing *slicing)
+static bool slabs_pay(const struct c2cuda_call *call, const struct slicing *slicing)
 {
     const struct slicing_cost cost = slicing_cost(call, slicing);
-    const struct demand demand = {.work = call->work,
-                                  .launches =
-                                      cost.slabs * (call->launches + POLICY_LAUNCHES_FOR_CALL),
-                                  .bytes = cost.traffic,
-                                  .has_cpu_code = call->region->on_cpu != NULL};
-    const struct hardware hardware = {settings.processors, device->limits.multiprocessors};
+    struct demand demand = policy_demand(call->region, call->work,
+                                         cost.slabs * (call->launches + POLICY_LAUNCHES_FOR_CALL));
 
-    return ((const struct call_state *)call->state)->named ||
-           policy_target(&demand, &hardware) == C2CUDA_TARGET_CUDA;
+    demand.bytes = cost.traffic;
+    return ((const struct call_state *)call->state)->named || device_pays(call->region, &demand);
 }
 
 /* Return whether SLICING can be used, or else record why not. */
-static bool slicing_suits(const struct c2cuda_call *call, const struct device *device,
-                          const struct slicing *slicing)
+static bool slicing_suits(const struct c2cuda_call *call, const struct slicing *slicing)
 {
     if (!slicing->is_tight)
         return true;
-    if (!slabs_pay(call, device, slicing)) {
+    if (!slabs_pay(call, slicing)) {
         profile_reason(call->region, "this device would be slower than the CPU");
         return false;
     }
@@ -328,7 +322,7 @@ static bool run_entered(struct c2cuda_call *call, struct channel *channel)
     struct offload offload = {.output_room = first_output_room(call)};
 
     slicing_choose(call, limits, usable_share * (double)limits->memory, &offload.slicing);
-    while (slicing_suits(call, channel->device, &offload.slicing)) {
+    while (slicing_suits(call, &offload.slicing)) {
         channel->is_frugal = offload.slicing.is_tight;
         offload = (struct offload){.call = call,
                                    .channel = channel,

@@ -228,6 +228,7 @@ static cl_int read_limits(cl_device_id device, struct device_limits *limits)
 
     *limits =
         (struct device_limits){.multiprocessors = multiprocessors_of(device),
+                               .double_cost = 16, /* OpenCL does not say, and most are slow. */
                                .grid = {1 << 18, 1 << 16, 1 << 16},
                                .block = {as_int(sizes[0]), as_int(sizes[1]), as_int(sizes[2])},
                                .memory = long_of(device, CL_DEVICE_GLOBAL_MEM_SIZE),

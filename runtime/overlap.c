@@ -143,7 +143,7 @@ static struct overlap first_conflict(const struct c2cuda_array *arrays, const st
     return (struct overlap){OVERLAP_NONE, 0, 0};
 }
 
-struct overlap overlap_find(const struct c2cuda_array *arrays, int count)
+__attribute__((noinline)) static struct overlap search(const struct c2cuda_array *arrays, int count)
 {
     struct bases rows[count + 1];
     int sorted = 0;
@@ -156,4 +156,25 @@ struct overlap overlap_find(const struct c2cuda_array *arrays, int count)
         if (rows[i].copy)
             free((void *)rows[i].copy);
     return found;
+}
+
+/* The usual case, which shows in the time of a short call. */
+__attribute__((flatten)) static bool are_flat_and_apart(const struct c2cuda_array *arrays,
+                                                        int count)
+{
+    for (const struct c2cuda_array *writer = arrays; writer < arrays + count; writer++) {
+        if (has_table(writer))
+            return false;
+        for (int i = 0; i < count && !is_empty(writer->written); i++)
+            if (&arrays[i] != writer && spans_meet(one_base(&writer->base), writer->written,
+                                                   one_base(&arrays[i].base), arrays[i].touched))
+                return false;
+    }
+    return true;
+}
+
+struct overlap overlap_find(const struct c2cuda_array *arrays, int count)
+{
+    return are_flat_and_apart(arrays, count) ? (struct overlap){OVERLAP_NONE, 0, 0}
+                                             : search(arrays, count);
 }

@@ -1,55 +1,125 @@
 /* SPDX-License-Identifier: MIT-0 */
 #include "runtime/policy.h"
 
-/* Round figures for current hardware, in seconds and in operations or bytes a second.  Every call
-   is charged for starting the driver: were only the first, equal calls could take different
-   targets and give different bits. */
-static const double processor_rate = 8e9;
-static const double original_rate = 2e9;
-static const double multiprocessor_rate = 2e10;
+#include <math.h>
+#include <stddef.h>
+
+/* Round figures for current hardware, in seconds and in operations or bytes a second. */
+
+struct rates {
+    double thread, multiprocessor;
+    double real_share; /* Of the operations, those that a device's floating-point units perform. */
+};
+
+static const struct rates usual_rates = {1e10, 2e10, 0.4}, dense_rates = {6e10, 4e11, 0.2};
+static const double original_rate = 4e9;
+static const double float_rate = 2e11;        /* Of a multiprocessor. */
+static const double device_thread_rate = 1e8; /* With no others to hide its waits behind. */
 static const double transfer_rate = 8e9;
+
+static const double call_seconds = 5e-8;
+static const double team_seconds = 1e-6;
 static const double launch_seconds = 5e-6;
-static const double start_seconds = 0.1;
 static const double visit_seconds = 2e-8;
 static const double transfer_seconds = 1e-5;
 static const double move_seconds = 1e-3; /* Freeing and allocating what a stay holds. */
+static const double load_seconds = 0.01; /* A region's code, and its first buffers. */
+static const double driver_seconds = 0.1;
+static const double build_seconds = 0.5;
 
-static double host_seconds(const struct demand *demand, const struct hardware *hardware)
+static const struct rates *rates_of(const struct demand *demand)
 {
-    return demand->work /
-           (demand->has_cpu_code ? processor_rate * hardware->processors : original_rate);
+    return demand->flags & C2CUDA_REGION_DENSE ? &dense_rates : &usual_rates;
+}
+
+static double kernel_seconds(const struct demand *demand, const struct hardware *hardware)
+{
+    const struct rates *rates = rates_of(demand);
+    const int real_cost = demand->flags & C2CUDA_REGION_DOUBLES ? hardware->double_cost : 1;
+    const double pace = fmax(1 / rates->multiprocessor, rates->real_share * real_cost / float_rate);
+
+    return fmax(demand->work * pace / hardware->multiprocessors,
+                demand->chain / device_thread_rate);
 }
 
 static double device_seconds(const struct demand *demand, const struct hardware *hardware)
 {
-    return start_seconds + demand->bytes / transfer_rate + demand->launches * launch_seconds +
-           demand->work / (multiprocessor_rate * hardware->multiprocessors);
+    return 2 * transfer_seconds + demand->bytes / transfer_rate +
+           demand->launches * launch_seconds + kernel_seconds(demand, hardware);
 }
 
-enum c2cuda_target policy_target(const struct demand *demand, const struct hardware *hardware)
+static double start_seconds(const struct hardware *hardware)
 {
-    if (demand->work < C2CUDA_LEAST_WORK)
-        return C2CUDA_TARGET_SERIAL;
-    if (hardware->multiprocessors > 0 &&
-        device_seconds(demand, hardware) < host_seconds(demand, hardware))
-        return C2CUDA_TARGET_CUDA;
-    return demand->has_cpu_code ? C2CUDA_TARGET_CPU : C2CUDA_TARGET_SERIAL;
+    return load_seconds + (hardware->chores & CHORE_DRIVER ? driver_seconds : 0) +
+           (hardware->chores & CHORE_BUILD ? build_seconds : 0);
 }
 
-static double seconds_lost(const struct demand *done, const struct hardware *hardware)
+struct demand policy_demand(const struct c2cuda_region *region, double work, double launches)
 {
-    return device_seconds(done, hardware) - start_seconds - host_seconds(done, hardware);
+    return (struct demand){.work = work,
+                           .launches = launches,
+                           .flags = region->flags,
+                           .has_cpu_code = region->on_cpu != NULL};
 }
 
-bool policy_stay_has_paid(const struct demand *done, const struct hardware *hardware)
+struct forecast policy_forecast(const struct demand *demand, const struct hardware *hardware)
 {
-    return seconds_lost(done, hardware) + move_seconds < 0;
+    const double alone = demand->work / rates_of(demand)->thread;
+    const int threads = policy_threads(demand->work, hardware->threads, false);
+    struct forecast forecast = {{INFINITY, INFINITY, INFINITY, INFINITY}, start_seconds(hardware)};
+
+    if (!demand->has_cpu_code || demand->flags & C2CUDA_REGION_SAME_ON_CPU)
+        forecast.seconds[WAY_ORIGINAL] = demand->work / original_rate;
+    if (demand->has_cpu_code)
+        forecast.seconds[WAY_ONE_THREAD] = call_seconds + alone;
+    if (demand->has_cpu_code && threads > 1)
+        forecast.seconds[WAY_THREADS] = team_seconds + alone / threads;
+    if (hardware->multiprocessors > 0)
+        forecast.seconds[WAY_DEVICE] =
+            device_seconds(demand, hardware) * (hardware->error ? hardware->error : 1);
+    return forecast;
 }
 
-bool policy_stay_goes_on(const struct demand *done, const struct demand *earlier,
-                         const struct hardware *hardware)
+static enum way host_way(const struct forecast *forecast)
 {
-    return seconds_lost(done, hardware) < host_seconds(earlier, hardware);
+    enum way best = WAY_ORIGINAL;
+
+    for (enum way way = WAY_ONE_THREAD; way < WAY_DEVICE; way++)
+        if (forecast->seconds[way] < forecast->seconds[best])
+            best = way;
+    return best;
+}
+
+double policy_host_seconds(const struct forecast *forecast)
+{
+    return forecast->seconds[host_way(forecast)];
+}
+
+enum way policy_way(const struct forecast *forecast)
+{
+    return forecast->start + forecast->seconds[WAY_DEVICE] < policy_host_seconds(forecast)
+               ? WAY_DEVICE
+               : host_way(forecast);
+}
+
+bool policy_device_pays(const struct demand *demand, const struct hardware *hardware)
+{
+    const struct forecast forecast = policy_forecast(demand, hardware);
+
+    return policy_way(&forecast) == WAY_DEVICE;
+}
+
+/* A power of two, so that noise seldom moves data from one thread's tiles to another's. */
+double policy_weight(double pace)
+{
+    const double weight = pace * usual_rates.thread;
+
+    return weight < 2 ? 1 : exp2(floor(log2(weight)));
+}
+
+bool policy_stay_has_paid(double lost)
+{
+    return lost + move_seconds < 0;
 }
 
 bool policy_visits_pay(long visits, long transfers, double bytes)

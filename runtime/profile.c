@@ -109,12 +109,26 @@ void profile_call(struct c2cuda_region *region, enum c2cuda_target target,
     process_unlock();
 }
 
-void profile_original(struct c2cuda_region *region, long nanoseconds)
+/* The original loops that this thread runs. */
+static _Thread_local struct {
+    const struct c2cuda_region *region;
+    long start;
+} original;
+
+void profile_begin_original(const struct c2cuda_region *region)
 {
-    struct record *record = record_of(region);
+    original.region = region;
+    original.start = profile_clock();
+}
+
+void profile_end_original(struct c2cuda_region *region)
+{
+    const long nanoseconds = profile_clock() - original.start;
+    struct record *record = original.region == region ? record_of(region) : NULL;
 
     if (!record)
         return;
+    original.region = NULL;
     process_lock();
     record->timed_originals++;
     record->original_nanoseconds += nanoseconds;

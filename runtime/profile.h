@@ -43,8 +43,9 @@ long profile_clock(void);
 void profile_call(struct c2cuda_region *region, enum c2cuda_target target,
                   const struct call_counts *counts, long start);
 
-/* Add to the serial target the NANOSECONDS that the original loops took for a call. */
-void profile_original(struct c2cuda_region *region, long nanoseconds);
+/* These stand around the original loops of a call, and add their time to the serial target. */
+void profile_begin_original(const struct c2cuda_region *region);
+void profile_end_original(struct c2cuda_region *region);
 
 /* Count COUNTS alone, which belong to no one call. */
 void profile_traffic(struct c2cuda_region *region, const struct call_counts *counts);

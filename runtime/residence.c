@@ -208,6 +208,7 @@ bool residence_enter(struct residence *residence)
 {
     if (residence->entered)
         return true;
+    residence->time_entered = nanoseconds();
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &residence->cancellation);
     residence->entered = channel_check(residence->channel, "enter its context",
                                        residence->channel->device->backend->enter());

@@ -31,6 +31,7 @@ struct residence {
     struct channel *channel;
     long calls;   /* Those that have ended. */
     bool entered; /* By residence_enter. */
+    long time_entered;
     int cancellation;
     bool spoiled;               /* The device has results of a call that has not finished. */
     struct resident *residents; /* In ascending order, and apart. */

@@ -5,13 +5,13 @@
 #include <fenv.h>
 
 #include "runtime/call.h"
+#include "runtime/choice.h"
 #include "runtime/contract.h"
 #include "runtime/host.h"
 #include "runtime/journal.h"
 #include "runtime/memory.h"
 #include "runtime/offload.h"
 #include "runtime/overlap.h"
-#include "runtime/policy.h"
 #include "runtime/process.h"
 #include "runtime/profile.h"
 #include "runtime/reentry.h"
@@ -44,17 +44,6 @@ static bool refuse(const struct c2cuda_call *call, const char *reason)
     return false;
 }
 
-static enum c2cuda_target cheapest_target(const struct c2cuda_call *call, int multiprocessors)
-{
-    const struct demand demand = {.work = call->work,
-                                  .launches = call->launches,
-                                  .bytes = multiprocessors ? offload_bytes(call) : 0,
-                                  .has_cpu_code = call->region->on_cpu != NULL};
-    const struct hardware hardware = {settings.processors, multiprocessors};
-
-    return policy_target(&demand, &hardware);
-}
-
 static bool open_and_offload(struct c2cuda_call *call, struct device *device)
 {
     const struct call_state *state = call->state;
@@ -64,10 +53,8 @@ static bool open_and_offload(struct c2cuda_call *call, struct device *device)
         return refuse(call, obstacle);
     if (!state->named && device->limits.is_host)
         return refuse(call, "the OpenCL device is the CPU itself");
-    const int multiprocessors = device->limits.multiprocessors;
-    const bool pays_alone =
-        state->named || cheapest_target(call, multiprocessors) == C2CUDA_TARGET_CUDA;
-    if ((pays_alone || stay_pays(call, multiprocessors)) && stay_can_hold(call))
+    const bool pays_alone = state->named || choice_confirms_device(call);
+    if ((pays_alone || stay_pays(call)) && stay_can_hold(call))
         return stay_run(call, device);
     if (!pays_alone)
         return refuse(call, "this device would be slower than the CPU");
@@ -101,36 +88,66 @@ static bool run_on_device(struct c2cuda_call *call, enum c2cuda_target *target)
     return done;
 }
 
-/* No device is opened for a call that even the best would not repay. */
-static enum c2cuda_target choose_target(const struct c2cuda_call *call)
+/* Under auto, CUDA stands for either device. */
+static enum c2cuda_target take_way(struct c2cuda_call *call, enum way way)
 {
-    if (stay_pays(call, POLICY_BEST_MULTIPROCESSORS))
-        return C2CUDA_TARGET_CUDA;
-    enum c2cuda_target target = cheapest_target(call, POLICY_BEST_MULTIPROCESSORS);
+    struct call_state *state = call->state;
 
-    if (call->work < C2CUDA_LEAST_WORK)
-        refuse(call, "the call has too little work to gain");
-    else if (target == C2CUDA_TARGET_SERIAL)
-        refuse(call, "the region has no CPU code, and a device would not repay its cost");
-    return target;
+    state->is_alone = way == WAY_ONE_THREAD;
+    state->weight = choice_weight(call->region);
+    return way == WAY_ORIGINAL ? C2CUDA_TARGET_SERIAL
+           : way == WAY_DEVICE ? C2CUDA_TARGET_CUDA
+                               : C2CUDA_TARGET_CPU;
 }
 
 /* Run CALL on TARGET or the next best, and return which that was. */
 static enum c2cuda_target dispatch(struct c2cuda_call *call, enum c2cuda_target target)
 {
+    const struct call_state *state = call->state;
+
     if (target == C2CUDA_TARGET_SERIAL)
         refuse(call, "the serial target was asked for");
     else if (target == C2CUDA_TARGET_AUTO)
-        target = choose_target(call);
+        target = take_way(call, choice_make(call));
     if (target == C2CUDA_TARGET_SERIAL || arrays_overlap(call) || !call_open_journal(call))
         return C2CUDA_TARGET_SERIAL;
-    if (target != C2CUDA_TARGET_CPU && run_on_device(call, &target))
-        return target;
+    if (target != C2CUDA_TARGET_CPU) {
+        if (run_on_device(call, &target))
+            return target;
+        if (!state->named && take_way(call, choice_fall_back(call)) == C2CUDA_TARGET_SERIAL)
+            return C2CUDA_TARGET_SERIAL;
+    }
     stay_leave(call->stay);
     return host_run(call) ? C2CUDA_TARGET_CPU : C2CUDA_TARGET_SERIAL;
 }
 
-static int run(struct c2cuda_call *call)
+static const char *consider(struct c2cuda_region *region, struct c2cuda_stay *stay, double work,
+                            double launches)
+{
+    if (!reentry_begin(NULL))
+        return NULL;
+    const char *reason = choice_consider(region, stay, work, launches);
+
+    reentry_end();
+    return reason;
+}
+
+static void end_call(struct c2cuda_region *region, bool is_on_device)
+{
+    if (choice_is_timing(region) && reentry_begin(NULL)) {
+        choice_end(region, is_on_device);
+        reentry_end();
+    }
+}
+
+static enum c2cuda_outcome take_original(const struct c2cuda_region *region)
+{
+    if (settings.profiling)
+        profile_begin_original(region);
+    return settings.profiling || choice_is_timing(region) ? C2CUDA_WATCHED : C2CUDA_ORIGINAL;
+}
+
+static enum c2cuda_outcome run(struct c2cuda_call *call)
 {
     int saved_errno = errno;
     long start = profile_clock();
@@ -139,7 +156,7 @@ static int run(struct c2cuda_call *call)
     struct call_state state;
 
     if (!reentry_begin(call->region))
-        return 0;
+        return C2CUDA_ORIGINAL;
     if (call->forked)
         process_note_fork();
     if (call->trial && target == C2CUDA_TARGET_AUTO)
@@ -158,10 +175,13 @@ static int run(struct c2cuda_call *call)
         return verify_take(call, target, state.journal);
     journal_perform(state.journal, call->environment);
     journal_free(state.journal);
-    return target != C2CUDA_TARGET_SERIAL;
+    if (target == C2CUDA_TARGET_SERIAL)
+        return take_original(call->region);
+    end_call(call->region, target != C2CUDA_TARGET_CPU);
+    return C2CUDA_DONE;
 }
 
-static int decline(struct c2cuda_region *region, const char *reason)
+static enum c2cuda_outcome decline(struct c2cuda_region *region, const char *reason)
 {
     if (settings.profiling && reentry_begin(region)) {
         int saved_errno = errno;
@@ -171,13 +191,17 @@ static int decline(struct c2cuda_region *region, const char *reason)
         reentry_end();
         errno = saved_errno;
     }
-    return 0;
+    return take_original(region);
 }
 
 static void finish(struct c2cuda_region *region, const char *slots)
 {
-    (void)region;
     verify_finish(slots);
+    end_call(region, false);
+    if (settings.profiling && reentry_begin(NULL)) {
+        profile_end_original(region);
+        reentry_end();
+    }
 }
 
 /* Vector code computes in lanes whose results it drops, and an entry evaluates what the original
@@ -198,6 +222,7 @@ static struct c2cuda_runtime runtime = {
     .version = C2CUDA_ABI_VERSION,
     .run = run,
     .decline = decline,
+    .consider = consider,
     .finish = finish,
     .may_trap = may_trap,
     .readable = memory_readable,

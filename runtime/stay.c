@@ -5,12 +5,11 @@
 #include <errno.h>
 #include <math.h>
 
+#include "runtime/choice.h"
 #include "runtime/offload.h"
-#include "runtime/policy.h"
 #include "runtime/profile.h"
 #include "runtime/reentry.h"
 #include "runtime/residence.h"
-#include "runtime/settings.h"
 #include "runtime/util.h"
 
 /* They bound the cost of keeping the residents and the ledger sorted. */
@@ -31,30 +30,71 @@ static_assert(sizeof(struct account) <= sizeof((struct c2cuda_stay *)0)->own, "n
 
 struct held {
     struct residence residence;
-    struct demand done; /* On the device. */
-    long visits;        /* Since the last call. */
+    struct c2cuda_region *mover; /* Whose call brought the stay to the device. */
+    struct demand done;          /* On the device. */
+    /* For the calls that had their code loaded already: what the host would have taken, and how
+       long it has waited for the device instead. */
+    double host_seconds, device_seconds;
+    long visits; /* Since the last call. */
 };
 
-static struct account *account_of(struct c2cuda_stay *stay)
+static struct account *account_of(const struct c2cuda_stay *stay)
 {
     return (struct account *)stay->own;
 }
 
-static struct demand earlier_demand(const struct account *account)
+static struct demand earlier_demand(const struct c2cuda_stay *stay,
+                                    const struct c2cuda_region *region)
 {
-    return (struct demand){.work = ldexp(account->work, -account->losses),
-                           .launches = ldexp(account->launches, -account->losses),
-                           .bytes = account->bytes,
-                           .has_cpu_code = true};
+    const struct account *account = account_of(stay);
+
+    return policy_demand(region, ldexp(account->work, -account->losses),
+                         ldexp(account->launches, -account->losses));
 }
 
-/* Whether the CPU could repeat CALL after its entry has returned. */
-static bool is_repeatable(const struct c2cuda_call *call)
+bool stay_can_repeat(const struct c2cuda_region *region)
 {
-    const struct c2cuda_region *region = call->region;
+    return region->on_cpu && region->on_device && !(region->flags & C2CUDA_REGION_BORROWS);
+}
 
-    return call->stay && !account_of(call->stay)->barred && region->on_cpu && region->on_device &&
-           !(region->flags & C2CUDA_REGION_BORROWS);
+static bool is_repeatable(const struct c2cuda_stay *stay, const struct c2cuda_region *region)
+{
+    return stay && !account_of(stay)->barred && stay_can_repeat(region);
+}
+
+static struct forecast forecast_of(const struct held *held, const struct demand *demand)
+{
+    struct hardware hardware = device_outlook(held->mover);
+
+    hardware.error = 0;
+    return policy_forecast(demand, &hardware);
+}
+
+/* Timings have a say only if no call of the stay could give other bits for it. */
+static bool is_measured(const struct held *held)
+{
+    return held->mover->flags & C2CUDA_REGION_SAME_ON_DEVICE && held->host_seconds > 0;
+}
+
+/* How much longer HELD's calls have taken than they would have on the host. */
+static double seconds_lost(const struct held *held)
+{
+    if (is_measured(held))
+        return held->device_seconds - held->host_seconds;
+    const struct forecast forecast = forecast_of(held, &held->done);
+
+    return forecast.seconds[WAY_DEVICE] - policy_host_seconds(&forecast);
+}
+
+/* Have later stays expect what HELD has found. */
+static void correct_forecast(const struct held *held)
+{
+    struct region_state *state = is_measured(held) ? region_state(held->mover) : NULL;
+    const struct forecast forecast = forecast_of(held, &held->done);
+
+    if (state)
+        state->stay_error = held->device_seconds / held->host_seconds *
+                            policy_host_seconds(&forecast) / forecast.seconds[WAY_DEVICE];
 }
 
 /* End a dealing with HELD's device. */
@@ -63,6 +103,8 @@ static void report(struct held *held)
     struct residence *residence = &held->residence;
     const long bytes = residence->counts.bytes_to_device + residence->counts.bytes_from_device;
 
+    if (residence->entered)
+        held->device_seconds += 1e-9 * (double)(nanoseconds() - residence->time_entered);
     residence_exit(residence);
     if (!bytes && !residence->counts.kernel_nanoseconds)
         return;
@@ -79,11 +121,11 @@ void stay_leave(struct c2cuda_stay *stay)
         return;
     struct account *account = account_of(stay);
     struct channel *channel = held->residence.channel;
-    const struct hardware hardware = {settings.processors, channel->device->limits.multiprocessors};
 
     residence_close(&held->residence);
     report(held);
-    if (!policy_stay_has_paid(&held->done, &hardware))
+    correct_forecast(held);
+    if (!policy_stay_has_paid(seconds_lost(held)))
         *account = (struct account){.losses = (short)min_long(account->losses + 1, SHRT_MAX)};
     account->barred = channel->failed || held->residence.spoiled;
     channel_give(channel);
@@ -146,10 +188,13 @@ static void tidy(struct c2cuda_stay *stay)
         stay_visit(stay, C2CUDA_VISIT_READ_ANY, NULL, 0);
 }
 
-/* A small call does not count, since its entry tells the runtime of it only for the profile. */
-static bool counts(const struct c2cuda_call *call)
+void stay_count(struct c2cuda_stay *stay, const struct c2cuda_region *region, double work,
+                double launches)
 {
-    return is_repeatable(call) && call->work >= C2CUDA_LEAST_WORK;
+    if (!is_repeatable(stay, region))
+        return;
+    account_of(stay)->work += work;
+    account_of(stay)->launches += launches + POLICY_LAUNCHES_FOR_CALL;
 }
 
 void stay_begin_call(const struct c2cuda_call *call)
@@ -166,35 +211,51 @@ void stay_begin_call(const struct c2cuda_call *call)
         if (span_size(table))
             stay_visit(stay, C2CUDA_VISIT_READ, host_pointer(table.begin), span_size(table));
     }
-    if (!stay->held && counts(call)) {
-        struct account *account = account_of(stay);
-
-        account->work += call->work;
-        account->launches += call->launches + POLICY_LAUNCHES_FOR_CALL;
-        account->bytes = fmaxf(account->bytes, (float)offload_bytes(call));
-    }
 }
 
-bool stay_pays(const struct c2cuda_call *call, int multiprocessors)
+bool stay_may_move(const struct c2cuda_stay *stay, const struct c2cuda_region *region)
 {
-    if (!is_repeatable(call))
+    if (!is_repeatable(stay, region) || account_of(stay)->work < POLICY_LEAST_DEVICE_WORK)
         return false;
-    const struct hardware hardware = {settings.processors, multiprocessors};
-    const struct demand earlier = earlier_demand(account_of(call->stay));
+    const struct demand earlier = earlier_demand(stay, region);
+
+    return device_pays(region, &earlier);
+}
+
+bool stay_pays(const struct c2cuda_call *call)
+{
+    if (!is_repeatable(call->stay, call->region))
+        return false;
     const struct held *held = call->stay->held;
 
-    if (held)
-        return policy_stay_goes_on(&held->done, &earlier, &hardware);
-    return counts(call) && policy_target(&earlier, &hardware) == C2CUDA_TARGET_CUDA;
+    if (!held && !stay_may_move(call->stay, call->region))
+        return false;
+    struct account *account = account_of(call->stay);
+    struct demand earlier = earlier_demand(call->stay, call->region);
+
+    if (held) {
+        const struct forecast forecast = forecast_of(held, &earlier);
+
+        return seconds_lost(held) < policy_host_seconds(&forecast);
+    }
+    earlier.bytes = account->bytes = fmaxf(account->bytes, (float)offload_bytes(call));
+    return device_pays(call->region, &earlier);
+}
+
+bool stay_is_timed(const struct c2cuda_call *call)
+{
+    return is_repeatable(call->stay, call->region) && call->stay->held &&
+           is_measured(call->stay->held);
 }
 
 bool stay_can_hold(const struct c2cuda_call *call)
 {
-    return is_repeatable(call) && call_can_lodge(call);
+    return is_repeatable(call->stay, call->region) && call_can_lodge(call);
 }
 
 /* Return what STAY holds, which may be new, or null. */
-static struct held *hold(struct c2cuda_stay *stay, struct device *device)
+static struct held *hold(struct c2cuda_stay *stay, struct c2cuda_region *region,
+                         struct device *device)
 {
     if (stay->held)
         return stay->held;
@@ -204,13 +265,15 @@ static struct held *hold(struct c2cuda_stay *stay, struct device *device)
         free(held);
         return NULL;
     }
-    *held = (struct held){.residence.channel = channel, .done.has_cpu_code = true};
+    *held = (struct held){
+        .residence.channel = channel, .mover = region, .done = policy_demand(region, 0, 0)};
     return stay->held = held;
 }
 
 bool stay_run(struct c2cuda_call *call, struct device *device)
 {
-    struct held *held = hold(call->stay, device);
+    struct held *held = hold(call->stay, call->region, device);
+    const bool is_typical = region_is_loaded(call->region);
 
     if (held)
         held->residence.channel->region = call->region;
@@ -229,6 +292,11 @@ bool stay_run(struct c2cuda_call *call, struct device *device)
     held->visits = 0;
     held->done.work += call->work;
     held->done.launches += call->launches + POLICY_LAUNCHES_FOR_CALL;
+    held->done.chain += call->chain;
+    if (is_typical)
+        held->host_seconds += choice_host_seconds(call);
+    else
+        held->residence.time_entered = nanoseconds();
     report(held);
     return true;
 }

@@ -6,11 +6,24 @@
 
 #include "runtime/device.h"
 
-/* Count CALL's work towards a move, and bring home what the runtime must read of it. */
+/* Whether the CPU could repeat a call of REGION after its entry has returned. */
+bool stay_can_repeat(const struct c2cuda_region *region);
+
+/* Count a call of REGION towards a move of STAY, which holds nothing. */
+void stay_count(struct c2cuda_stay *stay, const struct c2cuda_region *region, double work,
+                double launches);
+
+/* Whether the calls so far would repay a move, if they had no data. */
+bool stay_may_move(const struct c2cuda_stay *stay, const struct c2cuda_region *region);
+
+/* Bring home what the runtime must read of CALL. */
 void stay_begin_call(const struct c2cuda_call *call);
 
-/* Whether CALL's stay is best on a device that has so many MULTIPROCESSORS. */
-bool stay_pays(const struct c2cuda_call *call, int multiprocessors);
+/* Whether CALL's stay is best on the device. */
+bool stay_pays(const struct c2cuda_call *call);
+
+/* Whether that answer rests on timings, which no forecast for one call should overrule. */
+bool stay_is_timed(const struct c2cuda_call *call);
 
 /* Whether CALL's results could be left on a device. */
 bool stay_can_hold(const struct c2cuda_call *call);

@@ -36,9 +36,10 @@ struct pool {
     bool created_after_fork;
     bool has_key;
     pthread_key_t key; /* It has libgomp wait for the workers when their leader ends. */
-    double work;       /* Of all its leader's calls so far. */
-    double
-        refused_until; /* After the system has refused threads, the WORK at which to ask again. */
+    int processors;
+    double work; /* Of all its leader's calls so far. */
+    /* The WORK at which to ask the system again: for the PROCESSORS, and for threads it refused. */
+    double known_until, refused_until;
     struct roster *roster;
     struct placement placement;
 };
@@ -60,11 +61,20 @@ static atomic_int busy_threads;
 /* Held from a probe until the threads exist, lest two leaders count on the same room. */
 static pthread_mutex_t growth_lock = PTHREAD_MUTEX_INITIALIZER;
 
+static int processors(void)
+{
+    if (pool.work >= pool.known_until) {
+        pool.processors = omp_get_num_procs();
+        pool.known_until = pool.work + POLICY_START_WORK;
+    }
+    return pool.processors;
+}
+
 int team_limit(void)
 {
     long limit = min_long(min_long(omp_get_max_threads(), omp_get_thread_limit()), CREW_MOST);
 
-    return (int)(settings.thread_count_given ? limit : min_long(limit, omp_get_num_procs()));
+    return (int)(settings.thread_count_given ? limit : min_long(limit, processors()));
 }
 
 static int find_thread_limit(struct c2cuda_call *call)
@@ -107,7 +117,9 @@ static void drive(struct c2cuda_call *call, void (*driver)(struct c2cuda_call *c
     team.limit = team.reserved = 0;
     team.ready = 1;
     state->team = &team;
-    pool.work += call->work;
+    pool.work += call->work * state->weight;
+    if (state->named)
+        pool.known_until = 0;
     driver(call);
     dismiss(&team);
     if (team.reserved)
@@ -164,7 +176,7 @@ static int grow_pool(struct c2cuda_call *call, int wanted)
     int missing = wanted - 1 - pool.workers;
 
     if (missing > 0 && pool.work >= pool.refused_until) {
-        int spare = wanted == omp_get_num_procs() && !omp_get_proc_bind();
+        int spare = wanted == processors() && !omp_get_proc_bind();
         int granted = probe_threads(missing + spare);
 
         pool.spare = granted > missing;

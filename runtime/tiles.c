@@ -43,11 +43,18 @@ static bool run_on_threads(struct c2cuda_call *call, struct grid grid, int threa
 
     if (plan.threads < 2)
         return false;
-    if (state->named || work > PACE_MOST_WORK)
-        run_plan(call, &grid, &plan, work, false);
+    if (state->named || state->is_alone || work > PACE_MOST_WORK)
+        run_plan(call, &grid, &plan, work, state->is_alone);
     else
         run_paced(call, &grid, &plan, work);
     return true;
+}
+
+/* Where tiles may show in the bits, a thread that runs alone takes those of a team. */
+static bool plans_for_one(const struct c2cuda_call *call)
+{
+    return ((const struct call_state *)call->state)->is_alone &&
+           !(call->region->flags & C2CUDA_REGION_FUSES);
 }
 
 __attribute__((noinline)) static void run_grid(struct c2cuda_call *call,
@@ -60,7 +67,8 @@ __attribute__((noinline)) static void run_grid(struct c2cuda_call *call,
     if (!grid_start(&grid, tiling, environment, settings.isa))
         return;
     grid_fit_cache(&grid, settings.cache_size);
-    int threads = tiling->independent > 0 || tiling->rank > 1 ? team_size(call, work) : 1;
+    const bool may_share = (tiling->independent > 0 || tiling->rank > 1) && !plans_for_one(call);
+    const int threads = may_share ? team_size(call, work) : 1;
     if (tiling->independent > 0)
         share_coarsen(&grid, threads, work);
     if (threads == 1 || !run_on_threads(call, grid, threads, work))
@@ -87,8 +95,10 @@ void tiles_run(struct c2cuda_call *call, const struct c2cuda_tiling *tiling,
                const void *environment, double work)
 {
     const struct call_state *state = call->state;
-    const bool is_small = !state->named && work < 2 * C2CUDA_WORK_PER_THREAD;
+    const double load = work * state->weight;
+    const bool is_small =
+        (!state->named && load < 2 * C2CUDA_WORK_PER_THREAD) || plans_for_one(call);
 
     if (!is_small || !run_as_one_tile(tiling, environment))
-        run_grid(call, tiling, environment, work);
+        run_grid(call, tiling, environment, load);
 }

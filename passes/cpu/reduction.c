@@ -7,19 +7,43 @@
 
 enum {
     MOST_PARTS = 256,
+    LEAST_PARTS = 2,
+    WORK_IN_PART = 2000, /* A tenth of what a thread is given. */
     PARTS_IN_TILE = 8,
     TRIPS_IN_PART = 200, /* At a guess. */
     SLOTS_IN_TILE = 4096
 };
 
+static bool may_be_long(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return stmt_is_loop(s) || (s->value && expr_has_op(s->value, OP_INVOKE));
+}
+
+/* Each part costs a little, even if it is empty.  Sizes alone decide, since parts show in sums. */
+static struct expr *parts_for_size(const struct reducer *c)
+{
+    struct region *r = c->r;
+    struct expr *length = typical_length(r, c->loop), *most = expr_real(r, TYPE_F64, MOST_PARTS);
+    if (!length)
+        return expr_index(r, MOST_PARTS);
+    struct expr *parts =
+        stmts_any(c->loop->body, may_be_long, NULL)
+            ? length
+            : expr_binary(r, OP_DIVIDE, work_of(r, c->loop), expr_real(r, TYPE_F64, WORK_IN_PART));
+    parts = expr_convert(r, TYPE_I64, expr_binary(r, OP_MIN, parts, most));
+    return expr_once(r, expr_binary(r, OP_MAX, parts, expr_index(r, LEAST_PARTS)), "parts");
+}
+
 static void choose_parts(struct reducer *c)
 {
     struct region *r = c->r;
     struct expr *bins = own_bins(c, false);
-    c->parts = expr_index(r, MOST_PARTS);
-    if (!bins)
+    if (!bins) {
+        c->parts = parts_for_size(c);
         return;
-    struct expr *most = expr_binary(r, OP_MIN, parts_for_bins(c, bins), c->parts);
+    }
+    struct expr *most = expr_binary(r, OP_MIN, parts_for_bins(c, bins), expr_index(r, MOST_PARTS));
     c->parts = expr_once(r, parts_for_threads(r, c->loop->loop, most), "parts");
 
     const struct tally *tally = c->loop->loop->tallies.items[0];

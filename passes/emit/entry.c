@@ -15,44 +15,6 @@ static bool lists_rows(const struct region *r)
     return false;
 }
 
-static bool has_reals(const struct region *r)
-{
-    bool found = false;
-    FOR_EACH_STMT (s, r->body)
-        found |= stmt_any_expr(s, expr_is_real, NULL);
-    return found;
-}
-
-/* GCC may make a product of a call, such as pow(x, 2). */
-static bool may_be_product(const struct expr *e, const void *data)
-{
-    return (e->op == OP_MULTIPLY || e->op == OP_CALL) && expr_is_real(e, data);
-}
-
-/* Has S itself a product that could be fused with a sum?  One that goes to memory cannot. */
-static bool may_be_fused(const struct stmt *s, const void *data)
-{
-    if (!s->value)
-        return false;
-    if (!s->target || s->target->op != OP_LOAD || s->value->op != OP_MULTIPLY)
-        return expr_any(s->value, may_be_product, data);
-    return expr_any(s->value->args[0], may_be_product, data) ||
-           expr_any(s->value->args[1], may_be_product, data);
-}
-
-/* Must the CPU code give the bits of the original?  Only then may earlier calls have a say in
-   which of the two runs. */
-static bool is_exact(const struct region *r)
-{
-    /* A survey may have withdrawn the option from the generated code alone. */
-    const bool original_may_fuse = r->options.may_fuse || r->analysis->surveys.count;
-    if (!has_reals(r))
-        return true;
-    return !r->options.may_reassociate && !r->options.fast_math && !r->regrouped.count &&
-           !r->regrouped_members.count &&
-           !(original_may_fuse && stmts_any(r->body, may_be_fused, NULL));
-}
-
 static bool raises_errors(struct region *r)
 {
     for (int i = 0; r->gpu_plan && i < r->gpu_plan->kernels.count; i++)
@@ -65,8 +27,7 @@ static unsigned region_flags(struct region *r)
 {
     return (r->options.fast_math ? C2CUDA_REGION_FAST_MATH : 0) |
            (lists_rows(r) ? C2CUDA_REGION_BORROWS : 0) |
-           (r->options.block[0] ? C2CUDA_REGION_OWN_BLOCKS : 0) |
-           (has_reals(r) ? 0 : C2CUDA_REGION_NO_FLOATS) |
+           (r->options.block[0] ? C2CUDA_REGION_OWN_BLOCKS : 0) | r->appraisal.flags |
            (raises_errors(r) ? C2CUDA_REGION_RAISES_ERRORS : 0);
 }
 
@@ -91,6 +52,7 @@ static void emit_descriptor(struct emitter *e, const struct device_code *code)
     line(e, ".file = %Q, .line = %d, .function = %Q,", r->location.file ? r->location.file : "",
          r->location.line, r->function);
     line(e, ".flags = %d, .preferred = %d,", (int)region_flags(r), (int)r->options.preferred);
+    line(e, ".least_work = %d,", r->appraisal.least_work);
     if (e->output.words)
         line(e, ".output = {%d, %d, %P_perform},", e->output.order, e->output.words);
     if (r->cpu_plan)
@@ -100,6 +62,7 @@ static void emit_descriptor(struct emitter *e, const struct device_code *code)
     if (!code->cuda)
         line(e, ".why_no_device = %Q,", code->why_absent);
     line(e, "};");
+    line(e, "LIMIT %P_limit;");
     line(e, "");
 }
 
@@ -132,14 +95,6 @@ static bool reads_real(const struct expr *e, const void *data)
 }
 
 static void define_operands(struct entry *entry, struct expr *e);
-
-static const struct cell *cell_of(const struct region *r, const struct var *initial)
-{
-    FOR_EACH_ITEM (struct cell, cell, r->cells)
-        if (cell->initial == initial)
-            return cell;
-    return NULL;
-}
 
 static void define_var(struct entry *entry, struct var *var);
 
@@ -186,7 +141,7 @@ static void define(struct expr *use, void *data)
     }
 
     define_operands(entry, var->definition);
-    const struct cell *cell = cell_of(entry->e->r, var);
+    const struct cell *cell = region_cell(entry->e->r, var);
     if (!cell) {
         line(entry->e, "const %s %V = %E;", type, var, var->definition);
         return;
@@ -256,6 +211,7 @@ static void define_device_operands(struct entry *entry)
     const struct region *r = entry->e->r;
     const struct slabs *slabs = r->gpu_plan->slabs;
     define_operands(entry, r->gpu_plan->launches);
+    define_operands(entry, r->appraisal.chain);
     FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
         if (array->footprint && shape_matters(array))
             define_shape_operands(entry, array);
@@ -321,32 +277,47 @@ static void emit_check(struct entry *entry, const struct assumption *assumption)
     line(e, "    return give_up(&%P_region, %Q);", assumption->reason);
 }
 
+/* Under auto, a call for which the variable CONDITION holds takes the original loops. */
+static void emit_declining(struct emitter *e, const char *condition, const char *reason)
+{
+    line(e, "if (%s && runtime->is_choosing)", condition);
+    line(e, "    return give_up(&%P_region, %Q);", reason);
+}
+
 /* A call that would not gain takes the original loops, as a rule without loading anything. */
-static void emit_cost_test(struct entry *entry)
+static void emit_cost_test(struct entry *entry, bool has_device)
 {
     struct emitter *e = entry->e;
     struct region *r = e->r;
-    line(e, "if (!is_held() && work < C2CUDA_LEAST_WORK && C2CUDA_LOCAL(may_skip)())");
-    line(e, "    return 0;");
+    line(e, "const bool is_small = !is_held() && work < least_work(%P_region);");
+    line(e, "if (is_small && C2CUDA_LOCAL(may_skip)())");
+    line(e, "    return skip_below(%P_limit, %d);", r->appraisal.least_length);
     if (r->cpu_plan) {
         define_operands(entry, r->cpu_plan->is_futile);
-        line(e, "const bool is_futile = !is_held() && work >= C2CUDA_LEAST_WORK && (%E);",
-             r->cpu_plan->is_futile);
+        line(e, "const bool is_futile = !is_held() && (%E);", r->cpu_plan->is_futile);
         line(e, "if (is_futile && C2CUDA_LOCAL(may_skip)())");
         line(e, "    return 0;");
     }
-    if (is_exact(r) && !entry->has_runtime) {
-        line(e, "if (!stay && C2CUDA_LOCAL(may_skip)() && C2CUDA_LOCAL(is_too_early)(work))");
+    if (r->appraisal.flags & C2CUDA_REGION_SAME_ON_CPU && !entry->has_runtime) {
+        line(e, "if (!stay && C2CUDA_LOCAL(may_skip)() && C2CUDA_LOCAL(is_too_early)(work / %d))",
+             r->appraisal.original_speed);
         line(e, "    return 0;");
     }
     need_runtime(entry);
-    if (r->cpu_plan) {
-        line(e, "if (is_futile && runtime->is_choosing)");
-        line(e, "    return give_up(&%P_region, \"the parallel loops are too short to gain\");");
-    }
+    emit_declining(e, "is_small", "the call has too little work to gain");
+    if (r->cpu_plan)
+        emit_declining(e, "is_futile", "the parallel loops are too short to gain");
+
+    struct expr *launches = has_device ? r->gpu_plan->launches : expr_real(r, TYPE_F64, 0);
+    define_operands(entry, launches);
+    line(e, "const char *objection =");
+    line(e, "    runtime->is_choosing ? runtime->consider(&%P_region, stay, work, %E) : 0;",
+         launches);
+    line(e, "if (objection)");
+    line(e, "    return give_up(&%P_region, objection);");
 }
 
-static void emit_checks(struct entry *entry)
+static void emit_checks(struct entry *entry, bool has_device)
 {
     struct emitter *e = entry->e;
     struct region *r = e->r;
@@ -355,7 +326,7 @@ static void emit_checks(struct entry *entry)
     define_operands(entry, r->work);
     line(e, "const double work = %E;", r->work);
     if (r->options.preferred == C2CUDA_TARGET_AUTO)
-        emit_cost_test(entry);
+        emit_cost_test(entry, has_device);
     need_runtime(entry);
     /* Calls from the start of the region, in their order, whether or not they are used. */
     FOR_EACH_ITEM (struct var, var, r->derived)
@@ -386,6 +357,7 @@ static void emit_device_demands(struct emitter *e)
 {
     const struct slabs *slabs = e->r->gpu_plan->slabs;
     line(e, ".launches = %E,", e->r->gpu_plan->launches);
+    line(e, ".chain = %E,", e->r->appraisal.chain);
     if (slabs)
         line(e, ".slabs.rank = %d, .slabs.block_points = %ld,", slabs->rank,
              (long)slabs->block_points);
@@ -406,7 +378,7 @@ void emit_entry(struct emitter *e, const struct device_code *code)
     line(e, "{");
     line(e, "const struct c2cuda_runtime *runtime = is_held() ? C2CUDA_LOCAL(runtime)() : 0;");
     line(e, "unsigned long readable_page = 1;");
-    emit_checks(&entry);
+    emit_checks(&entry, has_kernels(code));
     emit_setup(&entry, has_kernels(code));
     line(e, "struct c2cuda_call call = {");
     line(e, ".runtime = runtime, .region = &%P_region, .environment = &environment,");

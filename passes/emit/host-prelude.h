@@ -10,6 +10,8 @@
 
 /* An entry also evaluates what the original would skip, which may overflow. */
 #define ENTRY __attribute__((weak, visibility("hidden"), optimize("wrapv", "fp-contract=off")))
+/* A call whose loops are all shorter than this need not come to the entry. */
+#define LIMIT __attribute__((weak, visibility("hidden"))) unsigned long
 #define SWEEP __attribute__((optimize("wrapv", "fp-contract=off"))) static
 
 /* Define what follows the original loops of a watched call. */
@@ -139,6 +141,9 @@ static inline struct row_list list_members(const struct c2cuda_runtime *runtime,
 #define will(what, address, size) \
     (is_held() ? runtime->visit(stay, C2CUDA_VISIT_##what, (void *)(address), size) : (void)0)
 #define is_stale(address, size) (is_held() && runtime->is_stale(stay, (void *)(address), size))
+#define least_work(region) __atomic_load_n(&region.least_work, __ATOMIC_RELAXED)
+#define skip_below(limit, length) \
+    (__atomic_load_n(&limit, __ATOMIC_RELAXED) != length ? __atomic_store_n(&limit, length, __ATOMIC_RELAXED) : (void)0, 0)
 #define give_up(region, reason) (will(LEAVE, 0, 0), runtime->decline(region, reason))
 #define if_readable(type, address) \
     ({ const unsigned long at = (address), page = at & -4096uL; \

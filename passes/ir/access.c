@@ -60,3 +60,11 @@ bool are_interleaved(struct region *r, const struct access *a, const struct acce
         period;
     return gap >= type_size(b->type) / unit && period - gap >= type_size(a->type) / unit;
 }
+
+const struct cell *region_cell(const struct region *r, const struct var *var)
+{
+    FOR_EACH_ITEM (struct cell, cell, r->cells)
+        if (cell->initial == var)
+            return cell;
+    return NULL;
+}

@@ -17,6 +17,9 @@ struct cell {
     struct var *current; /* Null if the region only reads it. */
 };
 
+/* The cell whose initial value is VAR, or null. */
+const struct cell *region_cell(const struct region *r, const struct var *var);
+
 enum array_kind {
     ARRAY_MEMORY,       /* The user's memory, at BASE. */
     ARRAY_SCALAR,       /* The local variable VAR. */

@@ -24,6 +24,7 @@ struct options {
     bool fast_math;         /* -ffast-math */
     bool sets_errno;        /* -fmath-errno */
     bool is_gpu_plain;      /* One thread for each element, and no tiles. */
+    bool is_vectorised;     /* GCC makes vector code of the original where it can. */
     bool is_x86;
     /* The piece is one of a long region's, so its kernels are plain unless ALLOWANCE pays for them.
      */
@@ -35,6 +36,19 @@ struct options {
     bool independent;      /* The clause. */
     FILE *dump;            /* Where to print the IR, or null. */
     const char *dump_pass; /* Null for every pass. */
+};
+
+/* What decides where a call runs. */
+struct appraisal {
+    unsigned flags;     /* Some of enum c2cuda_region_flag. */
+    int original_speed; /* Of the original's operations, over those of scalar code. */
+    int least_work;     /* A call with less takes the original loops. */
+    /* It has less if each of LENGTHS is below LEAST_LENGTH and not negative.  Unless that is 0,
+       they are short integer expressions that cannot trap, of inputs and of cells that are mapped.
+     */
+    struct list lengths;
+    int least_length;
+    struct expr *chain; /* See struct c2cuda_call; null without a plan for a device. */
 };
 
 struct region {
@@ -62,6 +76,7 @@ struct region {
     const char *why_no_gpu;
     struct expr *work;    /* About how many operations a call performs, as TYPE_F64. */
     struct expr *records; /* Likewise, how many calls it puts off if every branch is taken. */
+    struct appraisal appraisal;
 
     /* The generated function "int SYMBOL(void *argument_block, struct c2cuda_stay *stay)".  It
        returns a c2cuda_outcome.  If that is C2CUDA_DONE it has stored the final values, and

@@ -12,7 +12,8 @@ enum {
 enum quantity {
     OPERATIONS,
     LAUNCHES,
-    RECORDS
+    RECORDS,
+    CHAIN
 };
 
 struct estimate {
@@ -20,6 +21,7 @@ struct estimate {
     struct list counters, middles; /* The enclosing loops' variables, and a typical value each. */
     enum quantity quantity;
     const struct kernel *kernel; /* Whose quantity that is; null for the whole region's. */
+    int most_iterations;         /* If not 0, no loop counts as more. */
 };
 
 static struct expr *at_middle(struct region *r, struct expr *e, void *data)
@@ -84,6 +86,9 @@ static struct expr *measure_loop(struct estimate *estimate, const struct stmt *s
 static struct expr *enter_loop(struct estimate *estimate, const struct stmt *s)
 {
     struct expr *length = measure_loop(estimate, s);
+    const int most = estimate->most_iterations;
+    if (most && length && (length->args[0]->op != OP_INTEGER || length->args[0]->integer > most))
+        return expr_real(estimate->r, TYPE_F64, most);
     return length ? length : expr_real(estimate->r, TYPE_F64, UNKNOWN_ITERATIONS);
 }
 
@@ -102,6 +107,41 @@ static bool is_in_kernel(const struct kernel *kernel, const struct stmt *s)
     return false;
 }
 
+static struct expr *at_launch(struct region *r, struct expr *e, void *data)
+{
+    (void)r;
+    const struct stmt *launch = data;
+    const int position = e->var ? list_find(&launch->kernel->outer, e->var) : -1;
+    return position >= 0 && position < launch->times.count ? launch->times.items[position] : e;
+}
+
+/* The work of one thread in a typical run of LAUNCH, or null if the data decide that. */
+static struct expr *chain_in(struct estimate estimate, const struct stmt *launch)
+{
+    struct region *r = estimate.r;
+    const struct kernel *kernel = launch->kernel;
+    struct expr *threads = expr_real(r, TYPE_F64, 1);
+    for (int d = 0; d < kernel->rank; d++) {
+        const struct axis *axis = &kernel->axes[d];
+        struct stmt loop = {.first = expr_map(r, axis->first, at_launch, (void *)launch),
+                            .last = expr_map(r, axis->last, at_launch, (void *)launch),
+                            .step = 1};
+        struct expr *length = expr_map(r, loop_length(r, &loop), at_middle, &estimate);
+        if (!expr_is_invariant(r, length))
+            return NULL;
+        threads = expr_binary(r, OP_MULTIPLY, threads, expr_convert(r, TYPE_F64, length));
+    }
+    for (int d = 0; kernel->is_blockwise && d < GRID_RANK; d++) {
+        const int64_t points = d < kernel->rank ? kernel->axes[d].size : 1;
+        if (kernel->block[d] > points)
+            threads =
+                expr_binary(r, OP_MULTIPLY, threads,
+                            expr_real(r, TYPE_F64, (double)kernel->block[d] / (double)points));
+    }
+    return expr_binary(r, OP_DIVIDE, kernel->work,
+                       expr_binary(r, OP_MAX, threads, expr_real(r, TYPE_F64, 1)));
+}
+
 /* Return null for none. */
 static struct expr *count_list(struct estimate estimate, const struct stmt *first, bool is_counted)
 {
@@ -110,7 +150,9 @@ static struct expr *count_list(struct estimate estimate, const struct stmt *firs
     for (const struct stmt *s = first; s; s = s->next) {
         const bool counts =
             estimate.quantity == OPERATIONS && (is_counted || is_in_kernel(estimate.kernel, s));
-        if (s->kind == STMT_LAUNCH && (!estimate.kernel || estimate.kernel == s->kernel))
+        if (s->kind == STMT_LAUNCH && estimate.quantity == CHAIN)
+            total = add(r, total, s->kernel->work ? chain_in(estimate, s) : NULL);
+        else if (s->kind == STMT_LAUNCH && (!estimate.kernel || estimate.kernel == s->kernel))
             total = add(r, total, expr_real(r, TYPE_F64, 1));
         if (estimate.quantity == RECORDS && stmt_is_deferred(s))
             total = add(r, total, expr_real(r, TYPE_F64, 1));
@@ -169,6 +211,16 @@ bool estimate_work(struct region *r)
     r->work = count((struct estimate){.r = r}, r->body);
     r->records = count((struct estimate){.r = r, .quantity = RECORDS}, r->body);
     return true;
+}
+
+struct expr *work_within(struct region *r, int iterations)
+{
+    return count((struct estimate){.r = r, .most_iterations = iterations}, r->body);
+}
+
+struct expr *chain_of(struct region *r, const struct plan *plan)
+{
+    return count((struct estimate){.r = r, .quantity = CHAIN}, plan->host);
 }
 
 static struct expr *scaled(struct region *r, long double factor, struct expr *e)

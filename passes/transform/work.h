@@ -1,6 +1,7 @@
 /* work.h: rough counts of operations, as expressions for the region's entry.
 
-   A loop counts as its number of iterations times its middle one. */
+   A loop counts as its number of iterations times its middle one.  A region's work is made of sums
+   and products of real constants and of lengths, which are integers converted to TYPE_F64. */
 #ifndef C2CUDA_WORK_H
 #define C2CUDA_WORK_H
 
@@ -16,6 +17,12 @@ struct expr *typical_length(struct region *r, const struct stmt *s);
 
 /* Set the region's work. */
 bool estimate_work(struct region *r);
+
+/* The region's work, in constants alone, if no counted loop has over that many ITERATIONS. */
+struct expr *work_within(struct region *r, int iterations);
+
+/* The operations of one thread in each launch of a device's PLAN, added up. */
+struct expr *chain_of(struct region *r, const struct plan *plan);
 
 /* Set PLAN's number of launches, whether it is futile, and the work of each kernel that has none
    yet. */

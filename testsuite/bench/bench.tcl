@@ -3,7 +3,7 @@
 # Times the workloads as each compiler builds them.  doc/performance.md has the method.
 
 source testsuite/site.exp
-foreach file {measure report chart} {
+foreach file {measure report chart choice} {
     source $C2CUDA_SOURCE/testsuite/bench/$file.tcl
 }
 
@@ -11,11 +11,12 @@ namespace eval bench {
 
 # Each option's default and meaning.
 variable known_options {
-    -parts {workloads blas} "Any of: workloads, blas, scaling."
+    -parts {workloads blas} "Any of: workloads, blas, scaling, choice."
     -only * "Patterns for the names of the workloads."
     -flags {-O3 -march=native} "The flags of every build."
     -rounds 3 "How often each program runs."
     -size full "One of: full, medium, small."
+    -power 7 "The choice is timed for up to ten to this power of elements."
     -clang auto "The Clang that has Polly, or nothing to leave it out."
     -prefix {} "A command to put before each run, such as: taskset -c 0-3"
     -page {} "A Markdown file to put the figures in.  The chart goes beside it."
@@ -51,9 +52,10 @@ proc read-options {arguments} {
     }
     demand {[llength $arguments] % 2 == 0} "[lindex $arguments end] needs a value"
     demand {[regexp {^[1-9]\d*$} $options(-rounds)]} "-rounds needs a positive number"
+    demand {[regexp {^[1-8]$} $options(-power)]} "-power needs a number from 1 to 8"
     demand {$options(-size) in {full medium small}} "there is no size '$options(-size)'"
     foreach part $options(-parts) {
-        demand {$part in {workloads blas scaling}} "there is no part '$part'"
+        demand {$part in {workloads blas scaling choice}} "there is no part '$part'"
     }
     foreach pattern $options(-only) {
         demand {[dict keys $::workloads $pattern] ne ""} "no workload matches '$pattern'"

@@ -1,6 +1,7 @@
 ## Benchmarks.  "make bench OPTIONS=-help" lists the options.
 
 EXTRA_DIST += testsuite/bench/bench.exp testsuite/bench/bench.tcl testsuite/bench/chart.tcl \
+  testsuite/bench/choice.tcl testsuite/bench/sizes.c \
   testsuite/bench/gpu-limits.c testsuite/bench/repeat.h \
   testsuite/bench/limits.c testsuite/bench/measure.tcl testsuite/bench/observe.h \
   testsuite/bench/product.c testsuite/bench/report.tcl testsuite/bench/workloads.tcl
@@ -12,4 +13,4 @@ bench: all testsuite/site.exp
 	@$(BENCH) $(OPTIONS)
 
 bench-page: all testsuite/site.exp
-	@$(BENCH) -parts 'workloads blas scaling' -page $(srcdir)/doc/performance.md $(OPTIONS)
+	@$(BENCH) -parts 'workloads blas scaling choice' -page $(srcdir)/doc/performance.md $(OPTIONS)

@@ -49,7 +49,7 @@ static void spoil(const struct c2cuda_call *call)
     memcpy(base + plot.offset, plot.bytes, (size_t)plot.size);
 }
 
-static int run(struct c2cuda_call *call)
+static enum c2cuda_outcome run(struct c2cuda_call *call)
 {
     char truth[sizeof plot.bytes];
 
@@ -57,7 +57,7 @@ static int run(struct c2cuda_call *call)
         memcpy(truth, plot.address, (size_t)plot.size);
         memcpy(plot.address, plot.bytes, (size_t)plot.size);
     }
-    const int outcome = honest->run(call);
+    const enum c2cuda_outcome outcome = honest->run(call);
     if (plot.address)
         memcpy(plot.address, truth, (size_t)plot.size);
     if (plot.name)

@@ -44,7 +44,7 @@ static void enter_region(void)
     errno = EXDEV;
     call.runtime = client_runtime();
     assert(errno == EXDEV && client_runtime() == call.runtime);
-    if (call.runtime && call.runtime->run(&call))
+    if (call.runtime && call.runtime->run(&call) == C2CUDA_DONE)
         assert(visited[0] == 1 && visited[1] == 1);
     printf("%s %s\n", client_forked ? "child" : "parent", visited[0] ? "ran" : "fell back");
 }

@@ -36,7 +36,7 @@ static bool run_job(struct job *job, double work)
     struct c2cuda_call call = job_call(job, work);
 
     errno = EXDEV;
-    CHECK(call.runtime->run(&call));
+    CHECK(call.runtime->run(&call) == C2CUDA_DONE);
     return !job->on_cpu;
 }
 
@@ -285,7 +285,7 @@ static bool declines(const struct job *job, const char *reason)
                                .array_count = 2,
                                .arrays = job->arrays};
 
-    return !call.runtime->run(&call) && has_reason(reason);
+    return call.runtime->run(&call) != C2CUDA_DONE && has_reason(reason);
 }
 
 static void rows_give_reasons(void)

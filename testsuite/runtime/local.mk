@@ -8,6 +8,9 @@ testsuite_runtime_libsupport_la_LIBADD = runtime/libparts.la
 check_PROGRAMS += testsuite/runtime/device testsuite/runtime/output testsuite/runtime/parts \
   testsuite/runtime/profile testsuite/runtime/stays testsuite/runtime/threads \
   testsuite/runtime/tiles
+check_PROGRAMS += testsuite/runtime/choice testsuite/runtime/policy
+testsuite_runtime_choice_LDADD = testsuite/runtime/libsupport.la
+testsuite_runtime_policy_LDADD = testsuite/runtime/libsupport.la
 testsuite_runtime_device_LDADD = testsuite/runtime/libsupport.la
 testsuite_runtime_output_LDADD = testsuite/runtime/libsupport.la
 testsuite_runtime_parts_LDADD = testsuite/runtime/libsupport.la

@@ -17,6 +17,7 @@ enum {
     MAX_THREADS = 64,
     BEST_THREADS = 32,
     ALIGNMENT = 256,
+    DOUBLE_COST = 87,
     INTEGRATED = 18,
     FROM_HOST = 1
 };
@@ -85,6 +86,10 @@ int cuDeviceGet(int *device, int number)
 int cuDeviceGetAttribute(int *value, int attribute, int device)
 {
     (void)device;
+    if (attribute == DOUBLE_COST) {
+        *value = 2;
+        return 0;
+    }
     if (attribute == INTEGRATED) {
         *value = 0;
         return 0;

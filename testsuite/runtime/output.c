@@ -87,7 +87,7 @@ static void print_table(long rows)
     table.call = &call;
     caller = pthread_self();
     performed = 0;
-    CHECK(call.runtime->run(&call));
+    CHECK(call.runtime->run(&call) == C2CUDA_DONE);
     CHECK(performed == rows * COLUMNS * REPEATS && errno == (rows ? EPIPE : EDOM));
 }
 

@@ -13,33 +13,6 @@
 #include "runtime/tiles.h"
 #include "testsuite/runtime/support.h"
 
-static void policy_table(void)
-{
-    static const struct {
-        struct demand demand;
-        struct hardware hardware;
-        enum c2cuda_target expected;
-    } table[] = {
-        {{100, 1, 100, true}, {8, 80}, C2CUDA_TARGET_SERIAL},
-        {{1e6, 1, 1e4, true}, {8, 80}, C2CUDA_TARGET_CPU},      /* Not worth starting a driver. */
-        {{2e9, 1, 24e9, true}, {2, 80}, C2CUDA_TARGET_CPU},     /* A vector sum: all copies. */
-        {{1.3e11, 1, 4e8, true}, {8, 80}, C2CUDA_TARGET_CUDA},  /* A matrix product. */
-        {{1.3e11, 1, 4e8, true}, {8, 0}, C2CUDA_TARGET_CPU},    /* No device. */
-        {{1.3e11, 1, 4e8, true}, {64, 4}, C2CUDA_TARGET_CPU},   /* A weak device. */
-        {{1.3e11, 1e7, 4e8, true}, {8, 80}, C2CUDA_TARGET_CPU}, /* All launches. */
-        {{1e9, 1, 1e6, false}, {8, 80}, C2CUDA_TARGET_CUDA},
-        {{1e6, 1, 1e4, false}, {8, 80}, C2CUDA_TARGET_SERIAL},
-    };
-
-    for (size_t i = 0; i < COUNT(table); i++)
-        CHECK(policy_target(&table[i].demand, &table[i].hardware) == table[i].expected);
-    CHECK(policy_threads(0, 64, false) == 1);
-    CHECK(policy_threads(2 * C2CUDA_WORK_PER_THREAD - 1, 64, false) == 1);
-    CHECK(policy_threads(5 * C2CUDA_WORK_PER_THREAD, 64, false) == 5);
-    CHECK(policy_threads(1e300, 64, false) == 64);
-    CHECK(policy_threads(1, 64, true) == 64);
-}
-
 /* Each later dimension slides by SKEW with the first.  If the tiling is uneven, the second ends at
    the diagonal. */
 struct shape {
@@ -534,7 +507,6 @@ static void marked_panels(void)
 }
 
 const struct test_case test_cases[] = {
-    {"policy", policy_table},
     {"shares-balance", shares_balance},
     {"many-threads", plans_for_many_threads},
     {"light-tiles", light_tiles_grow},

@@ -30,6 +30,7 @@ static const struct c2cuda_region model = {.version = C2CUDA_ABI_VERSION,
                                            .file = "prog.c",
                                            .function = "add",
                                            .line = 12,
+                                           .flags = C2CUDA_REGION_SAME_ON_CPU,
                                            .on_cpu = on_cpu,
                                            .why_no_device = "there was no nvcc"};
 
@@ -46,7 +47,7 @@ static int call_with(struct c2cuda_region *region, int distance, double work)
                                .arrays = arrays,
                                .work = work};
 
-    return call.runtime->run(&call);
+    return call.runtime->run(&call) == C2CUDA_DONE;
 }
 
 static void mixed_calls(void)
@@ -57,7 +58,7 @@ static void mixed_calls(void)
     call_with(&region, 100, 1e7);
     call_with(&region, 100, 10);
     CHECK(!call_with(&region, 99, 1e6) && !call_with(&region, 0, 1e6));
-    CHECK(!c2cuda_runtime_open()->decline(&region, "'n' may wrap around"));
+    CHECK(c2cuda_runtime_open()->decline(&region, "'n' may wrap around") != C2CUDA_DONE);
     CHECK(chdir("/") == 0);
     printf("%s\n", c2cuda_runtime_open()->may_skip ? "skips" : "reports");
 }

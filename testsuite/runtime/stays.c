@@ -92,7 +92,9 @@ static bool run_job(struct job job, double work)
     call.stay = &stay;
     call.region = job.rows.count ? &rows_region : &region;
     job.call = &call;
-    CHECK(call.runtime->run(&call));
+    if (call.region->preferred == C2CUDA_TARGET_AUTO)
+        CHECK(!call.runtime->consider(call.region, &stay, work, call.launches));
+    CHECK(call.runtime->run(&call) == C2CUDA_DONE);
     CHECK(!job.on_cpu || !stay.held);
     return !job.on_cpu;
 }
@@ -254,7 +256,7 @@ static void other_calls_see_everything(void)
     struct job job = job_describe(real.arrays[0], real.arrays[0] + 1, whole, false);
     struct c2cuda_call call = job_call(&job, 1);
     call.stay = &stay;
-    CHECK(!call.runtime->run(&call) && !stay.held);
+    CHECK(call.runtime->run(&call) != C2CUDA_DONE && !stay.held);
     check_all(C2CUDA_VISIT_LEAVE);
 }
 
@@ -294,7 +296,7 @@ static long calls_before_move(double work)
     return calls;
 }
 
-/* A call of 8e7 operations is 0.01 s on one processor. */
+/* A call of 1e8 operations is 0.01 s on one processor. */
 static void moves_when_it_pays(void)
 {
     start();
@@ -303,16 +305,16 @@ static void moves_when_it_pays(void)
     region.preferred = C2CUDA_TARGET_AUTO;
     CHECK(calls_before_move(1e5) == 1000);
     stay = (struct c2cuda_stay){0};
-    CHECK(calls_before_move(8e7) == 10);
+    CHECK(calls_before_move(1e8) == 11);
     CHECK(calls_before_move(10) == 0);
     check_all(C2CUDA_VISIT_LEAVE);
-    CHECK(calls_before_move(8e7) == 0);
+    CHECK(calls_before_move(1e8) == 0);
 
     long small_calls = 0;
     while (small_calls < 100000 && take((struct step){.to = 1, .loop = {0, 1, 1}, .work = 1e4}))
         small_calls++;
     CHECK(small_calls > 1000 && small_calls < 100000);
-    CHECK(calls_before_move(8e7) == 20);
+    CHECK(calls_before_move(1e8) == 22);
     check_all(C2CUDA_VISIT_LEAVE);
 }
 
@@ -376,7 +378,7 @@ static bool report(long count, double records, struct c2cuda_stay *in_stay)
     call.records = records;
     call.stay = in_stay;
     reported = 0;
-    CHECK(call.runtime->run(&call));
+    CHECK(call.runtime->run(&call) == C2CUDA_DONE);
     CHECK(reported == (model.arrays[0][count - 1] == INPUT_SKIPPED ? 0 : 2 * count));
     return !job.on_cpu;
 }

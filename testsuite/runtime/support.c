@@ -62,7 +62,7 @@ long run_tiling(const struct c2cuda_tiling *tiling, const void *environment, dou
 
     if (call_out)
         *call_out = &call;
-    bool ran = call.runtime->run(&call);
+    bool ran = call.runtime->run(&call) == C2CUDA_DONE;
     if (call_out)
         *call_out = NULL;
     return ran ? job.parallel_launches : -1;

@@ -117,9 +117,6 @@ static bool threads_settle_at(int count)
 
 static void threads_grow_with_work(void)
 {
-    const struct c2cuda_tiling tiling = line_tiling(narrow, run_tile);
-
-    CHECK(run_tiling(&tiling, NULL, C2CUDA_LEAST_WORK - 1, C2CUDA_TARGET_AUTO, NULL) == -1);
     CHECK(threads_for(C2CUDA_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
     for (int i = 1; i < POLICY_START_WORK / C2CUDA_WORK_PER_THREAD; i++)
         CHECK(threads_for(2 * C2CUDA_WORK_PER_THREAD, C2CUDA_TARGET_AUTO) == 1);
@@ -302,7 +299,7 @@ static void one_team_for_all_steps(void)
     struct c2cuda_region region = {.on_cpu = drive_steps};
     struct c2cuda_call call = {.runtime = c2cuda_runtime_open(), .region = &region, .work = 1e12};
 
-    CHECK(call.runtime->run(&call) && omp_get_level() == 0);
+    CHECK(call.runtime->run(&call) == C2CUDA_DONE && omp_get_level() == 0);
 }
 
 static atomic_long tile_signature;
@@ -435,9 +432,9 @@ static void entries_borrow_memory(void)
     }
     runtime->release(NULL);
     CHECK(!runtime->allocate(LONG_MAX) && !runtime->allocate(-1));
-    CHECK(runtime->run(&call) && runs == 1);
+    CHECK(runtime->run(&call) == C2CUDA_DONE && runs == 1);
     call.scratch_size = LONG_MAX;
-    CHECK(!runtime->run(&call) && runs == 1 && errno == EXDEV);
+    CHECK(runtime->run(&call) != C2CUDA_DONE && runs == 1 && errno == EXDEV);
 }
 
 const struct test_case test_cases[] = {

@@ -1,0 +1,189 @@
+#include "passes/transform/appraisal.h"
+
+#include <math.h>
+
+#include "passes/transform/work.h"
+
+enum {
+    /* The work that repays entering the runtime: if one thread of the CPU code may well be several
+       times as fast as the original, if it is likely to be, and otherwise. */
+    HOPEFUL_WORK = 600,
+    LIKELY_WORK = 1600,
+    USUAL_WORK = 8000,
+    VECTOR_SPEED = 4,
+    FEW_ITERATIONS = 8, /* Too few for vectors. */
+    MOST_INLINE_OPERATIONS = 64
+};
+
+static bool any_expr(const struct region *r, expr_test *test)
+{
+    bool found = false;
+    FOR_EACH_STMT (s, r->body)
+        found = found || stmt_any_expr(s, test, NULL);
+    return found;
+}
+
+/* GCC may make a product of a call, such as pow(x, 2). */
+static bool may_be_product(const struct expr *e, const void *data)
+{
+    return (e->op == OP_MULTIPLY || e->op == OP_CALL) && expr_is_real(e, data);
+}
+
+/* Has S itself a product that could be fused with a sum?  One that goes to memory cannot. */
+static bool may_be_fused(const struct stmt *s, const void *data)
+{
+    if (!s->value)
+        return false;
+    if (!s->target || s->target->op != OP_LOAD || s->value->op != OP_MULTIPLY)
+        return expr_any(s->value, may_be_product, data);
+    return expr_any(s->value->args[0], may_be_product, data) ||
+           expr_any(s->value->args[1], may_be_product, data);
+}
+
+static bool has_reduction_clause(const struct region *r)
+{
+    return r->regrouped.count || r->regrouped_members.count;
+}
+
+static bool is_library_call(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->function && !e->function->is_exact;
+}
+
+static bool is_double(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->type == TYPE_F64;
+}
+
+static bool is_contraction(const struct stmt *s, const void *data)
+{
+    (void)data;
+    return s->kind == STMT_CONTRACT;
+}
+
+static bool has_contraction(const struct plan *plan)
+{
+    for (int i = 0; plan && i < plan->kernels.count; i++)
+        if (stmts_any(((struct kernel *)plan->kernels.items[i])->body, is_contraction, NULL))
+            return true;
+    return false;
+}
+
+static unsigned flags_of(const struct region *r)
+{
+    const bool has_reals = any_expr(r, expr_is_real);
+    const bool has_products = stmts_any(r->body, may_be_fused, NULL);
+    const bool is_same = !has_reals || !((has_products && r->options.original_may_fuse) ||
+                                         r->options.is_loose ||
+                                         has_reduction_clause(r));
+    return (has_reals ? 0 : C2CUDA_REGION_NO_FLOATS) | (is_same ? C2CUDA_REGION_SAME_ON_CPU : 0) |
+           (is_same && !any_expr(r, is_library_call) ? C2CUDA_REGION_SAME_ON_DEVICE : 0) |
+           (has_products && r->options.may_fuse ? C2CUDA_REGION_FUSES : 0) |
+           (any_expr(r, is_double) ? C2CUDA_REGION_DOUBLES : 0) |
+           (has_contraction(r->cpu_plan) ? C2CUDA_REGION_DENSE : 0);
+}
+
+/* The value of the estimate WORK if each loop of unknown length has LENGTH iterations. */
+static double work_at(const struct expr *work, int length)
+{
+    if (work->op == OP_ADD)
+        return work_at(work->args[0], length) + work_at(work->args[1], length);
+    if (work->op == OP_MULTIPLY)
+        return work_at(work->args[0], length) * work_at(work->args[1], length);
+    if (work->op == OP_REAL)
+        return (double)work->real;
+    return work->args[0]->op == OP_INTEGER ? (double)work->args[0]->integer : length;
+}
+
+/* Where timings can correct it, a guess may be hopeful. */
+static int repaying_work(const struct region *r)
+{
+    if (any_expr(r, is_library_call))
+        return USUAL_WORK;
+    if (r->appraisal.flags & C2CUDA_REGION_SAME_ON_CPU ||
+        (has_reduction_clause(r) && !r->options.may_reassociate))
+        return HOPEFUL_WORK;
+    return r->options.is_vectorised ? USUAL_WORK : LIKELY_WORK;
+}
+
+static int least_work(struct region *r)
+{
+    const double of_few = work_at(work_within(r, FEW_ITERATIONS), 0);
+    return (int)fmax(repaying_work(r), fmin(of_few + 1, USUAL_WORK));
+}
+
+/* Whether E is quick and safe to compute before the entry, with *BUDGET operations left. */
+static bool is_inline(const struct region *r, const struct expr *e, int *budget)
+{
+    if (--*budget < 0 || type_is_float(e->type) || e->type == TYPE_BOOL)
+        return false;
+    switch (e->op) {
+    case OP_VAR: {
+        const struct cell *cell = region_cell(r, e->var);
+        if (cell)
+            return cell->is_mapped && is_inline(r, e->var->definition->args[0], budget);
+        return e->var->kind == VAR_INPUT ||
+               (e->var->definition && is_inline(r, e->var->definition, budget));
+    }
+    case OP_DIVIDE:
+    case OP_FLOOR_DIVIDE:
+    case OP_SHIFT_RIGHT:
+    case OP_SHIFT_LEFT:
+        return e->args[1]->op == OP_INTEGER && e->args[1]->integer > 0 &&
+               is_inline(r, e->args[0], budget);
+    case OP_INTEGER:
+    case OP_MEMBER:
+    case OP_CONVERT:
+    case OP_NEGATE:
+    case OP_ADD:
+    case OP_SUBTRACT:
+    case OP_MULTIPLY:
+    case OP_MIN:
+    case OP_MAX:
+        return (e->arity < 1 || is_inline(r, e->args[0], budget)) &&
+               (e->arity < 2 || is_inline(r, e->args[1], budget));
+    default:
+        return false;
+    }
+}
+
+/* Add the lengths in the estimate WORK to the appraisal, if all can be inline. */
+static bool gather_lengths(struct region *r, struct expr *work, int *budget)
+{
+    if (work->op == OP_ADD || work->op == OP_MULTIPLY)
+        return gather_lengths(r, work->args[0], budget) && gather_lengths(r, work->args[1], budget);
+    if (work->op == OP_REAL || work->args[0]->op == OP_INTEGER)
+        return true;
+    struct expr *length = work->args[0];
+    if (length->op == OP_MAX && expr_equal(length->args[1], expr_index(r, 0)))
+        length = length->args[0];
+    FOR_EACH_ITEM (struct expr, known, r->appraisal.lengths)
+        if (expr_equal(known, length))
+            return true;
+    list_add(r->arena, &r->appraisal.lengths, length);
+    return is_inline(r, length, budget);
+}
+
+static int least_length(struct region *r)
+{
+    int budget = MOST_INLINE_OPERATIONS, length = 0;
+    if (r->options.preferred != C2CUDA_TARGET_AUTO || !gather_lengths(r, r->work, &budget))
+        return 0;
+    while (length < r->appraisal.least_work && work_at(r->work, length) < r->appraisal.least_work)
+        length++;
+    return length;
+}
+
+bool appraise_region(struct region *r)
+{
+    r->appraisal = (struct appraisal){.flags = flags_of(r)};
+    r->appraisal.original_speed =
+        r->options.is_vectorised && !(r->appraisal.flags & C2CUDA_REGION_DENSE) ? VECTOR_SPEED : 1;
+    r->appraisal.least_work = least_work(r);
+    r->appraisal.least_length = least_length(r);
+    if (r->gpu_plan)
+        r->appraisal.chain = chain_of(r, r->gpu_plan);
+    return true;
+}
