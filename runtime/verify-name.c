@@ -29,10 +29,9 @@ static long floor_divide(long a, long b)
 /* Read a number and the comma after it. */
 static long number(const char **layout)
 {
-    char *end;
-    const long value = strtol(*layout, &end, 10);
+    const long value = strtol(*layout, NULL, 10);
 
-    *layout = end + 1;
+    *layout = strchr(*layout, ',') + 1;
     return value;
 }
 
