@@ -76,12 +76,16 @@ static void dump(const struct region *r, const struct pass *pass)
 static bool run_from(struct region *r, size_t first)
 {
     r->must_restart = false;
+    if (r->options.allowance.waste >= MAX_WASTE)
+        return refuse(r, WHY_TOO_COMPLEX, r->location,
+                      "other loops have used up the region's budget for analysis");
     analysis_close(r);
     analysis_open(r);
     for (size_t i = first; i < COUNT(pipeline); i++) {
         budget_renew(r);
         const bool has_run = pipeline[i].run(r);
         if (!budget_held(r)) {
+            budget_renew(r);
             r->refusal = NULL;
             r->must_restart = false;
             return refuse(r, WHY_TOO_COMPLEX, r->location, "its analysis needs too much work (%s)",

@@ -213,7 +213,7 @@ class region_planner
     int inlined_statements = 0;
     int nests = 0; /* In the pieces that were not refused. */
     bool is_long = false;
-    ir::allowance allowance = {ir::MAX_TUNED_KERNELS, ir::MAX_TUNED_KERNELS};
+    ir::allowance allowance = {ir::MAX_TUNED_KERNELS, ir::MAX_TUNED_KERNELS, 0};
 
     std::vector<loop_p> outermost_loops() const;
     std::vector<gimple *> own_statements(const std::vector<loop_p> &beside) const;
@@ -369,6 +369,7 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
             region.verdicts.push_back(
                 in_source_terms(*static_cast<ir::remark *>(r->remarks.items[i]), lifted));
 
+    allowance.waste = r->options.allowance.waste;
     if (!cause) {
         settled.insert(part.blocks.begin(), part.blocks.end());
         nests += r->nest_count;

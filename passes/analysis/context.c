@@ -2,12 +2,6 @@
 
 #include <isl/options.h>
 
-/* For one pass.  The most that a PolyBench kernel needs is a third of the first figure. */
-enum {
-    BUDGET = 1000 * 1000,
-    BUDGET_FOR_EACH_LOOP = 20 * 1000
-};
-
 enum kept_kind {
     KEPT_SET,
     KEPT_MAP,
@@ -102,10 +96,14 @@ void analysis_close(struct region *r)
 
 void budget_renew(struct region *r)
 {
-    isl_ctx_set_max_operations(r->analysis->ctx,
-                               BUDGET + BUDGET_FOR_EACH_LOOP * (unsigned long)r->loops.count);
-    isl_ctx_reset_operations(r->analysis->ctx);
-    isl_ctx_reset_error(r->analysis->ctx);
+    isl_ctx *ctx = r->analysis->ctx;
+    long *waste = &r->options.allowance.waste;
+    if (isl_ctx_last_error(ctx) != isl_error_none)
+        *waste += (long)isl_ctx_get_max_operations(ctx);
+    const unsigned long whole = PASS_BUDGET + BUDGET_FOR_EACH_LOOP * (unsigned long)r->loops.count;
+    isl_ctx_set_max_operations(ctx, *waste < WASTE_FOR_THRIFT ? whole : whole / THRIFT);
+    isl_ctx_reset_operations(ctx);
+    isl_ctx_reset_error(ctx);
 }
 
 void budget_scale(struct region *r, double share)

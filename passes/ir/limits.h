@@ -10,6 +10,17 @@ enum {
     MAX_NESTS = 32 /* The loops that could each become a kernel. */
 };
 
+/* In operations of isl.  The most that a pass needs for a PolyBench kernel is a third of PASS_BUDGET. */
+enum {
+    PASS_BUDGET = 1000 * 1000,
+    BUDGET_FOR_EACH_LOOP = 20 * 1000,
+    /* Once the budgets that a region has exhausted add up to the first of these, later ones are
+       smaller.  At the second, its remaining pieces are refused. */
+    WASTE_FOR_THRIFT = 3 * PASS_BUDGET,
+    MAX_WASTE = 10 * PASS_BUDGET,
+    THRIFT = 8
+};
+
 /* For a region that has too many nests to be one piece. */
 enum {
     NESTS_IN_RUN = 16,

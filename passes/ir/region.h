@@ -9,9 +9,10 @@
 #include "passes/ir/stmt.h"
 #include "runtime/abi.h"
 
-/* How many more kernels of a long region may be tuned. */
+/* What the pieces of one marked region share. */
 struct allowance {
-    int cpu, gpu;
+    int cpu, gpu; /* How many more kernels may be tuned, if the region is long. */
+    long waste;   /* The budgets that were exhausted, in operations. */
 };
 
 /* What the user's flags, plugin arguments and clauses allow. */
