@@ -55,7 +55,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/normalize/reversals.c passes/analysis/partners.c passes/analysis/partners.h \
 	passes/analysis/streams.c passes/analysis/streams.h \
 	passes/cpu/butterflies.c passes/cpu/columns.c passes/cpu/reversal.c \
-	passes/normalize/rebase.c passes/normalize/structure.c passes/pipeline.c \
+	passes/normalize/rebase.c passes/normalize/size.c passes/normalize/structure.c passes/pipeline.c \
 	passes/transform/extremes.c passes/transform/extremes.h passes/transform/generate.c \
 	passes/transform/generate.h passes/transform/partial.c passes/transform/partial.h \
 	passes/transform/plan.c passes/transform/plan.h passes/transform/reduce.c \

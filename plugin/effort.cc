@@ -23,16 +23,12 @@ template <typename Change> void change_options(Change change)
 
 } // namespace
 
-void skip_value_ranges()
+void limit_effort(effort most)
 {
-    if (flag_tree_vrp)
+    if (most == effort::no_ranges && flag_tree_vrp)
         change_options([](gcc_options &options) { options.x_flag_tree_vrp = 0; });
-}
-
-bool optimise_lightly()
-{
-    if (!optimize || optimize_debug)
-        return false;
+    if (most != effort::light || !optimize || optimize_debug)
+        return;
     change_options([](gcc_options &options) {
         options.x_optimize = options.x_optimize_debug = 1;
         for (int *flag : {&options.x_flag_tree_vrp,
@@ -61,7 +57,6 @@ bool optimise_lightly()
                           &options.x_flag_ipa_icf_functions})
             *flag = 0;
     });
-    return true;
 }
 
 } // namespace c2cuda

@@ -8,11 +8,15 @@
 namespace c2cuda
 {
 
-/* Leave out the propagation of value ranges, the costliest of them, in the current function. */
-void skip_value_ranges();
+enum class effort {
+    full,
+    no_ranges, /* Without the propagation of value ranges, the costliest of those passes. */
+    light      /* About as under -Og. */
+};
 
-/* Optimise it about as -Og would.  Return false if it would not have been optimised more. */
-bool optimise_lightly();
+/* Lower the options of the current function.  It then differs from its callees, which can no longer
+   be lifted or inlined. */
+void limit_effort(effort most);
 
 } // namespace c2cuda
 

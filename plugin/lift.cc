@@ -10,8 +10,6 @@ namespace c2cuda
 namespace
 {
 
-constexpr int most_inlined_statements = 20000;
-
 /* START and the blocks that it leads to. */
 std::vector<basic_block> blocks_from(basic_block start)
 {
@@ -135,8 +133,8 @@ void lifter::lift_block(basic_block bb)
         last = gsi_stmt(at);
         if (gimple_has_location(last))
             where = to_ir(gimple_location(last));
-        if (here->caller && ++inlined_statements > most_inlined_statements)
-            give_up(ir::WHY_TOO_COMPLEX, "the functions that it calls are too large in all");
+        if (++lifted_statements > ir::MAX_LIFTED_STATEMENTS)
+            give_up(ir::WHY_TOO_COMPLEX, "it has more than " + std::to_string(ir::MAX_LIFTED_STATEMENTS) + " operations, with the functions that it calls");
         assigned = is_gimple_assign(last) ? gimple_assign_lhs(last) : NULL_TREE;
         lift_statement(last);
     }

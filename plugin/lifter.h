@@ -114,7 +114,7 @@ class lifter
     frame *here = &outermost;
     ir::block *block = nullptr; /* Where statements go. */
     ir::location where;         /* Of the statement in hand. */
-    int inlined_statements = 0;
+    int lifted_statements = 0;
     std::map<tree, ir::expr *> outside_values; /* By SSA name or object. */
     std::map<std::pair<tree, int>, ir::expr *> outside_parts;
     std::map<std::string, ir::expr *> character_tables;

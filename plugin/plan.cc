@@ -3,7 +3,6 @@
    the loops around it.  Where there are very many of those, runs of neighbours are tried first. */
 #include "plugin/plan.h"
 
-#include "plugin/effort.h"
 #include "plugin/flags.h"
 #include "plugin/inline.h"
 #include "plugin/report.h"
@@ -283,7 +282,9 @@ bool region_planner::refuse_if_too_long(const std::vector<loop_p> &loops)
         refuse_nest(loop, cause);
     for (const gimple *stmt : statements)
         refuse_statement(stmt, cause);
-    if (count > ir::MAX_NESTS_OPTIMISED && optimise_lightly())
+    const bool is_vast = count > ir::MAX_NESTS_OPTIMISED;
+    plan.most_effort = std::max(plan.most_effort, is_vast ? effort::light : effort::no_ranges);
+    if (is_vast && optimize && !optimize_debug)
         warn(cause.where, "this region has more than " + std::to_string(ir::MAX_NESTS_OPTIMISED) +
                               " loop nests, so its function is optimised only as by -Og");
     return true;
@@ -294,7 +295,7 @@ void region_planner::take_as_long()
 {
     if (std::exchange(is_long, true))
         return;
-    skip_value_ranges();
+    plan.most_effort = std::max(plan.most_effort, effort::no_ranges);
     region.verdicts.push_back({ir::WHY_TOO_LONG, region.asked->start,
                                "region has more than " + std::to_string(ir::MAX_NESTS) +
                                    " loop nests, so they get a simpler plan"});

@@ -2,6 +2,7 @@
 #ifndef C2CUDA_PLUGIN_PLAN_H
 #define C2CUDA_PLUGIN_PLAN_H
 
+#include "plugin/effort.h"
 #include "plugin/lift.h"
 #include "plugin/pragma.h"
 #include "plugin/verdict.h"
@@ -21,6 +22,7 @@ struct marked_region {
 
 struct function_plan {
     function *fun = nullptr;
+    effort most_effort = effort::full;
     std::vector<marked_region> regions;
     std::vector<lifted_piece> improved;
     std::vector<tree> stays; /* Of each of those, once they are rewritten; see stay.h. */

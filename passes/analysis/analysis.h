@@ -60,6 +60,7 @@ struct analysis {
     int ranges_abandoned; /* How many subscripts took too much work to bound. */
 
     struct list statements;
+    bool is_coarse; /* See MAX_MODEL_STATEMENTS. */
     isl_union_set *instances;
     isl_schedule *original;
     isl_union_map *dependences;

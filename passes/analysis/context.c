@@ -113,6 +113,11 @@ void budget_scale(struct region *r, double share)
         ctx, 1 + (unsigned long)(share * (double)isl_ctx_get_max_operations(ctx)));
 }
 
+void budget_exhaust(struct region *r)
+{
+    isl_ctx_set_error(r->analysis->ctx, isl_error_quota);
+}
+
 bool budget_held(const struct region *r)
 {
     return isl_ctx_last_error(r->analysis->ctx) == isl_error_none;

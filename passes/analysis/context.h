@@ -20,6 +20,8 @@ isl_union_pw_aff *keep_time(struct region *r, __isl_take isl_union_pw_aff *time)
 /* Allow isl a fresh budget of operations.  Once it is spent every isl call fails, and nothing
    that was computed since may be trusted. */
 void budget_renew(struct region *r);
+/* Have the budget count as spent, for work that isl does not see. */
+void budget_exhaust(struct region *r);
 /* Allow only this SHARE of the budget, until it is renewed. */
 void budget_scale(struct region *r, double share);
 /* Has every isl call succeeded since the budget was renewed? */

@@ -37,6 +37,11 @@ static isl_map *test_pair(struct region *r, const struct access *first, const st
                           const struct stmt *loop)
 {
     struct analysis *analysis = r->analysis;
+    if (analysis->decided_by_gcd + analysis->decided_by_banerjee + analysis->decided_by_isl >=
+        MAX_PAIRS_TESTED) {
+        budget_exhaust(r);
+        return NULL;
+    }
     if (gcd_test_separates(r, first, second, loop->scope->depth)) {
         analysis->decided_by_gcd++;
         return NULL;
@@ -91,7 +96,7 @@ struct search {
 
 static void search_pair(struct search *s, const struct access *first, const struct access *second)
 {
-    if ((!first->is_store && !second->is_store) || !is_inside(s->loop, second->stmt))
+    if ((!first->is_store && !second->is_store) || !budget_held(s->r))
         return;
     const int own = weight(s->r, first, second);
     if (own < s->weight || (own == s->weight && own > 1))
@@ -105,15 +110,36 @@ static void search_pair(struct search *s, const struct access *first, const stru
         s->avoidable = isl_set_union(s->avoidable, isl_map_params(isl_map_copy(pairs)));
 }
 
+static bool are_alike(const struct access *a, const struct access *b)
+{
+    return a->is_exact && b->is_exact && a->scope == b->scope && a->is_store == b->is_store &&
+           a->type == b->type && poly_equal(a->offset, b->offset);
+}
+
+/* The accesses to ARRAY inside LOOP, with only the first of those that are alike. */
+static struct list accesses_inside(struct region *r, const struct stmt *loop,
+                                   const struct array *array)
+{
+    struct list found = {0};
+    FOR_EACH_ITEM (struct access, access, array->accesses) {
+        bool is_new = is_inside(loop, access->stmt);
+        for (int i = 0; i < found.count && is_new; i++)
+            is_new = !are_alike(found.items[i], access);
+        if (is_new)
+            list_add(r->arena, &found, access);
+    }
+    return found;
+}
+
 static void search_array(struct search *s, const struct array *array)
 {
     if (!array->is_stored || is_inside(s->loop, array->private_from))
         return;
-    FOR_EACH_ITEM (struct access, first, array->accesses)
-        if (is_inside(s->loop, first->stmt))
-            FOR_EACH_ITEM (struct access, second, array->accesses)
-                if (s->weight < GREATEST_WEIGHT)
-                    search_pair(s, first, second);
+    const struct list accesses = accesses_inside(s->r, s->loop, array);
+    FOR_EACH_ITEM (struct access, first, accesses)
+        FOR_EACH_ITEM (struct access, second, accesses)
+            if (s->weight < GREATEST_WEIGHT)
+                search_pair(s, first, second);
 }
 
 bool conflicts_in(struct region *r, const struct stmt *loop, const struct array *array)
@@ -295,9 +321,10 @@ struct remedies {
 static bool has_sure_conflict(struct region *r, const struct stmt *s, const struct array *array)
 {
     struct search search = {.r = r, .loop = s};
-    FOR_EACH_ITEM (struct access, first, array->accesses)
-        FOR_EACH_ITEM (struct access, second, array->accesses)
-            if (first->is_exact && second->is_exact && is_inside(s, first->stmt))
+    const struct list accesses = accesses_inside(r, s, array);
+    FOR_EACH_ITEM (struct access, first, accesses)
+        FOR_EACH_ITEM (struct access, second, accesses)
+            if (first->is_exact && second->is_exact)
                 search_pair(&search, first, second);
     return search.weight > 0;
 }

@@ -122,6 +122,16 @@ static bool choose_sharing(struct region *r, struct array *array)
     return !hides_parallelism(array) || refuse_around(r, array->private_from);
 }
 
+/* Add to LOCALS the variables that are private to statements from FIRST to LAST. */
+static void list_private(struct region *r, const struct stmt *first, const struct stmt *last,
+                         struct list *locals)
+{
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (array->private_from && array->private_from->number >= first->number &&
+            array->private_from->number <= last->last_number)
+            list_add(r->arena, locals, array->var);
+}
+
 /* Return the last statement that must stay with FIRST, and list their private variables. */
 static struct stmt *end_of_group(struct region *r, struct stmt *first, struct list *locals)
 {
@@ -136,10 +146,8 @@ static struct stmt *end_of_group(struct region *r, struct stmt *first, struct li
                 last = array->private_to;
         }
     }
-    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
-        if (is_opaque && array->private_from && array->private_from->number >= first->number &&
-            array->private_from->number <= last->last_number)
-            list_add(r->arena, locals, array->var);
+    if (is_opaque)
+        list_private(r, first, last, locals);
     return last;
 }
 
@@ -219,6 +227,27 @@ static isl_schedule *in_loop(struct region *r, const struct stmt *loop, isl_sche
                                                 isl_multi_union_pw_aff_from_union_pw_aff(time));
 }
 
+static bool is_transparent(const struct stmt *s)
+{
+    return s->is_affine && (s->kind == STMT_IF || (s->kind == STMT_FOR && !has_reductions(s)));
+}
+
+static isl_schedule *model_list(struct region *r, struct stmt **list);
+
+/* Make one statement of all that LOOP holds, unless that is just another parallel loop. */
+static isl_schedule *model_as_one(struct region *r, struct stmt *loop)
+{
+    struct stmt *last = loop->body;
+    if (!last || (!last->next && is_independent_loop(last, NULL)))
+        return model_list(r, &loop->body);
+    while (last->next)
+        last = last->next;
+    struct list locals = {0};
+    list_private(r, loop->body, last, &locals);
+    wrap_group(r, &loop->body, last, locals);
+    return add_statement(r, loop->body);
+}
+
 /* Return null if there are no statements. */
 static isl_schedule *model_list(struct region *r, struct stmt **list)
 {
@@ -230,9 +259,11 @@ static isl_schedule *model_list(struct region *r, struct stmt **list)
             wrap_group(r, at, last, locals);
 
         struct stmt *s = *at;
-        if (s->kind == STMT_FOR && s->is_affine && !has_reductions(s)) {
-            whole = in_sequence(whole, in_loop(r, s, model_list(r, &s->body)));
-        } else if (s->kind == STMT_IF && s->is_affine) {
+        if (s->kind == STMT_FOR && is_transparent(s)) {
+            const bool is_one = r->analysis->is_coarse && is_independent_loop(s, NULL);
+            whole = in_sequence(
+                whole, in_loop(r, s, is_one ? model_as_one(r, s) : model_list(r, &s->body)));
+        } else if (is_transparent(s)) {
             whole = in_sequence(whole, model_list(r, &s->body));
             whole = in_sequence(whole, model_list(r, &s->otherwise));
         } else if (s->kind != STMT_FORGET) {
@@ -253,6 +284,20 @@ static int count_nests(const struct stmt *first)
     return count;
 }
 
+/* How many statements model_list would make of these. */
+static int count_statements(struct region *r, struct stmt *first)
+{
+    int count = 0;
+    FOR_EACH_STMT (s, first) {
+        struct list locals = {0};
+        s = end_of_group(r, s, &locals);
+        count += locals.count || !is_transparent(s)
+                     ? 1
+                     : count_statements(r, s->body) + count_statements(r, s->otherwise);
+    }
+    return count;
+}
+
 bool build_model(struct region *r)
 {
     struct analysis *analysis = r->analysis;
@@ -263,6 +308,7 @@ bool build_model(struct region *r)
         if (!choose_sharing(r, array))
             return false;
 
+    analysis->is_coarse = count_statements(r, r->body) > MAX_MODEL_STATEMENTS;
     isl_schedule *original = model_list(r, &r->body);
     if (!original)
         original = isl_schedule_empty(isl_space_params_alloc(analysis->ctx, 0));

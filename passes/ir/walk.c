@@ -524,6 +524,13 @@ static void count_node(struct expr *e, void *count)
     ++*(int *)count;
 }
 
+int stmt_size(struct stmt *s)
+{
+    int size = 0;
+    stmt_visit_exprs(s, count_node, &size);
+    return size;
+}
+
 int stmts_size(struct stmt *first)
 {
     int size = 0;

@@ -115,6 +115,7 @@ bool stmts_have_loop(const struct stmt *first);
 bool stmts_have_uncounted_loop(const struct stmt *first);
 bool stmts_declare(const struct stmt *first, const struct var *var);
 /* The number of nodes in their expressions. */
+int stmt_size(struct stmt *s);
 int stmts_size(struct stmt *first);
 bool stmts_jump_to(const struct stmt *first, const struct stmt *label);
 /* Does a jump in S leave it? */

@@ -42,4 +42,10 @@ void propagate_values(struct region *r, bool with_loads);
 void convert_branches(struct region *r);
 void remove_dead_code(struct region *r);
 
+/* Refuse a piece that has too many statements or accesses. */
+bool check_size(struct region *r);
+
+/* Drop the requests to unroll that would give too much code. */
+bool limit_unrolling(struct region *r);
+
 #endif

@@ -256,6 +256,11 @@ static bool may_be_sparse(const struct kernel *kernel)
 /* Tuning gains most where data are used many times, as in a product of matrices. */
 static bool may_tune(const struct planner *p, const struct kernel *kernel)
 {
+    int size = 0;
+    FOR_EACH_ITEM (struct statement, statement, kernel->statements)
+        size += stmt_size(statement->stmt);
+    if (size > MAX_TUNED_SIZE)
+        return false;
     if (!p->r->options.is_brief)
         return true;
     if (!*p->mapping->allowance ||
