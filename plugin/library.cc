@@ -22,8 +22,10 @@ std::string beside_plugin(const char *name)
 
 const ir::passes *open_passes()
 {
-    /* Deep binding keeps out the isl that some builds of GCC export. */
-    void *library = dlopen(beside_plugin("libc2cuda-passes.so").c_str(), RTLD_NOW | RTLD_DEEPBIND);
+    /* Deep binding keeps out the isl that some builds of GCC export.  AddressSanitizer forbids it.
+     */
+    const int binding = dlsym(RTLD_DEFAULT, "__asan_init") ? 0 : RTLD_DEEPBIND;
+    void *library = dlopen(beside_plugin("libc2cuda-passes.so").c_str(), RTLD_NOW | binding);
     void *table = library ? dlsym(library, "c2cuda_passes") : nullptr;
     if (!table)
         warn(UNKNOWN_LOCATION, std::string("c2cuda cannot load its passes: ") + dlerror());

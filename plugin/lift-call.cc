@@ -243,15 +243,18 @@ void lifter::refuse_recursion(tree callee)
             (does.effect.empty() ? "takes or gives something other than scalars" : does.effect));
 }
 
-/* What cannot be lifted need not be, if it is inside a function that can be called as it is. */
-void lifter::make_a_callee_opaque()
+/* What cannot be lifted need not be, if it is inside a function that can be called as it is.  That
+   is the innermost such function, or the outermost if there is just too much to lift. */
+void lifter::make_a_callee_opaque(ir::why why)
 {
-    for (const frame *active = here; active->caller; active = active->caller)
+    function *found = nullptr;
+    for (const frame *active = here; active->caller && (!found || why == ir::WHY_TOO_COMPLEX);
+         active = active->caller)
         if (can_be_invoked(active->call, active->fun->decl) &&
-            behaviour_of(active->fun->decl).effect.empty()) {
-            chosen.opaque.insert(active->fun);
-            return;
-        }
+            behaviour_of(active->fun->decl).effect.empty())
+            found = active->fun;
+    if (found)
+        chosen.opaque.insert(found);
 }
 
 void lifter::lift_inline(const gcall *call, function *callee)

@@ -77,7 +77,7 @@ bool lifter::run()
 ir::expr *lifter::give_up(ir::why why, const std::string &cause)
 {
     if (!r->refusal && why != ir::WHY_FLAGS)
-        make_a_callee_opaque();
+        make_a_callee_opaque(why);
     refuse(r, why, where, "%s", cause.c_str());
     return expr_index(r, 0);
 }
@@ -134,7 +134,9 @@ void lifter::lift_block(basic_block bb)
         if (gimple_has_location(last))
             where = to_ir(gimple_location(last));
         if (++lifted_statements > ir::MAX_LIFTED_STATEMENTS)
-            give_up(ir::WHY_TOO_COMPLEX, "it has more than " + std::to_string(ir::MAX_LIFTED_STATEMENTS) + " operations, with the functions that it calls");
+            give_up(ir::WHY_TOO_COMPLEX, "it has more than " +
+                                             std::to_string(ir::MAX_LIFTED_STATEMENTS) +
+                                             " operations, with the functions that it calls");
         assigned = is_gimple_assign(last) ? gimple_assign_lhs(last) : NULL_TREE;
         lift_statement(last);
     }

@@ -249,7 +249,7 @@ class lifter
     void lift_direct_call(const gcall *call, tree callee);
     std::string inlining_obstacle(const gcall *call, tree callee) const;
     void refuse_recursion(tree callee);
-    void make_a_callee_opaque();
+    void make_a_callee_opaque(ir::why why);
     void lift_inline(const gcall *call, function *callee);
     void pass_argument(frame &callee, tree parameter, tree argument);
     void lift_tail_call(const gcall *call);

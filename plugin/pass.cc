@@ -80,10 +80,11 @@ void improve(std::vector<function_plan> &plans, const ir::passes &passes)
             withdraw_gains(plan);
         for (const marked_region &region : plan.regions)
             report(region.asked->start, region.verdicts);
-        if (plan.improved.empty())
-            continue;
-        plan.stays = add_stays(plan, visit_symbol->c_str());
-        rewrite(plan.improved, plan.stays);
+        if (!plan.improved.empty()) {
+            plan.stays = add_stays(plan, visit_symbol->c_str());
+            rewrite(plan.improved, plan.stays);
+        }
+        limit_effort(plan.most_effort);
     }
     if (wants_report())
         write_report(plans, passes);

@@ -65,9 +65,7 @@ void parse_arch(const char *value)
 
 void parse_nvcc(const char *value)
 {
-    parsed.nvcc = find_program(value);
-    if (parsed.nvcc.empty())
-        error("c2cuda: the argument %qs names %qs, which is not a program", "nvcc", value);
+    parsed.named_nvcc = value;
 }
 
 void parse_keep(const char *value)
@@ -159,6 +157,8 @@ void parse_argument(const plugin_argument &given)
 
 std::string find_nvcc()
 {
+    if (!parsed.named_nvcc.empty())
+        return find_program(parsed.named_nvcc);
     std::string nvcc = find_program("nvcc");
     const char *home = getenv("CUDA_HOME");
     if (nvcc.empty() && home)
@@ -187,7 +187,7 @@ bool settings_parse(const plugin_name_args &plugin)
     if (seen_error())
         return false;
 
-    if (parsed.wants_cuda && parsed.nvcc.empty())
+    if (parsed.wants_cuda)
         parsed.nvcc = find_nvcc();
     if (parsed.wants_cuda && parsed.nvcc.empty() && parsed.names_targets) {
         error("c2cuda: %qs needs nvcc; put it on %qs or name it with %qs", "targets=cuda", "PATH",

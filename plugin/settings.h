@@ -13,6 +13,7 @@ struct settings {
     bool takes_scop = false, takes_qualifiers = false;
     bool is_gpu_plain = false;
     std::vector<std::string> architectures; /* Empty for the default. */
+    std::string named_nvcc;                 /* As the argument gives it, or empty. */
     std::string nvcc;                       /* Empty if there is none. */
     std::string report_file;                /* Likewise. */
     std::optional<std::string> keep_folder;

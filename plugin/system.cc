@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -11,11 +12,20 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utility>
 
 namespace c2cuda
 {
 namespace
 {
+
+const scratch_folder *live_scratch;
+
+bool is_inert_in_shell(const char *text)
+{
+    const char *const inert = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_/.+-";
+    return text[strspn(text, inert)] == '\0';
+}
 
 bool is_program(const std::string &path)
 {
@@ -135,43 +145,101 @@ bool write_file(const std::string &path, const std::string &bytes)
     return fclose(file) == 0 && is_whole;
 }
 
-scratch_folder::scratch_folder()
+scratch_folder::scratch_folder(bool is_for_shell)
 {
-    sigset_t ending;
-    sigemptyset(&ending);
-    for (const int number : {SIGHUP, SIGINT, SIGPIPE, SIGTERM})
-        sigaddset(&ending, number);
-    sigprocmask(SIG_BLOCK, &ending, &old_mask);
+    /* GCC exits at a fatal error or a crash, without unwinding the stack. */
+    [[maybe_unused]] static const int registered = atexit([] {
+        if (live_scratch)
+            live_scratch->clear();
+    });
+    take_signals();
+    live_scratch = this;
 
     /* Like GCC, pass over a TMPDIR that cannot be used. */
-    for (const char *parent : {static_cast<const char *>(getenv("TMPDIR")), "/tmp"}) {
-        if (!parent || !*parent)
-            continue;
-        path = std::string(parent) + "/c2cuda-XXXXXX";
-        if (mkdtemp(path.data()))
+    for (const char *parent : {static_cast<const char *>(getenv("TMPDIR")), "/tmp", "/var/tmp"})
+        if (parent && *parent && make_in(parent, is_for_shell))
             return;
-        problem = std::string("cannot make a folder in '") + parent + "': " + strerror(errno);
+}
+
+void scratch_folder::take_signals()
+{
+    struct sigaction action = {};
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
+    for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU})
+        if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&awaited, number);
+    sigprocmask(SIG_BLOCK, &awaited, &old_mask);
+
+    action = {};
+    action.sa_handler = SIG_DFL;
+    sigaction(SIGCHLD, &action, &old_on_child);
+    action.sa_handler = SIG_IGN;
+    sigaction(SIGXFSZ, &action, &old_on_size);
+}
+
+bool scratch_folder::make_in(const char *parent, bool is_for_shell)
+{
+    const char *cause = "nvcc would hand its name to a shell";
+    char resolved[PATH_MAX];
+    if (!realpath(parent, resolved)) {
+        cause = strerror(errno);
+    } else if (!is_for_shell || is_inert_in_shell(resolved)) {
+        path = std::string(resolved) + "/c2cuda-XXXXXX";
+        if (mkdtemp(path.data()))
+            return true;
+        cause = strerror(errno);
     }
     path.clear();
+    if (problem.empty())
+        problem = std::string("cannot make a folder in '") + parent + "': " + cause;
+    return false;
+}
+
+/* End the children, and remove the folder.  Their own children may add to it until it is gone. */
+void scratch_folder::clear() const
+{
+    for (const pid_t id : std::exchange(children, {})) {
+        kill(id, SIGKILL);
+        waitpid(id, nullptr, 0);
+    }
+    const int open_folders = 8, most_tries = 100;
+    for (int i = 0; i < most_tries && !path.empty() && access(path.c_str(), F_OK) == 0; i++)
+        nftw(path.c_str(), remove_entry, open_folders, FTW_DEPTH | FTW_PHYS);
+}
+
+/* Return once a child may have ended.  Any other signal takes its course, after the cleaning up. */
+void scratch_folder::await_signal() const
+{
+    const int number = sigwaitinfo(&awaited, nullptr);
+    if (number < 0 || number == SIGCHLD)
+        return;
+    clear();
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &awaited, nullptr);
+    sigprocmask(SIG_BLOCK, &awaited, nullptr);
 }
 
 scratch_folder::~scratch_folder()
 {
-    const int open_folders = 8;
-    if (!path.empty())
-        nftw(path.c_str(), remove_entry, open_folders, FTW_DEPTH | FTW_PHYS);
+    clear();
+    live_scratch = nullptr;
+    sigaction(SIGXFSZ, &old_on_size, nullptr);
+    sigaction(SIGCHLD, &old_on_child, nullptr);
     sigprocmask(SIG_SETMASK, &old_mask, nullptr);
 }
 
 child::child(const std::vector<std::string> &command, const scratch_folder &scratch,
              const std::string &log_name, const std::vector<std::string> &hidden)
-    : log(scratch.path + "/" + log_name)
+    : scratch(scratch), log(scratch.path + "/" + log_name)
 {
     std::vector<std::string> environment = environment_without(hidden);
     environment.push_back("TMPDIR=" + scratch.path);
     if (const int error = spawn(&id, command, environment, log)) {
         id = 0;
         failure = std::string("could not be run: ") + strerror(error);
+    } else {
+        scratch.children.insert(id);
     }
 }
 
@@ -186,10 +254,9 @@ const std::string &child::wait()
         return failure;
     int status = 0;
     pid_t ended = 0;
-    do
-        ended = waitpid(id, &status, 0);
-    while (ended < 0 && errno == EINTR);
-    id = 0;
+    while ((ended = waitpid(id, &status, WNOHANG)) == 0)
+        scratch.await_signal();
+    scratch.children.erase(std::exchange(id, 0));
 
     if (ended < 0)
         failure = std::string("was lost: ") + strerror(errno);

@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <optional>
+#include <set>
 #include <string>
 #include <sys/types.h>
 #include <vector>
@@ -22,21 +23,32 @@ std::optional<std::string> read_file(const std::string &path);
 /* Return false, with errno set, on failure. */
 bool write_file(const std::string &path, const std::string &bytes);
 
-/* A private folder, removed with all that it holds.  Signals that would end the process wait until
-   then. */
+/* A private folder, removed with all that it holds, even if the process exits or a signal ends it.
+   There may be one at a time.  While it lives, a file that grows too large is only an error. */
 class scratch_folder
 {
   public:
-    scratch_folder();
+    /* With IS_FOR_SHELL, its path has no character that a shell would interpret. */
+    explicit scratch_folder(bool is_for_shell);
     ~scratch_folder();
     scratch_folder(const scratch_folder &) = delete;
     scratch_folder &operator=(const scratch_folder &) = delete;
 
-    std::string path;    /* Empty if it could not be made. */
+    std::string path;    /* Absolute; or empty if it could not be made. */
     std::string problem; /* Why not. */
 
   private:
-    sigset_t old_mask{};
+    friend class child;
+
+    /* Blocked: SIGCHLD, and those that would end the process. */
+    sigset_t awaited{}, old_mask{};
+    struct sigaction old_on_child = {}, old_on_size = {};
+    mutable std::set<pid_t> children;
+
+    void take_signals();
+    bool make_in(const char *parent, bool is_for_shell);
+    void clear() const;
+    void await_signal() const;
 };
 
 /* A program that runs beside this one, with its output and temporary files in a scratch folder. */
@@ -55,6 +67,7 @@ class child
     std::string output() const;
 
   private:
+    const scratch_folder &scratch;
     pid_t id = 0;
     std::string log, failure;
 };

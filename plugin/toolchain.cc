@@ -1,5 +1,6 @@
 #include "plugin/toolchain.h"
 
+#include <dumpfile.h>
 #include <opts.h>
 #include <toplev.h>
 
@@ -153,19 +154,20 @@ class compilation
             failure = std::string("got no input: ") + xstrerror(errno);
     }
 
-    /* Wait for the product.  If there is none, give a warning that ends in CONSEQUENCE. */
-    std::optional<std::string> finish(const char *consequence)
+    /* Wait for the product.  If there is none that IS_SOUND, warn of it and of the CONSEQUENCE. */
+    template <typename Test>
+    std::optional<std::string> finish(Test is_sound, const char *consequence)
     {
         if (process)
             failure = process->wait();
         std::optional<std::string> bytes = failure.empty() ? read_file(product) : std::nullopt;
-        if (bytes && !bytes->empty())
+        if (bytes && is_sound(*bytes))
             return bytes;
+        if (failure.empty())
+            failure = bytes && !bytes->empty() ? "wrote something unusable" : "wrote nothing";
 
         const auto_diagnostic_group group;
-        if (warn(UNKNOWN_LOCATION, "c2cuda: '" + program + "' " +
-                                       (failure.empty() ? "wrote nothing" : failure) + ", so " +
-                                       consequence))
+        if (warn(UNKNOWN_LOCATION, "c2cuda: '" + program + "' " + failure + ", so " + consequence))
             quote_output();
         return std::nullopt;
     }
@@ -189,6 +191,37 @@ class compilation
     }
 };
 
+bool has_nvcc()
+{
+    return !current_settings().nvcc.empty();
+}
+
+/* Its header gives its own size and that of the rest. */
+bool is_fatbin(const std::string &bytes)
+{
+    const uint32_t magic = 0xba55ed50;
+    struct {
+        uint32_t magic;
+        uint16_t version, size;
+        uint64_t rest;
+    } header = {};
+    bytes.copy(reinterpret_cast<char *>(&header), sizeof header);
+    return header.magic == magic && header.size <= bytes.size() &&
+           header.rest <= bytes.size() - header.size;
+}
+
+/* Most machines have no nvcc and need none, so only one that was named is worth a warning. */
+void report_missing_nvcc()
+{
+    const std::string &named = current_settings().named_nvcc;
+    const char *const consequence = ", so this file's regions will not run on CUDA";
+    if (!named.empty())
+        warn(UNKNOWN_LOCATION, "c2cuda: '" + named + "' is not a program" + consequence);
+    else if (dump_enabled_p())
+        dump_printf(MSG_MISSED_OPTIMIZATION, "%s: missed: there is no nvcc%s [%s]\n",
+                    main_input_filename, consequence, ir::why_identifier(ir::WHY_TOOLCHAIN));
+}
+
 class unit_builder
 {
   public:
@@ -201,7 +234,7 @@ class unit_builder
   private:
     const ir::unit &unit;
     const ir::passes &passes;
-    const scratch_folder scratch;
+    const scratch_folder scratch{has_nvcc()};
     bool vectorises = true;
 
     bool may_fuse() const
@@ -213,6 +246,7 @@ class unit_builder
     words host_command() const;
     words device_command() const;
     void start_host(std::optional<compilation> &host, const char *why_no_cuda) const;
+    std::optional<std::string> finish_host(compilation &host) const;
     std::string kernels(ir::c2cuda_target target, const char *extension) const;
     void start_device(std::optional<compilation> &device, const std::string &source) const;
     std::optional<std::string> finish_device(std::optional<compilation> &device,
@@ -262,6 +296,17 @@ void unit_builder::start_host(std::optional<compilation> &host, const char *why_
     host.emplace(host_command(), source, "host.c", scratch, hidden_from_gcc());
 }
 
+std::optional<std::string> unit_builder::finish_host(compilation &host) const
+{
+    const auto has_all_entries = [&](const std::string &assembly) {
+        return std::all_of(
+            unit.regions, unit.regions + unit.region_count, [&](const ir::region *r) {
+                return assembly.find(std::string(".size\t") + r->symbol + ",") != std::string::npos;
+            });
+    };
+    return host.finish(has_all_entries, "the original loops stay");
+}
+
 /* Return the source of the kernels for TARGET, which is empty if no region has device code. */
 std::string unit_builder::kernels(ir::c2cuda_target target, const char *extension) const
 {
@@ -299,19 +344,20 @@ std::optional<std::string> unit_builder::finish_device(std::optional<compilation
                                                        std::string source) const
 {
     const char *const consequence = "this file's regions will not run on CUDA";
-    std::optional<std::string> image = device ? device->finish(consequence) : std::nullopt;
+    std::optional<std::string> image =
+        device ? device->finish(is_fatbin, consequence) : std::nullopt;
     if (!image || !relax_launch_bounds(source, device->output()))
         return image;
     keep(".cu", source);
     start_device(device, source);
-    return device->finish(consequence);
+    return device->finish(is_fatbin, consequence);
 }
 
 const char *why_no_fatbin()
 {
     if (!current_settings().wants_cuda)
         return "the file was compiled without the cuda target";
-    if (current_settings().nvcc.empty())
+    if (!has_nvcc())
         return "there was no nvcc when the file was compiled";
     return "no region of the file has device code";
 }
@@ -333,8 +379,9 @@ bool unit_builder::build()
 
     /* The host code is compiled beside the device code, in the hope that nvcc succeeds. */
     std::optional<compilation> device, host;
-    const bool has_nvcc = current_settings().wants_cuda && !current_settings().nvcc.empty();
-    const std::string cuda = has_nvcc ? kernels(ir::C2CUDA_TARGET_CUDA, ".cu") : "";
+    if (current_settings().wants_cuda && !has_nvcc())
+        report_missing_nvcc();
+    const std::string cuda = has_nvcc() ? kernels(ir::C2CUDA_TARGET_CUDA, ".cu") : "";
     start_device(device, cuda);
     const char *why_no_cuda = device ? nullptr : why_no_fatbin();
     start_host(host, why_no_cuda);
@@ -345,12 +392,11 @@ bool unit_builder::build()
         start_host(host, why_no_cuda);
     }
 
-    const char *const consequence = "the original loops stay";
-    std::optional<std::string> assembly = host->finish(consequence);
+    std::optional<std::string> assembly = finish_host(*host);
     if (assembly && !may_fuse() && has_alternating_fusion(*assembly)) {
         vectorises = false;
         start_host(host, why_no_cuda);
-        assembly = host->finish(consequence);
+        assembly = finish_host(*host);
     }
     if (assembly)
         embed(unit, *assembly, image.value_or(""), opencl);

@@ -304,9 +304,14 @@ bool build_model(struct region *r)
     r->nest_count = count_nests(r->body);
     if (r->nest_count > MAX_NESTS)
         return refuse(r, WHY_TOO_LONG, r->location, "it has more than %d loop nests", MAX_NESTS);
-    FOR_EACH_ITEM (struct array, array, analysis->arrays)
+    int arrays = 0;
+    FOR_EACH_ITEM (struct array, array, analysis->arrays) {
         if (!choose_sharing(r, array))
             return false;
+        arrays += array->kind == ARRAY_MEMORY;
+    }
+    if (arrays > MAX_ARRAYS)
+        return refuse(r, WHY_TOO_COMPLEX, r->location, "it has more than %d arrays", MAX_ARRAYS);
 
     analysis->is_coarse = count_statements(r, r->body) > MAX_MODEL_STATEMENTS;
     isl_schedule *original = model_list(r, &r->body);

@@ -5,6 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define RED_ZONE 64 /* Bytes after each object, which AddressSanitizer lets nothing touch. */
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+#define RED_ZONE 0
+#endif
+
 enum {
     CHUNK_BYTES = 1 << 16,
     ALIGNMENT = _Alignof(max_align_t)
@@ -45,17 +53,19 @@ void arena_free(struct arena *arena)
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    const size_t padded = (size + RED_ZONE + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     struct chunk *chunk = arena->current;
-    if (!chunk || chunk->size - chunk->used < size) {
-        const size_t room = size > CHUNK_BYTES ? size : CHUNK_BYTES;
+    if (!chunk || chunk->size - chunk->used < padded) {
+        const size_t room = padded > CHUNK_BYTES ? padded : CHUNK_BYTES;
         chunk = zeroed(sizeof *chunk + room);
         chunk->previous = arena->current;
         chunk->size = room;
         arena->current = chunk;
     }
-    chunk->used += size;
-    return (char *)chunk->bytes + chunk->used - size;
+    char *object = (char *)chunk->bytes + chunk->used;
+    chunk->used += padded;
+    ASAN_POISON_MEMORY_REGION(object + size, padded - size);
+    return object;
 }
 
 char *arena_printf(struct arena *arena, const char *format, ...)

@@ -7,10 +7,11 @@
 enum {
     MAX_NESTING = 12,
     MAX_LOOPS = 256,
-    MAX_NESTS = 32, /* The loops that could each become a kernel. */
+    MAX_NESTS = 32,                /* The loops that could each become a kernel. */
     MAX_LIFTED_STATEMENTS = 20000, /* GCC's, of one operation each. */
     MAX_STATEMENTS = 4000,
     MAX_ACCESSES = 2000,
+    MAX_ARRAYS = 160,
     MAX_PAIRS_TESTED = 200 * 1000, /* Of accesses, for dependence. */
     /* Past this, the body of each parallel loop is one statement of the model. */
     MAX_MODEL_STATEMENTS = 96
@@ -22,7 +23,8 @@ enum {
     MAX_UNROLLED_SIZE = 4000
 };
 
-/* In operations of isl.  The most that a pass needs for a PolyBench kernel is a third of PASS_BUDGET. */
+/* In operations of isl.  The most that a pass needs for a PolyBench kernel is a third of
+ * PASS_BUDGET. */
 enum {
     PASS_BUDGET = 1000 * 1000,
     BUDGET_FOR_EACH_LOOP = 20 * 1000,

@@ -31,7 +31,8 @@ static double copies_of(const struct stmt *s)
     const int asked = s->loop->unroll ? s->loop->unroll : 1;
     if (s->kind != STMT_FOR || s->first->op != OP_INTEGER || s->last->op != OP_INTEGER)
         return asked == UNROLL_FULLY ? 1 : asked;
-    const double trips = ((double)s->last->integer - (double)s->first->integer) / (double)s->step + 1;
+    const double trips =
+        ((double)s->last->integer - (double)s->first->integer) / (double)s->step + 1;
     return trips < 1 ? 1 : asked == UNROLL_FULLY || trips < asked ? trips : asked;
 }
 

@@ -2,7 +2,7 @@
 
 EXTRA_DIST += testsuite/bench/bench.exp testsuite/bench/bench.tcl testsuite/bench/chart.tcl \
   testsuite/bench/choice.tcl testsuite/bench/sizes.c \
-  testsuite/bench/gpu-limits.c testsuite/bench/repeat.h \
+  testsuite/bench/compile.tcl testsuite/bench/gpu-limits.c testsuite/bench/repeat.h \
   testsuite/bench/limits.c testsuite/bench/measure.tcl testsuite/bench/observe.h \
   testsuite/bench/product.c testsuite/bench/report.tcl testsuite/bench/workloads.tcl
 
@@ -14,3 +14,7 @@ bench: all testsuite/site.exp
 
 bench-page: all testsuite/site.exp
 	@$(BENCH) -parts 'workloads blas scaling choice' -page $(srcdir)/doc/performance.md $(OPTIONS)
+
+.PHONY: bench-compile
+bench-compile: all testsuite/site.exp
+	@expect -- $(srcdir)/testsuite/bench/compile.tcl $(OPTIONS)
