@@ -311,7 +311,8 @@ static void describe(struct region *r, struct access *access)
 
 void relate_access(struct region *r, struct access *access)
 {
-    split_offset(r, access);
+    if (access->array->rank)
+        split_offset(r, access);
     build_relation(r, access);
     describe(r, access);
 }

@@ -31,7 +31,7 @@ enum {
     /* Once the budgets that a region has exhausted add up to the first of these, later ones are
        smaller.  At the second, its remaining pieces are refused. */
     WASTE_FOR_THRIFT = 3 * PASS_BUDGET,
-    MAX_WASTE = 10 * PASS_BUDGET,
+    MAX_WASTE = 6 * PASS_BUDGET,
     THRIFT = 8
 };
 
