@@ -118,6 +118,21 @@ static int count_open_files(void)
     return count;
 }
 
+/* Take all that is left of the heap, for good. */
+static void exhaust_memory(void)
+{
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){0, 0}) == 0);
+    for (size_t size = 1 << 12; size; size -= sizeof(long)) {
+        static void *volatile block;
+
+        do
+            block = malloc(size);
+        while (block);
+    }
+}
+
+static long starved_column = -1; /* Memory runs out before it. */
+
 /* Pass ROWS through a journal with so much MEMORY, and return whether it opened a file. */
 static bool uses_file(long rows, long memory)
 {
@@ -125,9 +140,14 @@ static bool uses_file(long rows, long memory)
     struct journal *journal = journal_new(&format, memory, 1);
 
     errno = EDOM;
-    for (long column = 0; column < COLUMNS; column++)
+    for (long column = 0; column < COLUMNS; column++) {
+        if (column == starved_column) {
+            exhaust_memory();
+            errno = EDOM;
+        }
         for (long i = 0; i < rows * REPEATS; i++)
             fill_cell(journal_note(journal), i / REPEATS, column, i % REPEATS);
+    }
     CHECK(errno == EDOM);
     const bool has_file = count_open_files() != before;
     caller = pthread_self();
@@ -176,6 +196,19 @@ static void spills_early_without_memory(void)
     CHECK(uses_file_when_short());
 }
 
+static void starves_at_once(void)
+{
+    starved_column = 0;
+    CHECK(uses_file(50, SMALL_MEMORY));
+}
+
+/* The file then has sorted runs and others, which split records of equal times. */
+static void starves_midway(void)
+{
+    starved_column = COLUMNS / 2;
+    CHECK(uses_file(50, SMALL_MEMORY));
+}
+
 static void is_never_lost_in_silence(void)
 {
     char text[200] = "";
@@ -200,6 +233,8 @@ const struct test_case test_cases[] = {
     {"file", spills_to_a_file},
     {"no-file", grows_without_a_file},
     {"no-memory", spills_early_without_memory},
+    {"no-heap", starves_at_once},
+    {"no-heap-later", starves_midway},
     {"neither", is_never_lost_in_silence},
     {NULL, NULL},
 };
