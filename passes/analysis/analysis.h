@@ -63,8 +63,8 @@ struct analysis {
     bool is_coarse; /* See MAX_MODEL_STATEMENTS. */
     isl_union_set *instances;
     isl_schedule *original;
-    isl_union_map *dependences;
-    isl_union_map *live_in; /* The loads that may see a value from before the region. */
+    isl_union_map *dependences; /* In a brief piece, only those within each outermost nest. */
+    isl_union_map *live_in;     /* The loads that may see a value from before the region. */
 };
 
 /* Give room to the storage whose size is computed, and assume that it is enough. */

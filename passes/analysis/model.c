@@ -65,6 +65,21 @@ struct list statements_in(struct region *r, isl_union_set *instances)
     return ordered;
 }
 
+static const struct stmt *nest_of(const struct statement *statement)
+{
+    const struct scope *scope = statement->stmt->scope;
+    return scope->depth ? scope->loops[0] : statement->stmt;
+}
+
+int end_of_nest(const struct analysis *analysis, int end)
+{
+    void *const *statements = analysis->statements.items;
+    while (end < analysis->statements.count &&
+           nest_of(statements[end]) == nest_of(statements[end - 1]))
+        end++;
+    return end < analysis->statements.count ? end : analysis->statements.count;
+}
+
 static bool has_reductions(const struct stmt *s)
 {
     return s->kind == STMT_FOR && loop_reduces(s->loop);
@@ -386,13 +401,15 @@ static struct list arrays_with_division(struct region *r)
     return arrays;
 }
 
-bool compute_dependences(struct region *r)
+/* Add what holds among the statements from FIRST to before END to DEPENDENCES and LIVE_IN. */
+static void add_flow(struct region *r, int first, int end, struct list divided,
+                     isl_union_map **dependences, isl_union_map **live_in)
 {
-    struct analysis *analysis = r->analysis;
-    const struct list divided = arrays_with_division(r);
+    const struct analysis *analysis = r->analysis;
     isl_union_map *loads = isl_union_map_empty_ctx(analysis->ctx);
     isl_union_map *stores = isl_union_map_copy(loads), *sure_stores = isl_union_map_copy(loads);
-    FOR_EACH_ITEM (struct statement, statement, analysis->statements) {
+    for (int i = first; i < end; i++) {
+        const struct statement *statement = analysis->statements.items[i];
         FOR_EACH_ITEM (struct access, access, statement->accesses) {
             if (!access->array->is_stored)
                 continue;
@@ -416,12 +433,26 @@ bool compute_dependences(struct region *r)
 
     isl_union_map *all = isl_union_map_union(isl_union_flow_get_may_dependence(values),
                                              isl_union_flow_get_may_dependence(reuses));
+    *dependences = isl_union_map_union(*dependences, all);
+    *live_in = isl_union_map_union(*live_in, isl_union_flow_get_may_no_source(values));
+    isl_union_flow_free(values);
+    isl_union_flow_free(reuses);
+}
+
+/* The nests of a brief piece keep their order, so each is taken by itself. */
+bool compute_dependences(struct region *r)
+{
+    struct analysis *analysis = r->analysis;
+    const struct list divided = arrays_with_division(r);
+    isl_union_map *all = isl_union_map_empty_ctx(analysis->ctx), *live_in = isl_union_map_copy(all);
+    for (int first = 0, end = 0; first < analysis->statements.count; first = end) {
+        end = r->options.is_brief ? end_of_nest(analysis, first + 1) : analysis->statements.count;
+        add_flow(r, first, end, divided, &all, &live_in);
+    }
     all = isl_union_map_subtract(all, vouched_pairs(analysis));
     all = isl_union_map_intersect_params(all, isl_set_copy(analysis->context));
     analysis->dependences = keep_union_map(r, all);
-    analysis->live_in = keep_union_map(r, isl_union_flow_get_may_no_source(values));
-    isl_union_flow_free(values);
-    isl_union_flow_free(reuses);
+    analysis->live_in = keep_union_map(r, live_in);
     return true;
 }
 

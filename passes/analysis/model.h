@@ -36,6 +36,9 @@ struct statement *statement_of(__isl_keep isl_set *instances);
 /* The struct statements that have instances in INSTANCES, in source order. */
 struct list statements_in(struct region *r, __isl_keep isl_union_set *instances);
 
+/* The position of the first statement from END on that starts a nest, or their count. */
+int end_of_nest(const struct analysis *analysis, int end);
+
 /* The space of STATEMENT's instances. */
 __isl_give isl_space *statement_space(const struct statement *statement);
 

@@ -464,7 +464,7 @@ static int copies_of(const struct emitter *e, const struct stmt *s)
 {
     const int copies = s->loop ? s->loop->unroll : s->var ? s->var->unroll : 0;
     if (is_for_device(e))
-        return copies;
+        return !copies && e->stays_rolled && stmt_is_long_loop(s, NULL) ? 1 : copies;
     const bool is_constant = s->first && s->first->op == OP_INTEGER && s->last->op == OP_INTEGER;
     return s->kind == STMT_FOR && (copies != UNROLL_FULLY || is_constant) ? copies : 0;
 }

@@ -32,6 +32,7 @@ struct emitter {
     struct region *r;
     FILE *out;
     enum dialect dialect;
+    bool stays_rolled;   /* In a brief kernel: a device's compiler would spend long on unrolling. */
     enum c2cuda_isa isa; /* What the function that is being written may use. */
     int depth;
     const char *prefix;       /* Of the region's symbols. */

@@ -161,12 +161,13 @@ static void open_axis(struct emitter *e, const struct kernel *kernel, int d)
     const struct var *low = axis->low;
     const char *name = axis_name(d);
     if (!kernel->is_blockwise) {
-        emit_unrolling(e, low->unroll);
+        emit_unrolling(e, low->unroll ? low->unroll : kernel->is_brief);
         line(e, "for (long %V = %Vfirst + thread(%s); %V <= %Vlast; %V += threads(%s)) {", low, low,
              name, low, low, low, name);
         return;
     }
     const long size = (long)axis->size;
+    emit_unrolling(e, kernel->is_brief);
     line(e, "for (long %V = %Vfirst + block(%s) * %ld; %V <= %Vlast; %V += blocks(%s) * %ld) {",
          low, low, name, size, low, low, low, name, size);
     if (axis->high != low)
@@ -178,6 +179,7 @@ void emit_device_kernel(struct emitter *e, const struct kernel *kernel)
 {
     const struct needs needs = kernel_needs(e->r, kernel);
     e->named = e->names = e->labels = (struct list){0};
+    e->stays_rolled = kernel->is_brief;
     const struct list pointers = list_pointers(e, kernel, &needs);
 
     FOR_EACH_ITEM (struct table, table, kernel->tables)

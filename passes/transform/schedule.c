@@ -242,22 +242,6 @@ isl_schedule *schedule_by_sides(struct region *r, const struct site *site,
     return schedule;
 }
 
-static const struct stmt *nest_of(const struct statement *statement)
-{
-    const struct scope *scope = statement->stmt->scope;
-    return scope->depth ? scope->loops[0] : statement->stmt;
-}
-
-/* The position of the first statement from END on that starts a nest. */
-static int end_of_nest(const struct analysis *analysis, int end)
-{
-    void *const *statements = analysis->statements.items;
-    while (end < analysis->statements.count &&
-           nest_of(statements[end]) == nest_of(statements[end - 1]))
-        end++;
-    return end < analysis->statements.count ? end : analysis->statements.count;
-}
-
 static isl_union_set *instances_of(const struct analysis *analysis, int first, int end)
 {
     isl_union_set *part = isl_union_set_empty_ctx(analysis->ctx);
