@@ -130,8 +130,8 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
     for (int d = 0; d < kernel->rank; d++) {
         struct axis *axis = &kernel->axes[d];
         isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(times, site->members[d]);
-        axis->low = corner(r, time_name(kernel, time), "first");
-        axis->high = corner(r, time_name(kernel, time), "last");
+        axis->low = corner(r, time_name(r, kernel, time), "first");
+        axis->high = corner(r, time_name(r, kernel, time), "last");
         const enum spread rest = site->independent ? SPREAD_NONE : SPREAD_WAVEFRONT;
         add_dimension(r, kernel, time, d < site->independent ? SPREAD_PARALLEL : rest);
         axis_set_bounds(r, axis, tile, isl_union_pw_aff_copy(time));

@@ -141,7 +141,7 @@ static void map_kernel(struct region *r, const struct site *site, struct kernel 
     for (int d = 0; d < kernel->rank; d++) {
         struct axis *axis = &kernel->axes[d];
         isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(times, members[skipped + d]);
-        axis->low = axis->high = var_new(r, VAR_COUNTER, TYPE_I64, time_name(kernel, time));
+        axis->low = axis->high = var_new(r, VAR_COUNTER, TYPE_I64, time_name(r, kernel, time));
         axis->size = block_size(r, kernel->rank, d);
         add_dimension(r, kernel, time, SPREAD_PARALLEL);
         axis_set_bounds(r, axis, site->instances, isl_union_pw_aff_copy(time));

@@ -290,7 +290,7 @@ void map_wavefront(struct region *r, const struct site *site, struct kernel *ker
     const int outer = kernel->dimensions.count;
     for (int d = 0; d < s.rank; d++) {
         isl_union_pw_aff *time = member(&s, d);
-        const char *name = time_name(kernel, time);
+        const char *name = time_name(r, kernel, time);
         add_dimension(r, kernel, time, SPREAD_WAVEFRONT);
         isl_union_pw_aff_free(time);
         s.names[d] = name ? name : "c";

@@ -112,31 +112,43 @@ void axis_set_bounds(struct region *r, struct axis *axis, isl_union_set *instanc
     isl_map_list_free(maps);
 }
 
-typedef void loop_visitor(const struct stmt *loop, void *data);
-
-/* Call VISIT for each loop around STATEMENT whose counter TIME depends on, outermost first. */
-static void visit_loops_of(const struct statement *statement, isl_union_pw_aff *time,
-                           loop_visitor *visit, void *data)
+/* The loops around STATEMENT whose counters TIME depends on, outermost first. */
+static struct list loops_of(struct region *r, const struct statement *statement,
+                            isl_union_pw_aff *time)
 {
     const struct scope *scope = statement->stmt->scope;
     isl_pw_aff *own = statement_time(statement, time);
+    struct list loops = {0};
     for (int k = 0; k < scope->depth; k++)
         if (isl_pw_aff_involves_dims(own, isl_dim_in, (unsigned)k, 1) == isl_bool_true)
-            visit(scope->loops[k], data);
+            list_add(r->arena, &loops, scope->loops[k]);
     isl_pw_aff_free(own);
+    return loops;
 }
 
-static void visit_loops_in(const struct kernel *kernel, isl_union_pw_aff *time, loop_visitor *visit,
-                           void *data)
+/* Does each launch of KERNEL have just one iteration of LOOP, which is around STATEMENT?  Its
+   counter may still show in the other dimensions. */
+static bool is_on_host(struct region *r, const struct kernel *kernel,
+                       const struct statement *statement, const struct stmt *loop)
 {
-    FOR_EACH_ITEM (struct statement, statement, kernel->statements)
-        visit_loops_of(statement, time, visit, data);
+    FOR_EACH_ITEM (struct dimension, dimension, kernel->dimensions) {
+        const struct list loops =
+            dimension->is_on_host ? loops_of(r, statement, dimension->time) : (struct list){0};
+        if (loops.count == 1 && loops.items[0] == loop)
+            return true;
+    }
+    return false;
 }
 
-static void raise_spread(const struct stmt *s, void *how)
+static void raise_spread(struct region *r, const struct kernel *kernel,
+                         const struct dimension *dimension)
 {
-    if (s->loop->spread < *(enum spread *)how)
-        s->loop->spread = *(enum spread *)how;
+    FOR_EACH_ITEM (struct statement, statement, kernel->statements) {
+        const struct list loops = loops_of(r, statement, dimension->time);
+        FOR_EACH_ITEM (struct stmt, s, loops)
+            if (s->loop->spread < dimension->spread && !is_on_host(r, kernel, statement, s))
+                s->loop->spread = dimension->spread;
+    }
 }
 
 struct dimension *add_dimension(struct region *r, struct kernel *kernel, isl_union_pw_aff *time,
@@ -147,19 +159,18 @@ struct dimension *add_dimension(struct region *r, struct kernel *kernel, isl_uni
     dimension->spread = how;
     list_add(r->arena, &kernel->dimensions, dimension);
     if (how != SPREAD_NONE)
-        visit_loops_in(kernel, time, raise_spread, &how);
+        raise_spread(r, kernel, dimension);
     return dimension;
 }
 
-static void take_name(const struct stmt *s, void *name)
-{
-    *(const char **)name = s->var->name;
-}
-
-const char *time_name(const struct kernel *kernel, isl_union_pw_aff *time)
+const char *time_name(struct region *r, const struct kernel *kernel, isl_union_pw_aff *time)
 {
     const char *name = NULL;
-    visit_loops_in(kernel, time, take_name, &name);
+    FOR_EACH_ITEM (struct statement, statement, kernel->statements) {
+        const struct list loops = loops_of(r, statement, time);
+        FOR_EACH_ITEM (struct stmt, s, loops)
+            name = s->var->name;
+    }
     return name;
 }
 
@@ -170,7 +181,7 @@ static isl_union_set *bind_outer(struct region *r, isl_schedule_node *node, stru
     isl_multi_union_pw_aff *prefix = isl_schedule_node_get_prefix_schedule_multi_union_pw_aff(node);
     for (int d = 0; d < isl_multi_union_pw_aff_size(prefix); d++) {
         isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(prefix, d);
-        struct var *counter = var_new(r, VAR_COUNTER, TYPE_I64, time_name(kernel, time));
+        struct var *counter = var_new(r, VAR_COUNTER, TYPE_I64, time_name(r, kernel, time));
         list_add(r->arena, &kernel->outer, counter);
         add_dimension(r, kernel, time, SPREAD_NONE)->is_on_host = true;
         instances = instances_between(r, instances, time, counter, counter);
@@ -338,15 +349,9 @@ static isl_schedule *in_host_loop(isl_schedule *body, int depth)
                                                 isl_multi_union_pw_aff_from_union_pw_aff(time));
 }
 
-static void count_loop(const struct stmt *s, void *count)
-{
-    (void)s;
-    ++*(int *)count;
-}
-
 /* Does the first member of the band at NODE run along the diagonals of the nest around STATEMENT,
    for want of a loop that is parallel by itself? */
-static bool is_diagonal(isl_schedule_node *node, struct statement *statement)
+static bool is_diagonal(struct region *r, isl_schedule_node *node, struct statement *statement)
 {
     const struct scope *scope = statement->stmt->scope;
     int depth = scope->depth;
@@ -356,8 +361,7 @@ static bool is_diagonal(isl_schedule_node *node, struct statement *statement)
         return false;
     isl_multi_union_pw_aff *band = isl_schedule_node_band_get_partial_schedule(node);
     isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(band, 0);
-    int loops = 0;
-    visit_loops_of(statement, time, count_loop, &loops);
+    const int loops = loops_of(r, statement, time).count;
     isl_union_pw_aff_free(time);
     isl_multi_union_pw_aff_free(band);
     return loops > 1;
@@ -405,7 +409,7 @@ static isl_schedule *plan_diagonals(const struct planner *p, isl_schedule_node *
     struct region *r = p->r;
     isl_union_set *instances = keep_union_set(r, isl_schedule_node_get_domain(node));
     const struct list statements = statements_in(r, instances);
-    if (!statements.count || !is_diagonal(node, heaviest(statements)) || !budget_held(r))
+    if (!statements.count || !is_diagonal(r, node, heaviest(statements)) || !budget_held(r))
         return NULL;
     isl_schedule *stages = schedule_in_stages(r, instances, dependences);
     isl_schedule *schedule =
@@ -422,11 +426,6 @@ static isl_schedule *plan_diagonals(const struct planner *p, isl_schedule_node *
     return host;
 }
 
-static void note_long_loop(const struct stmt *s, void *is_found)
-{
-    *(bool *)is_found |= !loop_is_short(s);
-}
-
 /* Make SITE a wavefront if it has one, and only a few independent points such as an image's
    channels.  Each thread then runs those in order. */
 static void prefer_wavefront(struct region *r, struct site *site)
@@ -439,7 +438,9 @@ static void prefer_wavefront(struct region *r, struct site *site)
     bool is_wide = !statements.count;
     for (int d = 0; d < site->independent && !is_wide; d++) {
         isl_union_pw_aff *time = isl_multi_union_pw_aff_get_at(band, site->members[d]);
-        visit_loops_of(heaviest(statements), time, note_long_loop, &is_wide);
+        const struct list loops = loops_of(r, heaviest(statements), time);
+        FOR_EACH_ITEM (struct stmt, loop, loops)
+            is_wide |= !loop_is_short(loop);
         isl_union_pw_aff_free(time);
     }
     isl_multi_union_pw_aff_free(band);

@@ -152,7 +152,8 @@ struct dimension *add_dimension(struct region *r, struct kernel *kernel,
                                 __isl_keep isl_union_pw_aff *time, enum spread how);
 
 /* The source counter that TIME is mostly made of, for naming; null if there is none. */
-const char *time_name(const struct kernel *kernel, __isl_keep isl_union_pw_aff *time);
+const char *time_name(struct region *r, const struct kernel *kernel,
+                      __isl_keep isl_union_pw_aff *time);
 
 void plan_print(FILE *out, const struct plan *plan);
 

@@ -31,11 +31,10 @@ KERNEL edit_distance(int m, int n, const char *a, const char *b, int d[m + 1][n 
 #pragma kernel_start
     for (int i = 0; i <= m; i++) /* { dg-optimized "as a wavefront" } */
         for (int j = 0; j <= n; j++)
-            d[i][j] = i == 0 ? j
-                      : j == 0
-                          ? i
-                          : MIN(MIN(d[i - 1][j], d[i][j - 1]) + 1,
-                                d[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            d[i][j] = i == 0   ? j
+                      : j == 0 ? i
+                               : MIN(MIN(d[i - 1][j], d[i][j - 1]) + 1,
+                                     d[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
 #pragma kernel_end
 }
 
@@ -99,9 +98,9 @@ KERNEL nine_points(int m, int n, double u[m][n])
 #pragma kernel_start
     for (int i = 1; i < m - 1; i++) /* { dg-optimized "as a wavefront" } */
         for (int j = 1; j < n - 1; j++)
-            u[i][j] = 0.11 * (u[i - 1][j - 1] + u[i - 1][j] + u[i - 1][j + 1] + u[i][j - 1] +
-                              u[i][j] + u[i][j + 1] + u[i + 1][j - 1] + u[i + 1][j] +
-                              u[i + 1][j + 1]);
+            u[i][j] =
+                0.11 * (u[i - 1][j - 1] + u[i - 1][j] + u[i - 1][j + 1] + u[i][j - 1] + u[i][j] +
+                        u[i][j + 1] + u[i + 1][j - 1] + u[i + 1][j] + u[i + 1][j + 1]);
 #pragma kernel_end
 }
 
@@ -130,7 +129,8 @@ KERNEL cube_sweeps(int sweeps, int n, double u[n][n][n])
 #pragma kernel_end
 }
 
-/* A cell reads its whole row and column, so the table stays in global memory and a warp takes the cell. */
+/* A cell reads its whole row and column, so the table stays in global memory and a warp takes the
+ * cell. */
 KERNEL fold(int n, const char *s, int t[n][n])
 {
 #pragma kernel_start
@@ -200,7 +200,7 @@ KERNEL integrate(int m, int n, unsigned p[m][n][3])
 KERNEL shortest_paths(int n, long d[n][n])
 {
 #pragma kernel_start
-    for (int k = 0; k < n; k++)
+    for (int k = 0; k < n; k++)     /* { dg-missed "'k' stays sequential" } */
         for (int i = 0; i < n; i++) /* { dg-optimized "runs in parallel" } */
             for (int j = 0; j < n; j++)
                 d[i][j] = MIN(d[i][j], d[i][k] + d[k][j]);
