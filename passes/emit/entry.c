@@ -146,12 +146,9 @@ static void define(struct expr *use, void *data)
         line(entry->e, "const %s %V = %E;", type, var, var->definition);
         return;
     }
-    if (!cell->is_mapped)
-        need_runtime(entry);
     line(entry->e, "will(READ, %E, sizeof(%s));", cell->address, type);
-    line(entry->e,
-         cell->is_mapped ? "const %s %V = *(%s *)(%E);" : "const %s %V = if_readable(%s, %E);",
-         type, var, type, cell->address);
+    line(entry->e, "const %s %V = %s(%s, %E);", type, var,
+         cell->is_mapped ? "mapped" : "if_readable", type, cell->address);
 }
 
 static void define_operands(struct entry *entry, struct expr *e)

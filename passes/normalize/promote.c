@@ -20,6 +20,7 @@ struct place {
     struct poly offset;
     enum type type;
     bool is_fixed, is_stored;
+    bool is_certain; /* Every call loads from the address that it has on entry. */
     struct expr *replacement;
 };
 
@@ -80,6 +81,49 @@ static void survey(struct stmt *s, void *data)
         place_of(data, s->target)->is_stored = true;
 }
 
+static bool is_derived(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->var && e->var->kind != VAR_INPUT;
+}
+
+/* Mark the loads that E always makes.  After a store, an address from memory may be a new one. */
+static void mark_certain(struct promotion *p, const struct expr *e, bool follows_store)
+{
+    const bool is_lazy = e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT;
+    if (e->op == OP_LOAD && place_of(p, e)->is_fixed)
+        place_of(p, e)->is_certain |= !follows_store || !expr_any(e, is_derived, NULL);
+    else
+        for (int i = 0; i < (is_lazy ? 1 : e->arity); i++)
+            mark_certain(p, e->args[i], follows_store);
+}
+
+static bool changes_memory(const struct region *r, const struct stmt *s)
+{
+    const struct cell *copied = s->value->var ? region_cell(r, s->value->var) : NULL;
+    return s->target->op == OP_LOAD ||
+           (s->target->var->is_stored_back && !(copied && copied->current == s->target->var));
+}
+
+/* Go through the statements before the region's first branch or call, and that branch's test. */
+static void survey_opening(struct promotion *p)
+{
+    bool follows_store = false;
+    for (const struct stmt *s = p->r->body; s;) {
+        if (s->kind == STMT_LOOP || s->kind == STMT_BLOCK) {
+            s = s->body;
+            continue;
+        }
+        if ((s->kind != STMT_ASSIGN && s->kind != STMT_IF) || expr_has_op(s->value, OP_INVOKE))
+            return;
+        mark_certain(p, s->value, follows_store);
+        if (s->kind == STMT_IF)
+            return;
+        follows_store |= changes_memory(p->r, s);
+        s = s->next;
+    }
+}
+
 /* Is there reason to think that OTHER, which has the same base, reaches the fixed PLACE? */
 static bool seems_to_reach(struct region *r, const struct place *other, const struct place *place)
 {
@@ -133,9 +177,10 @@ static void promote(struct region *r, struct place *place)
 
     struct cell *cell = NEW(r->arena, struct cell);
     cell->address = place->address;
-    cell->is_mapped = place->base->is_object && poly_degree(place->offset) == 0 &&
-                      poly_constant_part(place->offset) >= 0 &&
-                      poly_constant_part(place->offset) < place->base->object_size;
+    cell->is_mapped =
+        place->is_certain || (place->base->is_object && poly_degree(place->offset) == 0 &&
+                              poly_constant_part(place->offset) >= 0 &&
+                              poly_constant_part(place->offset) < place->base->object_size);
     cell->initial = var_new(r, VAR_DERIVED, place->type, name);
     cell->initial->definition = expr_load(r, place->type, place->address);
     list_add(r->arena, &r->derived, cell->initial);
@@ -172,6 +217,7 @@ static bool promote_once(struct region *r)
 {
     struct promotion p = {r, bases_find(r), {0}, {0}};
     stmts_visit(r->body, survey, &p);
+    survey_opening(&p);
 
     /* Storage is promoted whole or not at all. */
     FOR_EACH_ITEM (struct place, place, p.places)

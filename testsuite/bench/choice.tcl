@@ -62,7 +62,6 @@ proc part-choice {limits} {
     variable kernels
     variable options
     set program [build-c2cuda $folder/sizes.c]
-    set share 0
     for {set power 1} {$power <= $options(-power)} {incr power} {
         puts stderr "choosing for 10^$power elements"
         set figures [lmap kernel [dict keys $kernels] {

@@ -26,6 +26,7 @@ EXTRA_DIST += testsuite/runtime/client.c testsuite/runtime/kernel.cu \
 EXTRA_DIST += testsuite/runtime/callers.c testsuite/runtime/callers.exp \
   testsuite/runtime/faults.exp testsuite/runtime/programs.tcl testsuite/runtime/shim.c \
   testsuite/runtime/subject.c testsuite/runtime/subject.h testsuite/runtime/sweep.c
+EXTRA_DIST += testsuite/runtime/small-calls.c testsuite/runtime/small-calls.exp
 EXTRA_DIST += testsuite/runtime/planted.c testsuite/runtime/sanitizers.exp
 EXTRA_DIST += testsuite/runtime/opencl-cache.c testsuite/runtime/opencl-mock.c \
   testsuite/runtime/opencl-prototypes.c testsuite/runtime/opencl-regions.c \
