@@ -8,6 +8,7 @@ enum {
        first few defeats. */
     PATIENCE = 16,
     MOST_DOUBLINGS = 4,
+    MOST_DEFEATS = 16, /* That are counted. */
     REST_BATCHES = 64
 };
 
@@ -27,6 +28,12 @@ struct lesson lesson_new(const struct forecast *forecast)
     return (struct lesson){.best = way, .way = way, .is_cold = true};
 }
 
+static struct showing defeated(const struct showing *before, double pace)
+{
+    return (struct showing){.pace = pace,
+                            .defeats = before->defeats + (before->defeats < MOST_DEFEATS)};
+}
+
 /* An interrupt spoils one batch, but seldom two in a row. */
 static void end_usual_batch(struct lesson *lesson, double pace, double call_work)
 {
@@ -44,7 +51,7 @@ static void end_trial(struct lesson *lesson, double pace)
 {
     struct showing *tried = &lesson->showings[lesson->way];
 
-    *tried = (struct showing){.pace = pace, .defeats = tried->defeats + 1};
+    *tried = defeated(tried, pace);
     if (pace * margin >= lesson_pace(lesson))
         return;
     lesson->showings[lesson->best] = (struct showing){.pace = lesson_pace(lesson)};
@@ -168,7 +175,7 @@ void lesson_give_up(struct lesson *lesson, const struct forecast *forecast)
 {
     struct showing *failed = &lesson->showings[lesson->way];
 
-    *failed = (struct showing){.defeats = failed->defeats + 1};
+    *failed = defeated(failed, 0);
     if (lesson->way == lesson->best) {
         struct forecast on_host = *forecast;
 

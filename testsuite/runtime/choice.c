@@ -1,6 +1,7 @@
 /* choice.c: where calls go under auto, by a clock that only their regions move. */
+#define _GNU_SOURCE
 #include <dlfcn.h>
-#include <string.h>
+#include <fenv.h>
 #include <time.h>
 
 #include "runtime/settings.h"
@@ -48,8 +49,10 @@ static void start(unsigned flags, double original, double cpu, double device)
 {
     c2cuda_runtime_open();
     settings.processors = 1;
+    /* A region of integers may be entered like this. */
+    feenableexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
     untimed = region;
-    region.flags |= flags;
+    region.flags |= flags | C2CUDA_REGION_NO_FLOATS;
     region.preferred = C2CUDA_TARGET_AUTO;
     region.on_cpu = on_cpu;
     region.on_device = on_device;
