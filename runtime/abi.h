@@ -369,7 +369,7 @@ enum c2cuda_result_kind {
 /* Something that a call stores to. */
 struct c2cuda_result {
     enum c2cuda_result_kind kind;
-    int number, type;
+    int number, type;          /* The type of an array is 0 unless all its elements have one. */
     unsigned char may_round;   /* Floating-point arithmetic can have a say in it. */
     unsigned char may_regroup; /* A reduction clause names it. */
     unsigned char is_member;   /* The array is a member of the structure at ROOT. */

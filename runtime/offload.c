@@ -242,8 +242,6 @@ static long first_output_room(const struct c2cuda_call *call)
    mask wait once for each slab whose span covers them. */
 static bool host_can_hold(const struct c2cuda_call *call, const struct slicing *slicing)
 {
-    static const char label[] = "MemAvailable:";
-    char text[256];
     double held = slicing_cost(call, slicing).marked;
 
     for (int i = 0; i < call->array_count; i++) {
@@ -252,9 +250,7 @@ static bool host_can_hold(const struct c2cuda_call *call, const struct slicing *
         if (goes_to_device(array) && array_is_held(array) && !mask_size(array))
             held += copy_size(array, array->written);
     }
-    process_read("/proc/meminfo", text, sizeof text);
-    const char *line = strstr(text, label);
-    return !line || held <= 1024 * (double)strtol(line + strlen(label), NULL, 10) / 2;
+    return held <= process_available_memory() / 2;
 }
 
 /* Slabs that are forced by memory may be too small, or move too much, to beat the CPU. */

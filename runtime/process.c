@@ -3,6 +3,7 @@
 #include "runtime/process.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -121,6 +122,16 @@ void process_block_signals(sigset_t *before)
 void process_unblock_signals(const sigset_t *before)
 {
     pthread_sigmask(SIG_SETMASK, before, NULL);
+}
+
+double process_available_memory(void)
+{
+    static const char label[] = "MemAvailable:";
+    char text[256];
+
+    process_read("/proc/meminfo", text, sizeof text);
+    const char *line = strstr(text, label);
+    return line ? 1024 * (double)strtol(line + strlen(label), NULL, 10) : INFINITY;
 }
 
 void process_save_signals(struct signal_actions *saved)

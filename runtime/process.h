@@ -22,6 +22,9 @@ void process_read(const char *path, char *text, size_t size);
 void process_block_signals(sigset_t *before);
 void process_unblock_signals(const sigset_t *before);
 
+/* The bytes that the host could give without swapping; infinite if Linux does not say. */
+double process_available_memory(void);
+
 /* What the program does on each of the standard signals. */
 struct signal_actions {
     struct sigaction of[32];

@@ -23,7 +23,8 @@ struct tract {
 struct copies {
     struct tract *tracts; /* In the order of the results, their rows and their addresses. */
     long count, room;
-    const struct tract **sorted; /* By address. */
+    const struct tract **sorted; /* By address, without the variables.  No two overlap. */
+    long sorted_count;
     struct mapping *mappings;
     long mapping_count, mapping_room;
     struct c2cuda_array *arrays; /* The call's, but for the bases of those that were copied. */

@@ -115,12 +115,16 @@ static void find_conflict(struct trial *trial)
              trial->replay.loop.step->line);
 }
 
+static bool has_vendors_library(const struct trial *trial)
+{
+    return trial->script->flags & SCRIPT_VENDOR &&
+           (trial->target == C2CUDA_TARGET_CUDA || trial->target == C2CUDA_TARGET_OPENCL);
+}
+
 /* See to it that TRIAL has a replay that suits its target.  Return whether that is complete. */
 static bool replay(struct trial *trial)
 {
-    const bool is_vendors =
-        trial->script->flags & SCRIPT_VENDOR &&
-        (trial->target == C2CUDA_TARGET_CUDA || trial->target == C2CUDA_TARGET_OPENCL);
+    const bool is_vendors = has_vendors_library(trial);
 
     if (!trial->replay.script || trial->replay.is_vendors != is_vendors) {
         replay_free(&trial->replay);
@@ -158,19 +162,24 @@ static enum verdict judge_values(const struct trial *trial, int type, const stru
         return VERDICT_SAME;
     if (isinf(error) || (is_loose && !isfinite(b)))
         return VERDICT_UNDECIDED;
-    return error != 0 && fabsl(a - b) <= error ? VERDICT_SAME : unless_forked(trial, may_round);
+    if (error == 0 || !(fabsl(a - b) <= error))
+        return unless_forked(trial, may_round);
+    /* Bounds can grow far faster than errors do, and then say nothing. */
+    return fabsl(a - b) <= sqrt(value_epsilon(type)) * fmaxl(trial->replay.scale, fabsl(b))
+               ? VERDICT_SAME
+               : VERDICT_UNDECIDED;
 }
 
 static void note_rounding(struct trial *trial, double error)
 {
     const struct c2cuda_step *fork = trial->replay.fork;
 
-    if (is_settled(trial) && error != 0)
-        note(trial, "rounding explains a difference of at most %.3g", error);
-    else if (!is_settled(trial) && fork)
+    if (!is_settled(trial) && fork)
         note(trial, "rounding may decide what line %d does", fork->line);
-    else if (!is_settled(trial) && isinf(error))
+    else if (isinf(error))
         note(trial, "its rounding has no bound");
+    else if (error != 0)
+        note(trial, "rounding explains a difference of at most %.3g", error);
 }
 
 static bool lies_in(const struct tract *tract, const char *address, int size)
@@ -313,6 +322,49 @@ static long next_difference(const struct tract *tract, struct c2cuda_span span)
     return span.begin;
 }
 
+/* The greatest distance between the reals of SPAN in the two runs, as a share of the largest. */
+static double relative_distance(const struct tract *tract, struct c2cuda_span span)
+{
+    const int type = tract->result->type, size = value_bytes(type);
+    long double farthest = 0, largest = 0;
+
+    for (long at = span.begin; at + size <= span.end; at += script_size(type)) {
+        const struct value ours = value_read(type, tract->after + at);
+        const struct value theirs = value_read(type, tract->address + at);
+        const long double a = value_real(type, &ours), b = value_real(type, &theirs);
+
+        if (isfinite(a) && isfinite(b)) {
+            farthest = fmaxl(farthest, fabsl(a - b));
+            largest = fmaxl(largest, fabsl(b));
+        } else if (a != b && !(isnan(a) && isnan(b))) {
+            return INFINITY;
+        }
+    }
+    return largest > 0 ? (double)(farthest / largest) : INFINITY;
+}
+
+/* A replay of a long call takes minutes, which differences that look like rounding are not worth.
+   Return whether those of SPAN have been left undecided for that reason. */
+static bool spares_replay(struct trial *trial, const struct tract *tract, struct c2cuda_span span)
+{
+    const double long_work = 1e8;
+    const struct c2cuda_result *result = tract->result;
+    const bool has_liberty =
+        trial->script->flags & (SCRIPT_FUSES | SCRIPT_LOOSE | SCRIPT_REGROUPS) ||
+        has_vendors_library(trial) || result->may_regroup;
+
+    if (trial->work < long_work || trial->replay.script || !has_liberty || !result->may_round ||
+        !(result->type & SCRIPT_REAL) || next_difference(tract, span) == span.end)
+        return false;
+    const double distance = relative_distance(tract, span);
+    if (distance > pow(value_epsilon(result->type), 2.0 / 3))
+        return false;
+    if (find(trial, VERDICT_UNDECIDED, NULL, "'%s' differs by %.1e of its largest value",
+             result->name, distance))
+        note(trial, "the call is too long to replay");
+    return true;
+}
+
 static void judge_span(struct trial *trial, const struct tract *tract, struct c2cuda_span span)
 {
     struct stores stores = {0};
@@ -342,7 +394,8 @@ static void judge_tract(struct trial *trial, const struct tract *tract)
     for (struct c2cuda_span rest = {0, tract->size}; span_size(rest);) {
         const struct c2cuda_span part = is_whole ? rest : first_readable_part(tract->address, rest);
 
-        judge_span(trial, tract, part);
+        if (!spares_replay(trial, tract, part))
+            judge_span(trial, tract, part);
         rest.begin = part.end;
     }
 }

@@ -27,6 +27,7 @@ struct trial {
     const struct c2cuda_script *script;
     const char *slots;
     long number; /* Among the calls of its region, from 1. */
+    double work;
     struct copies copies;
     struct replay replay; /* Made when it is first needed. */
     /* Of the parallel run: where it finished, its output and the errno that it left. */

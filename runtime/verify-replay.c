@@ -121,6 +121,11 @@ static bool load(struct replay *replay, const struct c2cuda_step *step, struct v
     const bool is_elsewhere = address->slack.error != 0;
     const bool done = shadow_load(&replay->shadow, step, host_pointer(address->integer), to);
 
+    if (step->type & SCRIPT_REAL) {
+        const double size = value_magnitude(step->type, to);
+
+        replay->scale = size > replay->scale && isfinite(size) ? size : replay->scale;
+    }
     if (is_elsewhere)
         to->slack.error = INFINITY;
     return done;

@@ -2,7 +2,7 @@
 /* verify-replay.h: running a region's script, in the original order and on memory of its own.
 
    A replay explains: which statement stored an element, how much rounding may move its value, what
-   is printed, and whether iterations conflict.  It is tens of times slower than the original. */
+   is printed, and whether iterations conflict.  It is far slower than the original. */
 #ifndef C2CUDA_RUNTIME_VERIFY_REPLAY_H
 #define C2CUDA_RUNTIME_VERIFY_REPLAY_H
 
@@ -34,6 +34,7 @@ struct replay {
        then run other statements. */
     const struct c2cuda_step *fork;
     bool doubts_errno;
+    double scale; /* The largest magnitude of a finite real that it has loaded. */
     struct printed *output;
     long output_count, output_room;
 };

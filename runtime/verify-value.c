@@ -102,22 +102,24 @@ struct value value_of_real(int type, long double real)
     return value;
 }
 
-static double magnitude(int type, const struct value *value)
+double value_magnitude(int type, const struct value *value)
 {
     return fabs(is_wide(type) ? (double)value->wide : value->real);
+}
+
+double value_epsilon(int type)
+{
+    return is_wide(type) ? LDBL_EPSILON : is_float(type) ? FLT_EPSILON : DBL_EPSILON;
 }
 
 /* At least one unit in the last place of a number of this SIZE, or two if rounding is directed.
    Numbers that are not normal may be flushed. */
 static double unit(int type, double size)
 {
-    const double epsilon = is_wide(type)    ? LDBL_EPSILON
-                           : is_float(type) ? FLT_EPSILON
-                                            : DBL_EPSILON;
     static volatile const float one = 1, little = 0x1p-30f;
     const bool is_nearest = one + little == one - little;
 
-    return (is_nearest ? 1 : 2) * epsilon * size + (is_float(type) ? FLT_MIN : DBL_MIN);
+    return (is_nearest ? 1 : 2) * value_epsilon(type) * size + (is_float(type) ? FLT_MIN : DBL_MIN);
 }
 
 /* Nothing is known of a value that may have overflowed. */
@@ -125,7 +127,7 @@ static void settle(int type, struct value *value)
 {
     const double largest = is_float(type) ? FLT_MAX : DBL_MAX;
 
-    if (value->slack.error != 0 && !(magnitude(type, value) + value->slack.error <= largest))
+    if (value->slack.error != 0 && !(value_magnitude(type, value) + value->slack.error <= largest))
         value->slack.error = INFINITY;
 }
 
@@ -215,7 +217,8 @@ static unsigned long integer_result(const struct c2cuda_step *step, unsigned lon
 
 static double mass_of(int type, const struct value *value)
 {
-    return value->slack.depth ? value->slack.mass : magnitude(type, value) + value->slack.error;
+    return value->slack.depth ? value->slack.mass
+                              : value_magnitude(type, value) + value->slack.error;
 }
 
 /* However n terms are grouped, two sums differ by at most n - 1 units of their mass. */
@@ -234,12 +237,12 @@ static void bound_regrouped_sum(int type, const struct value *a, const struct va
 static void bound_sum(int type, const struct value *a, const struct value *b, struct value *sum)
 {
     sum->slack.error = a->slack.error + b->slack.error +
-                       (a->slack.is_product ? unit(type, magnitude(type, a)) : 0) +
-                       (b->slack.is_product ? unit(type, magnitude(type, b)) : 0);
+                       (a->slack.is_product ? unit(type, value_magnitude(type, a)) : 0) +
+                       (b->slack.is_product ? unit(type, value_magnitude(type, b)) : 0);
     if (sum->slack.regroups)
         bound_regrouped_sum(type, a, b, &sum->slack);
     else if (sum->slack.error != 0)
-        sum->slack.error += unit(type, magnitude(type, sum) + sum->slack.error);
+        sum->slack.error += unit(type, value_magnitude(type, sum) + sum->slack.error);
 }
 
 static bool is_rounded_product(int type, const struct value *a, const struct value *b,
@@ -248,7 +251,7 @@ static bool is_rounded_product(int type, const struct value *a, const struct val
     if (is_float(type))
         return a->real * b->real != product->real;
     return is_wide(type) || fabs(product->real) < DBL_MIN / DBL_EPSILON
-               ? magnitude(type, a) != 0 && magnitude(type, b) != 0
+               ? value_magnitude(type, a) != 0 && value_magnitude(type, b) != 0
                : fma(a->real, b->real, -product->real) != 0;
 }
 
@@ -256,7 +259,8 @@ static void bound_product(const struct c2cuda_step *step, const struct value *a,
                           const struct value *b, struct value *result)
 {
     const int type = step->type;
-    const double size = magnitude(type, result), divisor = magnitude(type, b) - b->slack.error;
+    const double size = value_magnitude(type, result),
+                 divisor = value_magnitude(type, b) - b->slack.error;
     struct slack *slack = &result->slack;
 
     if (a->slack.error == 0 && b->slack.error == 0 && !slack->regroups) {
@@ -264,8 +268,8 @@ static void bound_product(const struct c2cuda_step *step, const struct value *a,
         return;
     }
     if (step->op == SCRIPT_MULTIPLY)
-        slack->error = magnitude(type, a) * b->slack.error +
-                       (magnitude(type, b) + b->slack.error) * a->slack.error;
+        slack->error = value_magnitude(type, a) * b->slack.error +
+                       (value_magnitude(type, b) + b->slack.error) * a->slack.error;
     else
         slack->error = divisor > 0 ? (a->slack.error + size * b->slack.error) / divisor : INFINITY;
     const bool is_estimate = step->op == SCRIPT_DIVIDE && step->flags & SCRIPT_LOOSE;
@@ -460,7 +464,7 @@ struct value value_call(const struct c2cuda_step *step, void (*function)(void),
             result.slack.error += sensitivity(type, function, count, x, i, error, real);
     }
 
-    const double size = magnitude(type, &result);
+    const double size = value_magnitude(type, &result);
     const double units = own_units(step, size, is_vendors) + (is_exact ? 0 : 2);
     if (units > 0 && (isfinite(real) || !is_exact))
         result.slack.error += units * unit(type, size);

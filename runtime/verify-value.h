@@ -47,6 +47,9 @@ void value_write(int type, const struct value *value, void *bytes);
 
 long double value_real(int type, const struct value *value);
 struct value value_of_real(int type, long double real);
+/* For a real TYPE. */
+double value_magnitude(int type, const struct value *value);
+double value_epsilon(int type);
 
 /* Set TO, which may be an operand, by the operation STEP.  Return false if that would trap. */
 bool value_compute(const struct c2cuda_step *step, const struct value *left,

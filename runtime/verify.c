@@ -68,6 +68,10 @@ static void announce(const struct trial *trial)
     complain("%s:%d: error: %s", finding->file, finding->line, finding->message);
     if (*finding->note)
         complain("%s:%d: note: %s", finding->file, finding->line, finding->note);
+    if (trial->script->flags & SCRIPT_VOUCHES && !trial->replay.shadow.conflict.store)
+        complain("%s:%d: note: the region rests on its 'independent' clause, but no conflict was "
+                 "found in this call",
+                 region->file, region->line);
     complain("%s:%d: note: in call %ld of the region in '%s', which keeps its original loops from "
              "now on",
              region->file, region->line, trial->number, region->function);
@@ -120,6 +124,7 @@ static struct trial *trial_new(struct c2cuda_call *call, const struct c2cuda_res
     }
     memcpy(trial->results, results, size);
     trial->region = region;
+    trial->work = call->work;
     trial->number = ++state->trials;
     const struct c2cuda_result *large = copies_make(&trial->copies, call, trial->results, count);
     if (!large)

@@ -133,7 +133,8 @@ static void emit_array_results(struct emitter *e, const struct list *tainted)
         if (!array->footprint || !array->is_stored || !is_given_to_runtime(array))
             continue;
         emit_opening(e, "ARRAY", array, tainted, is_named_in_clause(e->r, array));
-        line(e, ".number = %d, .vouched = %ld,", array_number(e->r, array),
+        line(e, ".number = %d, .type = %d, .vouched = %ld,", array_number(e->r, array),
+             array->is_uniform ? script_type(array->type) : 0,
              (long)loops_vouching_for(loops, array));
         emit_naming(e, array);
         emit_pitches(e, array);

@@ -1,6 +1,8 @@
 /* False clauses are caught whatever the threads do, and true ones are not doubted. */
 #include <stdio.h>
 
+#include "saboteur.h"
+
 enum {
     N = 100
 };
@@ -77,6 +79,16 @@ static void true_clause(int n, const int *order)
 #pragma kernel_end
 }
 
+static void other_fault(int n, const int *order)
+{
+#pragma kernel_start independent
+    //! note: the region rests on its 'independent' clause, but no conflict was found in this call
+    for (int i = 0; i < n; i++)
+        b[order[i]] = to[i];
+    //! error: 'b[7]' is 5 on TARGET, but 1 in the original loops
+#pragma kernel_end
+}
+
 int main(void)
 {
     static int bins[N], order[N];
@@ -92,5 +104,7 @@ int main(void)
     counts(N, bins);
     second_nest(N);
     true_clause(N, order);
+    MISLEAD(to[1], 5);
+    other_fault(N, order);
     printf("%d %d %d %g %d\n", a[50], b[96], bins[96], grid[30][5], flag[1]);
 }
