@@ -278,6 +278,7 @@ bool region_planner::refuse_if_too_long(const std::vector<loop_p> &loops)
         return false;
 
     const verdict cause = past_the_limit(region.asked->start);
+    region.refusal = cause.text;
     for (const class loop *loop : loops)
         refuse_nest(loop, cause);
     for (const gimple *stmt : statements)

@@ -12,7 +12,7 @@ enum {
     MAX_STATEMENTS = 4000,
     MAX_ACCESSES = 2000,
     MAX_ARRAYS = 160,
-    MAX_PAIRS_TESTED = 200 * 1000, /* Of accesses, for dependence. */
+    MAX_PAIRS_TESTED = 100 * 1000, /* Of accesses, for dependence. */
     /* Past this, the body of each parallel loop is one statement of the model. */
     MAX_MODEL_STATEMENTS = 96
 };
