@@ -35,7 +35,8 @@ void limit_effort(effort most)
                           &options.x_flag_tree_pta,
                           &options.x_flag_tree_dse,
                           &options.x_flag_tree_sra,
-                          &options.x_flag_tree_coalesce_vars,
+                          &options.x_flag_var_tracking,
+
                           &options.x_flag_tree_bit_ccp,
                           &options.x_flag_ipa_modref,
                           &options.x_flag_gcse,

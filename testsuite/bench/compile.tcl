@@ -11,7 +11,7 @@ set long_regions {
     maps            {kinds map}
     stencils-1d     {kinds stencil storage global bounds constant}
     stencils-2d     {kinds stencil2}
-    own-arrays      {kinds map2 arrays own}
+    own-pointers    {kinds map2 arrays own}
     own-bounds      {kinds map arrays own bounds own storage global}
     mixed-in-time   {kinds {map stencil sum map2 stencil2 sum2 row-sum} steps 2}
 }
