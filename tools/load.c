@@ -103,6 +103,7 @@ static struct usage read_usage(struct arena *arena, const json_t *entry)
     struct usage usage = {.bytes_to_device = number_of(entry, "bytes_to_device"),
                           .bytes_from_device = number_of(entry, "bytes_from_device"),
                           .verified = number_of(entry, "verified"),
+                          .undecided = number_of(entry, "undecided"),
                           .differences = number_of(entry, "differences")};
     for (int t = 0; t < TARGETS; t++)
         usage.targets[t].calls = number_of(json_object_get(entry, "calls"), target_names[t].key);

@@ -62,6 +62,10 @@ static void print_calls(FILE *out, const struct region *region)
         if (usage->targets[t].calls > 0)
             html(out, "<span class=\"calls\">%n %s</span> ", usage->targets[t].calls,
                  t == TARGET_SERIAL ? "original" : target_names[t].title);
+    if (usage->differences > 0)
+        html(out, "<span class=\"pill missed\">%n different</span> ", usage->differences);
+    if (usage->undecided > 0)
+        html(out, "<span class=\"pill partly\">%n undecided</span> ", usage->undecided);
     if (!region->records.count)
         html(out, "<span class=\"muted\">%s</span>",
              region->improved_loops ? "not called" : "not counted");
@@ -134,12 +138,23 @@ static void print_totals(FILE *out, const struct usage *all)
     fputs(".</p>\n", out);
 }
 
+static void print_verification(FILE *out, const struct usage *usage)
+{
+    const double doubtful = usage->undecided + usage->differences;
+    if (usage->verified + doubtful > 0)
+        html(out,
+             "<p class=\"%s\">Calls verified: %n.  Undecided: %n.  With differences: %n.</p>\n",
+             doubtful > 0 ? "notice" : "muted", usage->verified, usage->undecided,
+             usage->differences);
+}
+
 void print_overview(FILE *out, const struct study *study)
 {
     struct usage all = {0};
     FOR_EACH_ITEM (struct region, region, study->regions)
         usage_add(study->arena, &all, &region->usage);
     print_figures(out, study, &all);
+    print_verification(out, &all);
     html(out, "<section class=\"overview\"><h2>%s</h2>\n",
          study->profiles ? "Where the time went" : "Regions");
     if (usage_seconds(&all) > 0)
@@ -222,9 +237,7 @@ void print_usage(FILE *out, const struct region *region)
     if (usage->bytes_to_device + usage->bytes_from_device > 0)
         html(out, "<p class=\"muted\">%b went to the GPU, and %b came back.</p>\n",
              usage->bytes_to_device, usage->bytes_from_device);
-    if (usage->verified + usage->differences > 0)
-        html(out, "<p class=\"%s\">Calls verified: %n.  With differences: %n.</p>\n",
-             usage->differences > 0 ? "notice" : "muted", usage->verified, usage->differences);
+    print_verification(out, usage);
     fputs("</section>\n", out);
     print_reasons(out, usage);
     fputs("</div>\n", out);

@@ -69,6 +69,7 @@ void usage_add(struct arena *arena, struct usage *sum, const struct usage *more)
     sum->bytes_to_device += more->bytes_to_device;
     sum->bytes_from_device += more->bytes_from_device;
     sum->verified += more->verified;
+    sum->undecided += more->undecided;
     sum->differences += more->differences;
     FOR_EACH_ITEM (struct reason, reason, more->reasons)
         add_reason(arena, sum, reason);

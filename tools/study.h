@@ -37,7 +37,7 @@ struct reason {
 struct usage {
     struct times targets[TARGETS];
     double timed_originals, bytes_to_device, bytes_from_device;
-    double verified, differences;
+    double verified, undecided, differences;
     struct list reasons; /* struct reason */
 };
 
