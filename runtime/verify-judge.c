@@ -19,6 +19,8 @@
 #include "runtime/settings.h"
 #include "runtime/verify-name.h"
 
+static const char failed_replay[] = "its replay ran out of memory or divided by zero";
+
 static const char *text_of(const struct trial *trial, const struct c2cuda_step *step)
 {
     return step ? trial->script->text + step->text : "";
@@ -133,7 +135,7 @@ static bool replay(struct trial *trial)
     if (trial->replay.shadow.conflict.store)
         find_conflict(trial);
     else if (!trial->replay.is_complete)
-        find(trial, VERDICT_UNDECIDED, NULL, "its replay ran out of memory or divided by zero");
+        find(trial, VERDICT_UNDECIDED, NULL, "%s", failed_replay);
     return trial->replay.is_complete;
 }
 
@@ -308,6 +310,22 @@ static void judge_variable(struct trial *trial, const struct tract *tract, const
         judge_stored(trial, tract, address, last, result->type);
 }
 
+/* The byte at ADDRESS differs, and the replay has failed.  The element says more than that. */
+static void judge_unexplained(struct trial *trial, const struct tract *tract, const char *address)
+{
+    const int type = tract->result->type ? tract->result->type : 1;
+    const struct last_store last = {NULL, address - (address - tract->address) % script_size(type),
+                                    0};
+    struct element element;
+
+    if (is_settled(trial) || !find_element(trial, tract, address, last, type, &element))
+        return;
+    trial->finding.verdict = VERDICT_SAME;
+    find_difference(trial, VERDICT_UNDECIDED, tract, NULL, &element);
+    note(trial, "%s", failed_replay);
+    trial->is_unexplained = true;
+}
+
 /* The first offset in SPAN at which TRACT differs, or the end of SPAN. */
 static long next_difference(const struct tract *tract, struct c2cuda_span span)
 {
@@ -370,12 +388,15 @@ static void judge_span(struct trial *trial, const struct tract *tract, struct c2
     struct stores stores = {0};
 
     for (; (span.begin = next_difference(tract, span)) < span.end && !is_settled(trial) &&
-           replay(trial);
+           !trial->is_unexplained;
          span.begin++) {
         const char *address = tract->address + span.begin;
+        const bool is_replayed = replay(trial);
         const struct last_store last = shadow_last_store(&trial->replay.shadow, address);
 
-        if (tract->result->kind == C2CUDA_RESULT_VARIABLE) {
+        if (!is_replayed) {
+            judge_unexplained(trial, tract, address);
+        } else if (tract->result->kind == C2CUDA_RESULT_VARIABLE) {
             judge_variable(trial, tract, address);
         } else if (last.step) {
             judge_stored(trial, tract, address, last, last.step->type);

@@ -35,6 +35,7 @@ struct trial {
     struct journal *journal;
     int error;
     struct finding finding; /* The first with the worst verdict so far. */
+    bool is_unexplained;    /* That is a difference for which the replay failed. */
     struct c2cuda_result results[];
 };
 

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "runtime/process.h"
 #include "runtime/util.h"
 
 enum {
@@ -69,12 +70,24 @@ static bool grow(struct shadow *shadow)
     return true;
 }
 
+/* Linux would sooner end the process than refuse memory, so leave as much as the pages may hold. */
+static bool may_add_page(const struct shadow *shadow)
+{
+    const long pages_per_look = 4096;
+    const size_t largest = sizeof(struct page) + SHEET / LEAST_REAL * sizeof(struct slack) +
+                           SHEET * sizeof(struct use);
+
+    return (shadow->page_count + 1) % pages_per_look ||
+           (double)shadow->page_count * (double)largest < process_available_memory();
+}
+
 /* Return null if memory runs out. */
 static struct page *page_for(struct shadow *shadow, uintptr_t address)
 {
     struct page *page = page_at(shadow, address);
 
-    if (page || (2 * shadow->page_count >= shadow->page_room && !grow(shadow)))
+    if (page || !may_add_page(shadow) ||
+        (2 * shadow->page_count >= shadow->page_room && !grow(shadow)))
         return page;
     page = calloc(1, sizeof *page);
     if (page) {

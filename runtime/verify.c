@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,6 +79,19 @@ static void announce(const struct trial *trial)
     profile_reason(trial->region, "at line %d, %s", finding->line, finding->message);
 }
 
+/* Silence would pass for agreement. */
+static void announce_doubt(const struct trial *trial)
+{
+    const struct finding *finding = &trial->finding;
+    const char *joint = *finding->note ? "; " : "";
+
+    complain("%s:%d: warning: call %ld of the region in '%s' is undecided: %s%s%s", finding->file,
+             finding->line, trial->number, trial->region->function, finding->message, joint,
+             finding->note);
+    profile_reason(trial->region, "call %ld is undecided: at line %d, %s%s%s", trial->number,
+                   finding->line, finding->message, joint, finding->note);
+}
+
 /* Count and report the finding of TRIAL, and free it.  A region speaks up once. */
 static void conclude(struct trial *trial)
 {
@@ -92,8 +106,7 @@ static void conclude(struct trial *trial)
     if (verdict == VERDICT_DIFFERENT && !atomic_exchange(&state->has_differed, true))
         announce(trial);
     if (verdict == VERDICT_UNDECIDED && !atomic_exchange(&state->was_undecided, true))
-        profile_reason(trial->region, "call %ld is undecided: at line %d, %s%s%s", trial->number,
-                       finding->line, finding->message, *finding->note ? "; " : "", finding->note);
+        announce_doubt(trial);
     trial_free(trial);
 }
 
@@ -129,9 +142,11 @@ static struct trial *trial_new(struct c2cuda_call *call, const struct c2cuda_res
     const struct c2cuda_result *large = copies_make(&trial->copies, call, trial->results, count);
     if (!large)
         return trial;
-    profile_reason(region, "the range of '%s' is too large to copy and verify", large->name);
-    trial_free(trial);
-    return pass_over(region, 1);
+    trial->finding = (struct finding){VERDICT_UNDECIDED, region->file, region->line, "", ""};
+    (void)snprintf(trial->finding.message, sizeof trial->finding.message,
+                   "the range of '%s' is too large to copy and verify", large->name);
+    conclude(trial);
+    return pass_over(region, 0);
 }
 
 /* Return the trial of CALL if its parallel code is to run, or null. */

@@ -108,6 +108,8 @@ static void guarded(int n, char *pages, const char *is_mapped)
 static void every_other(int n, long *a, long step)
 {
 #pragma kernel_start
+    //! warning?: call * of the region in 'every_other' is undecided: 'a[*]' is * on TARGET, but *
+    //!           in the original loops; another thread may have stored it
     for (int i = 0; i < n; i++)
         a[2 * i] += step;
 #pragma kernel_end

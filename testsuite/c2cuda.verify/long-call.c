@@ -7,6 +7,8 @@ static double long_sum(int n)
 {
     double sum = 0;
 #pragma kernel_start reduction(+ : sum)
+    //! warning: call 1 of the region in 'long_sum' is undecided: 'sum' differs by * of its largest
+    //!          value; the call is too long to replay
     for (int i = 0; i < n; i++)
         sum += 1 / (1.0 + i);
 #pragma kernel_end
@@ -16,6 +18,8 @@ static double long_sum(int n)
 static void far_apart(int n, long stride, char *a)
 {
 #pragma kernel_start
+    //! warning: call 1 of the region in 'far_apart' is undecided: the range of 'a' is too large to
+    //!          copy and verify
     for (int i = 0; i < n; i++)
         a[i * stride] = 1;
 #pragma kernel_end
