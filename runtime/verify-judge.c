@@ -525,12 +525,12 @@ static void judge_argument(struct reading *reading, const struct c2cuda_step *ca
 static void judge_record(const void *data, const long *record)
 {
     struct reading *reading = *(struct reading *const *)data;
-    const struct c2cuda_step *call = reading->is_over ? NULL : next_call(reading);
     const struct printed *output = reading->trial->replay.output;
     const long *words = record + reading->trial->region->output.order + 1;
 
     if (reading->is_over)
         return;
+    const struct c2cuda_step *call = next_call(reading);
     if (!call || output[reading->next++].value.integer != *words++) {
         find_other_calls(reading, call);
         return;
@@ -554,6 +554,7 @@ void judge_output(struct trial *trial)
         !replay(trial))
         return;
     journal_read(trial->journal, judge_record, (const void *)&(struct reading *){&reading});
-    if (!reading.is_over && next_call(&reading))
-        find_other_calls(&reading, next_call(&reading));
+    const struct c2cuda_step *missed = reading.is_over ? NULL : next_call(&reading);
+    if (missed)
+        find_other_calls(&reading, missed);
 }

@@ -21,11 +21,6 @@ void text_add(struct text *text, const char *format, ...)
     va_end(arguments);
 }
 
-static long floor_divide(long a, long b)
-{
-    return a / b - (a % b < 0);
-}
-
 /* Read a number and the comma after it. */
 static long number(const char **layout)
 {

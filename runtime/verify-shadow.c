@@ -178,17 +178,18 @@ static void note_use(const struct shadow *shadow, struct use *use, bool is_store
 /* The current iteration loads the byte at ADDRESS, which another has changed. */
 static void note_late_load(struct shadow *shadow, const struct tract *tract, const char *address)
 {
-    const struct last_store last = shadow_last_store(shadow, address);
     const struct page *page = page_at(shadow, (uintptr_t)address);
-    const int at = (int)((uintptr_t)last.address % SHEET);
+    const int own = (int)((uintptr_t)address % SHEET);
+    const struct mark mark = page->marks[own];
+    const int at = own - (int)mark.offset;
     struct conflict *conflict = &shadow->conflict;
 
-    *conflict = (struct conflict){.store = last.step,
+    *conflict = (struct conflict){.store = &shadow->steps[mark.step - 1],
                                   .tract = tract,
-                                  .address = last.address,
-                                  .changer = page->uses[(uintptr_t)address % SHEET].changer,
+                                  .address = address - mark.offset,
+                                  .changer = page->uses[own].changer,
                                   .other = shadow->iteration};
-    for (int i = 0; i < bytes_in_page((uintptr_t)last.address, last.step->type); i++) {
+    for (int i = 0; i < bytes_in_page((uintptr_t)conflict->address, conflict->store->type); i++) {
         conflict->from[i] = page->uses[at + i].earlier;
         conflict->to[i] = page->bytes[at + i];
     }

@@ -160,7 +160,8 @@ static unsigned long quotient(int op, bool is_signed, long a, long b)
     if (b == -1)
         return op == SCRIPT_REMAINDER ? 0 : -(unsigned long)a;
     return (unsigned long)(op == SCRIPT_REMAINDER ? a % b
-                                                  : a / b - (op != SCRIPT_DIVIDE && a % b < 0));
+                           : op == SCRIPT_DIVIDE  ? a / b
+                                                  : floor_divide(a, b));
 }
 
 static unsigned long integer_result(const struct c2cuda_step *step, unsigned long a,

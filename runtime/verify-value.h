@@ -37,6 +37,12 @@ static inline int script_size(int type)
     return type & SCRIPT_SIZE;
 }
 
+/* For B > 0. */
+static inline long floor_divide(long a, long b)
+{
+    return a / b - (a % b < 0);
+}
+
 /* How many of the bytes of TYPE are not padding. */
 int value_bytes(int type);
 

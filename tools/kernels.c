@@ -69,15 +69,25 @@ static void print_launch(FILE *out, const json_t *launch)
     fputs(count_of(launch, "for_each") ? "</dd></dl>\n" : "</dl>\n", out);
 }
 
+static bool starts_line(const json_t *kernel, size_t at)
+{
+    const json_t *loops = json_object_get(kernel, "loops");
+    return !at || line_of(json_array_get(loops, at)) != line_of(json_array_get(loops, at - 1));
+}
+
 static void print_origin(FILE *out, const json_t *kernel)
 {
     const size_t count = count_of(kernel, "loops");
+    double lines = 0;
+    for (size_t i = 0; i < count; i++)
+        lines += starts_line(kernel, i);
     if (count)
-        html(out, "from the loop%s of line%s", plural((double)count), plural((double)count));
+        html(out, "from the loop%s of line%s", plural((double)count), plural(lines));
     else
         fputs("from code outside the loops", out);
     FOR_EACH_MEMBER_ITEM (loop, kernel, "loops")
-        html(out, "%s %d", loop_at ? "," : "", line_of(loop));
+        if (starts_line(kernel, loop_at))
+            html(out, "%s %d", loop_at ? "," : "", line_of(loop));
 }
 
 static bool is_part_of_launch(const char *kind)
