@@ -51,13 +51,14 @@ bool has_separate_fields(tree type)
     });
 }
 
-/* An external structure may end in a flexible array that its type leaves out. */
+/* An external structure may end in a flexible array that its type leaves out, and a weak
+   object may not be there at all. */
 int64_t object_size(tree object)
 {
     if (TREE_CODE(object) == STRING_CST)
         return TREE_STRING_LENGTH(object);
     if (!tree_fits_shwi_p(DECL_SIZE_UNIT(object)) ||
-        (DECL_EXTERNAL(object) && RECORD_OR_UNION_TYPE_P(TREE_TYPE(object))))
+        (DECL_EXTERNAL(object) && (RECORD_OR_UNION_TYPE_P(TREE_TYPE(object)) || DECL_WEAK(object))))
         return 0;
     return tree_to_shwi(DECL_SIZE_UNIT(object));
 }

@@ -13,10 +13,15 @@ tree integer_type(ir::type type, bool is_unsigned)
     return build_nonstandard_integer_type(type_bits(type), is_unsigned || !type_is_signed(type));
 }
 
+/* It is volatile, lest GCC look into an object that may not be set yet, and warn of that. */
 tree load(tree type, tree address)
 {
     tree any_alias = build_pointer_type(char_type_node);
-    return build2(MEM_REF, type, fold_convert(any_alias, address), build_int_cst(any_alias, 0));
+    tree value =
+        build2(MEM_REF, type, fold_convert(any_alias, address), build_int_cst(any_alias, 0));
+    TREE_THIS_VOLATILE(value) = 1;
+    suppress_warning(value);
+    return value;
 }
 
 tree value_of(const lifted_piece &lifted, const ir::expr *e);

@@ -231,8 +231,9 @@ enum c2cuda_region_flag {
     C2CUDA_REGION_SAME_ON_DEVICE = 64,
     C2CUDA_REGION_DOUBLES = 128, /* It computes with them. */
     C2CUDA_REGION_DENSE = 256,   /* Its work is in contractions, whose operations are quick. */
-    /* Products may be fused, and the edges of a tile then rounded differently from its middle. */
-    C2CUDA_REGION_FUSES = 512
+    /* The edges of a tile may give other bits than its middle, as where products are fused. */
+    C2CUDA_REGION_TILES_SHOW = 512,
+    C2CUDA_REGION_GUESSED = 1024 /* The data decide the work, which may be far from the estimate. */
 };
 
 /* What OpenCL leaves optional. */

@@ -28,6 +28,7 @@ struct course {
     int exponent;
     bool includes_device; /* The lesson may choose it.  DEMAND then has its bytes. */
     bool is_open;         /* A timed call has yet to end. */
+    long tick;            /* Of the coarse clock, at the last call. */
     double weight;
     struct demand demand; /* Of the first call. */
     struct lesson lesson;
@@ -189,6 +190,17 @@ static bool may_suit_device(const struct course *course, const struct c2cuda_sta
     return stay_may_move(stay, course->region) || device_pays(course->region, &demand);
 }
 
+/* A rest is counted in estimated work, and the calls may have grown far longer than that says. */
+static void cut_rest_short(struct course *course)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    if (now.tv_nsec != course->tick)
+        course->lesson.rest = 0;
+    course->tick = now.tv_nsec;
+}
+
 const char *choice_consider(struct c2cuda_region *region, struct c2cuda_stay *stay, double work,
                             double launches)
 {
@@ -202,6 +214,8 @@ const char *choice_consider(struct c2cuda_region *region, struct c2cuda_stay *st
         return NULL;
     if (course->is_open)
         give_up(course, work);
+    if (region->flags & C2CUDA_REGION_GUESSED)
+        cut_rest_short(course);
     course->is_open = lesson_wants_time(&course->lesson, work);
     turn.region = region;
     turn.course = course;
@@ -299,7 +313,7 @@ static void weigh(struct course *course)
     const struct showing *showings = course->lesson.showings;
     const double alone = showings[WAY_ONE_THREAD].pace, shared = showings[WAY_THREADS].pace;
 
-    if (!(course->demand.flags & C2CUDA_REGION_FUSES))
+    if (!(course->demand.flags & C2CUDA_REGION_TILES_SHOW))
         course->weight = policy_weight(alone ? alone : shared);
 }
 
@@ -309,7 +323,7 @@ static void raise_least_work(struct c2cuda_region *region, const struct course *
     const int exponent = ilogb(course->demand.work) + 1;
 
     /* The calls of a stay count towards a move, whose time may show in the bits. */
-    if (exponent <= MOST_RAISED_EXPONENT &&
+    if (exponent <= MOST_RAISED_EXPONENT && !(region->flags & C2CUDA_REGION_GUESSED) &&
         lesson_is_settled(&course->lesson, course->demand.work) &&
         (region->flags & C2CUDA_REGION_SAME_ON_DEVICE || !region->on_device))
         __atomic_store_n(&region->least_work, 1 << exponent, __ATOMIC_RELAXED);

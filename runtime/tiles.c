@@ -54,7 +54,7 @@ static bool run_on_threads(struct c2cuda_call *call, struct grid grid, int threa
 static bool plans_for_one(const struct c2cuda_call *call)
 {
     return ((const struct call_state *)call->state)->is_alone &&
-           !(call->region->flags & C2CUDA_REGION_FUSES);
+           !(call->region->flags & C2CUDA_REGION_TILES_SHOW);
 }
 
 __attribute__((noinline)) static void run_grid(struct c2cuda_call *call,

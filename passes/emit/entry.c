@@ -295,7 +295,8 @@ static void emit_cost_test(struct entry *entry, bool has_device)
         line(e, "if (is_futile && C2CUDA_LOCAL(may_skip)())");
         line(e, "    return 0;");
     }
-    if (r->appraisal.flags & C2CUDA_REGION_SAME_ON_CPU && !entry->has_runtime) {
+    if (r->appraisal.flags & C2CUDA_REGION_SAME_ON_CPU &&
+        !(r->appraisal.flags & C2CUDA_REGION_GUESSED) && !entry->has_runtime) {
         line(e, "if (!stay && C2CUDA_LOCAL(may_skip)() && C2CUDA_LOCAL(is_too_early)(work / %d))",
              r->appraisal.original_speed);
         line(e, "    return 0;");

@@ -16,6 +16,11 @@ static const struct math_function math_functions[] = {
 #undef FUNCTION
 };
 
+bool math_function_is_extreme(const struct math_function *function)
+{
+    return strcmp(function->name, "fmin") == 0 || strcmp(function->name, "fmax") == 0;
+}
+
 const struct math_function *math_function_find(const char *name)
 {
     for (size_t i = 0; i < COUNT(math_functions); i++)

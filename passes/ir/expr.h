@@ -130,6 +130,8 @@ struct math_function {
 
 /* Return the function whose double version is NAME, or null. */
 const struct math_function *math_function_find(const char *name);
+/* Is it fmin or fmax?  Given zeros of unlike sign, those may return either. */
+bool math_function_is_extreme(const struct math_function *function);
 
 struct expr {
     enum op op;

@@ -81,34 +81,25 @@ static void survey(struct stmt *s, void *data)
         place_of(data, s->target)->is_stored = true;
 }
 
-static bool is_derived(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->var && e->var->kind != VAR_INPUT;
-}
-
-/* Mark the loads that E always makes.  After a store, an address from memory may be a new one. */
-static void mark_certain(struct promotion *p, const struct expr *e, bool follows_store)
+/* Mark the loads that E always makes. */
+static void mark_certain(struct promotion *p, const struct expr *e)
 {
     const bool is_lazy = e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT;
     if (e->op == OP_LOAD && place_of(p, e)->is_fixed)
-        place_of(p, e)->is_certain |= !follows_store || !expr_any(e, is_derived, NULL);
+        place_of(p, e)->is_certain = true;
     else
         for (int i = 0; i < (is_lazy ? 1 : e->arity); i++)
-            mark_certain(p, e->args[i], follows_store);
+            mark_certain(p, e->args[i]);
 }
 
-static bool changes_memory(const struct region *r, const struct stmt *s)
-{
-    const struct cell *copied = s->value->var ? region_cell(r, s->value->var) : NULL;
-    return s->target->op == OP_LOAD ||
-           (s->target->var->is_stored_back && !(copied && copied->current == s->target->var));
-}
-
-/* Go through the statements before the region's first branch or call, and that branch's test. */
+/* Go through the statements before the region's first branch or call, and that branch's test.  Once
+   there are cells, the code is the original's only if no store meets them, which is not known yet.
+ */
 static void survey_opening(struct promotion *p)
 {
-    bool follows_store = false;
+    FOR_EACH_ITEM (struct cell, cell, p->r->cells)
+        if (cell->current)
+            return;
     for (const struct stmt *s = p->r->body; s;) {
         if (s->kind == STMT_LOOP || s->kind == STMT_BLOCK) {
             s = s->body;
@@ -116,10 +107,9 @@ static void survey_opening(struct promotion *p)
         }
         if ((s->kind != STMT_ASSIGN && s->kind != STMT_IF) || expr_has_op(s->value, OP_INVOKE))
             return;
-        mark_certain(p, s->value, follows_store);
-        if (s->kind == STMT_IF)
+        mark_certain(p, s->value);
+        if (s->kind == STMT_IF || (p->r->cells.count && s->target->op == OP_LOAD))
             return;
-        follows_store |= changes_memory(p->r, s);
         s = s->next;
     }
 }

@@ -15,40 +15,70 @@ enum {
     MOST_INLINE_OPERATIONS = 64
 };
 
+static bool any_in_body(const struct region *r, expr_test *test)
+{
+    bool found = false;
+    FOR_EACH_STMT (s, r->body)
+        found = found || stmt_any_expr(s, test, r);
+    return found;
+}
+
+struct search {
+    const struct region *r;
+    expr_test *test;
+};
+
+static bool passes_or_uses(const struct expr *e, const void *data)
+{
+    const struct search *search = data;
+    return search->test(e, search->r) ||
+           (e->var && e->var->definition && expr_any(e->var->definition, passes_or_uses, data));
+}
+
+/* Likewise, or in the constants that the body uses. */
 static bool any_expr(const struct region *r, expr_test *test)
 {
     bool found = false;
     FOR_EACH_STMT (s, r->body)
-        found = found || stmt_any_expr(s, test, NULL);
+        found = found || stmt_any_expr(s, passes_or_uses, &(struct search){r, test});
     return found;
-}
-
-/* GCC may make a product of a call, such as pow(x, 2). */
-static bool may_be_product(const struct expr *e, const void *data)
-{
-    return (e->op == OP_MULTIPLY || e->op == OP_CALL) && expr_is_real(e, data);
-}
-
-/* Has S itself a product that could be fused with a sum?  One that goes to memory cannot. */
-static bool may_be_fused(const struct stmt *s, const void *data)
-{
-    if (!s->value)
-        return false;
-    if (!s->target || s->target->op != OP_LOAD || s->value->op != OP_MULTIPLY)
-        return expr_any(s->value, may_be_product, data);
-    return expr_any(s->value->args[0], may_be_product, data) ||
-           expr_any(s->value->args[1], may_be_product, data);
-}
-
-static bool has_reduction_clause(const struct region *r)
-{
-    return r->regrouped.count || r->regrouped_members.count;
 }
 
 static bool is_library_call(const struct expr *e, const void *data)
 {
     (void)data;
     return e->function && !e->function->is_exact;
+}
+
+/* GCC may make a product of a call, such as pow(x, 2). */
+static bool may_be_product(const struct expr *e, const void *data)
+{
+    return (e->op == OP_MULTIPLY && expr_is_real(e, data)) || is_library_call(e, data);
+}
+
+static bool is_real_sum(const struct expr *e, const void *data)
+{
+    return (e->op == OP_ADD || e->op == OP_SUBTRACT) && expr_is_real(e, data);
+}
+
+/* Where an argument turns out to be a constant, GCC computes the original's call in its own way. */
+static bool may_be_folded(const struct expr *e, const void *r)
+{
+    for (int i = 0; is_library_call(e, r) && i < e->arity; i++)
+        if (e->args[i]->op != OP_REAL && expr_is_invariant(r, e->args[i]))
+            return true;
+    return false;
+}
+
+static bool is_extreme(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->function && math_function_is_extreme(e->function);
+}
+
+static bool has_reduction_clause(const struct region *r)
+{
+    return r->regrouped.count || r->regrouped_members.count;
 }
 
 static bool is_double(const struct expr *e, const void *data)
@@ -71,18 +101,26 @@ static bool has_contraction(const struct plan *plan)
     return false;
 }
 
-static unsigned flags_of(const struct region *r)
+static unsigned exactness_of(const struct region *r)
 {
-    const bool has_reals = any_expr(r, expr_is_real);
-    const bool has_products = stmts_any(r->body, may_be_fused, NULL);
-    const bool is_same = !has_reals || !((has_products && r->options.original_may_fuse) ||
-                                         r->options.is_loose ||
-                                         has_reduction_clause(r));
-    return (has_reals ? 0 : C2CUDA_REGION_NO_FLOATS) | (is_same ? C2CUDA_REGION_SAME_ON_CPU : 0) |
-           (is_same && !any_expr(r, is_library_call) ? C2CUDA_REGION_SAME_ON_DEVICE : 0) |
-           (has_products && r->options.may_fuse ? C2CUDA_REGION_FUSES : 0) |
-           (any_expr(r, is_double) ? C2CUDA_REGION_DOUBLES : 0) |
-           (has_contraction(r->cpu_plan) ? C2CUDA_REGION_DENSE : 0);
+    if (!any_in_body(r, expr_is_real) && !any_expr(r, may_be_folded))
+        return C2CUDA_REGION_SAME_ON_CPU | C2CUDA_REGION_SAME_ON_DEVICE;
+    const bool could_fuse = any_in_body(r, is_real_sum) && any_expr(r, may_be_product);
+    if ((could_fuse && r->options.may_fuse) || any_in_body(r, is_extreme))
+        return C2CUDA_REGION_TILES_SHOW;
+    if ((could_fuse && r->options.original_may_fuse) || r->options.is_loose ||
+        has_reduction_clause(r) || any_expr(r, is_extreme) || any_expr(r, may_be_folded))
+        return 0;
+    return C2CUDA_REGION_SAME_ON_CPU |
+           (any_in_body(r, is_library_call) ? 0 : C2CUDA_REGION_SAME_ON_DEVICE);
+}
+
+static unsigned flags_of(struct region *r)
+{
+    return exactness_of(r) | (any_in_body(r, expr_is_real) ? 0 : C2CUDA_REGION_NO_FLOATS) |
+           (any_in_body(r, is_double) ? C2CUDA_REGION_DOUBLES : 0) |
+           (has_contraction(r->cpu_plan) ? C2CUDA_REGION_DENSE : 0) |
+           (is_work_guessed(r) ? C2CUDA_REGION_GUESSED : 0);
 }
 
 /* The value of the estimate WORK if each loop of unknown length has LENGTH iterations. */
@@ -100,7 +138,7 @@ static double work_at(const struct expr *work, int length)
 /* Where timings can correct it, a guess may be hopeful. */
 static int repaying_work(const struct region *r)
 {
-    if (any_expr(r, is_library_call))
+    if (any_in_body(r, is_library_call))
         return USUAL_WORK;
     if (r->appraisal.flags & C2CUDA_REGION_SAME_ON_CPU ||
         (has_reduction_clause(r) && !r->options.may_reassociate))
@@ -114,6 +152,12 @@ static int least_work(struct region *r)
     return (int)fmax(repaying_work(r), fmin(of_few + 1, USUAL_WORK));
 }
 
+static bool is_derived(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->var && e->var->kind != VAR_INPUT;
+}
+
 /* Whether E is quick and safe to compute before the entry, with *BUDGET operations left. */
 static bool is_inline(const struct region *r, const struct expr *e, int *budget)
 {
@@ -122,8 +166,10 @@ static bool is_inline(const struct region *r, const struct expr *e, int *budget)
     switch (e->op) {
     case OP_VAR: {
         const struct cell *cell = region_cell(r, e->var);
+        /* In a stay, an address that comes from memory may be out of date. */
         if (cell)
-            return cell->is_mapped && is_inline(r, e->var->definition->args[0], budget);
+            return cell->is_mapped && !expr_any(e->var->definition, is_derived, NULL) &&
+                   is_inline(r, e->var->definition->args[0], budget);
         return e->var->kind == VAR_INPUT ||
                (e->var->definition && is_inline(r, e->var->definition, budget));
     }

@@ -213,6 +213,17 @@ bool estimate_work(struct region *r)
     return true;
 }
 
+static bool is_guessed(const struct stmt *s, const void *r)
+{
+    return stmt_is_loop(s) ? !typical_length((struct region *)r, s)
+                           : s->value && !stmt_is_deferred(s) && expr_has_op(s->value, OP_INVOKE);
+}
+
+bool is_work_guessed(struct region *r)
+{
+    return stmts_any(r->body, is_guessed, r);
+}
+
 struct expr *work_within(struct region *r, int iterations)
 {
     return count((struct estimate){.r = r, .most_iterations = iterations}, r->body);

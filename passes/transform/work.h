@@ -18,6 +18,9 @@ struct expr *typical_length(struct region *r, const struct stmt *s);
 /* Set the region's work. */
 bool estimate_work(struct region *r);
 
+/* Do the data decide how long some loop or call of the region takes? */
+bool is_work_guessed(struct region *r);
+
 /* The region's work, in constants alone, if no counted loop has over that many ITERATIONS. */
 struct expr *work_within(struct region *r, int iterations);
 

@@ -20,8 +20,9 @@ static long now = 1;
 /* The runtime is linked in, so this is its clock. */
 int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-    (void)clock_id;
-    *tp = (struct timespec){now / 1000000000, now % 1000000000};
+    const long shown = clock_id == CLOCK_MONOTONIC_COARSE ? now - now % 4000000 : now;
+
+    *tp = (struct timespec){shown / 1000000000, shown % 1000000000};
     return 0;
 }
 
@@ -125,6 +126,15 @@ static void short_calls_stop_asking(void)
     CHECK(region.least_work == 1024);
 }
 
+static void heavy_data_are_noticed(void)
+{
+    start(SAME_EVERYWHERE | C2CUDA_REGION_GUESSED, 1e-7, 2e-7, 100);
+    count_on(C2CUDA_TARGET_SERIAL, 100000, 700);
+    seconds[C2CUDA_TARGET_SERIAL] = 0.01;
+    seconds[C2CUDA_TARGET_CPU] = 0.002;
+    CHECK(!region.least_work && count_on(C2CUDA_TARGET_CPU, 30, 700) > 24);
+}
+
 static void lost_ends_end_the_trial(void)
 {
     start(SAME_ON_CPU, 1e-3, 3e-5, 0);
@@ -201,6 +211,7 @@ static void stay_with_other_bits_moves_on_time(void)
 
 const struct test_case test_cases[] = {{"original", original_takes_over},
                                        {"short-calls", short_calls_stop_asking},
+                                       {"heavy-data", heavy_data_are_noticed},
                                        {"lost-ends", lost_ends_end_the_trial},
                                        {"other-bits", other_bits_ignore_the_clock},
                                        {"hidden-device", fast_original_does_not_hide_the_device},
