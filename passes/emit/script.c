@@ -88,7 +88,7 @@ static unsigned liberties_of(const struct region *r, const struct expr *e)
     return (r->options.original_may_fuse && may_multiply ? SCRIPT_FUSES : 0) |
            (r->options.is_loose ? SCRIPT_LOOSE : 0) |
            (e->function && !e->function->is_exact ? SCRIPT_VENDOR : 0) |
-           (strcmp(name, "fmin") == 0 || strcmp(name, "fmax") == 0 ? SCRIPT_ANY_ZERO : 0);
+           (e->function && math_function_is_extreme(e->function) ? SCRIPT_ANY_ZERO : 0);
 }
 
 static int compute(struct writer *w, struct expr *e, int to);

@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fenv.h>
+#include <string.h>
 #include <time.h>
 
 #include "runtime/settings.h"
@@ -63,14 +64,15 @@ static void start(unsigned flags, double original, double cpu, double device)
     seconds[C2CUDA_TARGET_CUDA] = device;
 }
 
+static long out[LENGTH], in[LENGTH];
+static const struct loop whole = {0, 1, LENGTH};
 static struct c2cuda_stay *stay;
 static bool loses_ends; /* The original loops leave by longjmp. */
 
 /* Do as an entry and its caller would, and return the target. */
 static enum c2cuda_target enter(double work)
 {
-    static long out[LENGTH], in[LENGTH];
-    struct job job = job_describe(out, in, (struct loop){0, 1, LENGTH}, false);
+    struct job job = job_describe(out, in, whole, false);
     struct c2cuda_call call = job_call(&job, work);
     const char *objection = call.runtime->consider(&region, stay, work, call.launches);
 
@@ -79,6 +81,7 @@ static enum c2cuda_target enter(double work)
         objection ? call.runtime->decline(&region, objection) : call.runtime->run(&call);
     if (outcome == C2CUDA_DONE)
         return job.on_cpu ? C2CUDA_TARGET_CPU : C2CUDA_TARGET_CUDA;
+    job_run_plainly(&job);
     spend(C2CUDA_TARGET_SERIAL);
     if (outcome == C2CUDA_WATCHED && !loses_ends)
         call.runtime->finish(&region, NULL);
@@ -209,6 +212,23 @@ static void stay_with_other_bits_moves_on_time(void)
     CHECK(run_stay(300, 5e6) == first);
 }
 
+/* Whatever the driver does, each call gives its answer, alone or in a stay. */
+static void survives(void)
+{
+    long expected[LENGTH];
+    const struct job reference = job_describe(expected, in, whole, false);
+    int on_device = 0;
+
+    start(SAME_EVERYWHERE, 2.5, 1, 0.01);
+    for (int round = 0; round < 6; round++) {
+        in[round] = random_between(1, 100);
+        on_device += round % 2 ? run_stay(2, 4e10) : count_on(C2CUDA_TARGET_CUDA, 1, 1e10);
+        job_run_plainly(&reference);
+        CHECK(memcmp(out, expected, sizeof out) == 0);
+    }
+    CHECK(on_device == 9 || record()->reasons);
+}
+
 const struct test_case test_cases[] = {{"original", original_takes_over},
                                        {"short-calls", short_calls_stop_asking},
                                        {"heavy-data", heavy_data_are_noticed},
@@ -220,4 +240,5 @@ const struct test_case test_cases[] = {{"original", original_takes_over},
                                        {"slow-stay", slow_stay_is_not_repeated},
                                        {"fast-stay", fast_stay_is_repeated},
                                        {"stay-with-other-bits", stay_with_other_bits_moves_on_time},
+                                       {"survives", survives},
                                        {NULL, NULL}};
