@@ -59,16 +59,23 @@ static void end_trial(struct lesson *lesson, double pace)
     lesson->last_pace = pace;
 }
 
-/* The first call of all touches new pages, and the first on a device loads its code. */
-static bool is_untypical(const struct lesson *lesson, double seconds)
+/* The first call of all touches new pages, and the first on a device loads its code.  The original
+   loops have only their caches to warm, which cannot excuse a rout. */
+static bool is_untypical(const struct lesson *lesson, double work, double seconds)
 {
-    return lesson->is_cold && (seconds < long_call_seconds || !lesson_pace(lesson) ||
-                               (lesson->way == WAY_DEVICE && !lesson->showings[WAY_DEVICE].pace));
+    const double rout = 4;
+
+    if (!lesson->is_cold)
+        return false;
+    if (!lesson_pace(lesson) || (lesson->way == WAY_DEVICE && !lesson->showings[WAY_DEVICE].pace))
+        return true;
+    return seconds < long_call_seconds &&
+           (lesson->way != WAY_ORIGINAL || seconds < rout * lesson_pace(lesson) * work);
 }
 
 bool lesson_count(struct lesson *lesson, double work, double seconds)
 {
-    if (!is_untypical(lesson, seconds)) {
+    if (!is_untypical(lesson, work, seconds)) {
         lesson->batch_seconds += seconds;
         lesson->batch_work += work;
     }
@@ -93,8 +100,9 @@ bool lesson_is_settled(const struct lesson *lesson, double work)
            lesson->showings[WAY_ONE_THREAD].defeats >= MOST_DOUBLINGS;
 }
 
-/* The seconds of a call by WAY, which has not been measured, if the best way takes BEST.  What the
-   forecast has wrong about one way on the host, it probably has wrong about the others. */
+/* The seconds of a call by WAY, which has not been measured, if the best way takes BEST.  Work that
+   is slower than forecast is probably so by any way.  If it is faster, that is the CPU code's
+   doing. */
 static double guess(const struct lesson *lesson, const struct forecast *forecast, enum way way,
                     double best)
 {
@@ -102,7 +110,8 @@ static double guess(const struct lesson *lesson, const struct forecast *forecast
 
     if (lesson->best == WAY_DEVICE)
         return forecast->seconds[way] * doubt;
-    return forecast->seconds[way] * (way == WAY_DEVICE ? fmax(error, 1) : error);
+    return forecast->seconds[way] *
+           (way == WAY_DEVICE || way == WAY_ORIGINAL ? fmax(error, 1) : error);
 }
 
 /* How long a way that takes EXPECTED for a call must wait, if the best way takes BEST. */

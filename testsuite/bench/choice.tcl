@@ -39,7 +39,7 @@ proc measure-choice {program kernel elements} {
     variable options
     lassign $allowance factor each once
     set steps [expr {$options(-size) eq "full" ? 3e8 : 1e4}]
-    set most [expr {round(ceil($steps / (50 + $elements ** [dict get $kernels $kernel])))}]
+    set most [expr {round(ceil($steps / (2000 + $elements ** [dict get $kernels $kernel])))}]
     set share 0
     foreach calls [lsort -unique -integer [list 1 [expr {min(100, $most)}] $most]] {
         lassign [race-targets $program $kernel $elements $calls] auto best

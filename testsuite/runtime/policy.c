@@ -151,6 +151,19 @@ static void trials_cost_little(void)
     CHECK(slowdown(&world, 100000) < 1.02);
 }
 
+/* Vectors can make the CPU code far faster than it is forecast to be. */
+static void fast_code_loses_little(void)
+{
+    for (long calls = 20; calls < 30000; calls += calls / 8) {
+        struct world world = world_of(5e6, (struct hardware){.threads = 2});
+
+        world.seconds[WAY_THREADS] /= 3;
+        world.seconds[WAY_ONE_THREAD] /= 3;
+        world.seconds[WAY_ORIGINAL] *= 1.5;
+        CHECK(slowdown(&world, calls) < 1.1);
+    }
+}
+
 static void wrong_guesses_are_corrected(void)
 {
     for (long work = 100000; work < 10000000000; work *= 100)
@@ -208,6 +221,7 @@ const struct test_case test_cases[] = {{"three-machines", three_machines},
                                        {"other-bits", other_bits_close_the_original},
                                        {"threads", threads_follow_work},
                                        {"trials", trials_cost_little},
+                                       {"fast-code", fast_code_loses_little},
                                        {"wrong-guesses", wrong_guesses_are_corrected},
                                        {"changes", changes_are_followed},
                                        {"slow-device", slow_device_is_left},
