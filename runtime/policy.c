@@ -27,14 +27,14 @@ static const double load_seconds = 0.01; /* A region's code, and its first buffe
 static const double driver_seconds = 0.1;
 static const double build_seconds = 0.5;
 
-static const struct rates *rates_of(const struct demand *demand)
+static const struct rates *rates_of(unsigned flags)
 {
-    return demand->flags & C2CUDA_REGION_DENSE ? &dense_rates : &usual_rates;
+    return flags & C2CUDA_REGION_DENSE ? &dense_rates : &usual_rates;
 }
 
 static double kernel_seconds(const struct demand *demand, const struct hardware *hardware)
 {
-    const struct rates *rates = rates_of(demand);
+    const struct rates *rates = rates_of(demand->flags);
     const int real_cost = demand->flags & C2CUDA_REGION_DOUBLES ? hardware->double_cost : 1;
     const double pace = fmax(1 / rates->multiprocessor, rates->real_share * real_cost / float_rate);
 
@@ -64,7 +64,7 @@ struct demand policy_demand(const struct c2cuda_region *region, double work, dou
 
 struct forecast policy_forecast(const struct demand *demand, const struct hardware *hardware)
 {
-    const double alone = demand->work / rates_of(demand)->thread;
+    const double alone = demand->work / rates_of(demand->flags)->thread;
     const int threads = policy_threads(demand->work, hardware->threads, false);
     struct forecast forecast = {{INFINITY, INFINITY, INFINITY, INFINITY}, start_seconds(hardware)};
 
@@ -107,6 +107,14 @@ bool policy_device_pays(const struct demand *demand, const struct hardware *hard
     const struct forecast forecast = policy_forecast(demand, hardware);
 
     return policy_way(&forecast) == WAY_DEVICE;
+}
+
+bool policy_is_brief(unsigned flags, double work)
+{
+    const double vector_speed = 3, least_seconds = 4 * team_seconds;
+
+    return flags & C2CUDA_REGION_QUICK &&
+           work < least_seconds * vector_speed * rates_of(flags)->thread;
 }
 
 /* A power of two, so that noise seldom moves data from one thread's tiles to another's. */

@@ -67,6 +67,9 @@ bool policy_device_pays(const struct demand *demand, const struct hardware *hard
 /* The seconds of the fastest way on the host. */
 double policy_host_seconds(const struct forecast *forecast);
 
+/* Whether a call of WORK operations in a region with FLAGS would be over before a team is up. */
+bool policy_is_brief(unsigned flags, double work);
+
 /* How many times over its work counts, if a call on the CPU takes PACE seconds an operation. */
 double policy_weight(double pace);
 

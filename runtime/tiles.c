@@ -3,6 +3,7 @@
 
 #include "runtime/call.h"
 #include "runtime/pace.h"
+#include "runtime/policy.h"
 #include "runtime/settings.h"
 #include "runtime/team.h"
 
@@ -50,11 +51,14 @@ static bool run_on_threads(struct c2cuda_call *call, struct grid grid, int threa
     return true;
 }
 
-/* Where tiles may show in the bits, a thread that runs alone takes those of a team. */
+/* Where tiles may show in the bits, sizes alone decide them, whatever runs them. */
 static bool plans_for_one(const struct c2cuda_call *call)
 {
-    return ((const struct call_state *)call->state)->is_alone &&
-           !(call->region->flags & C2CUDA_REGION_TILES_SHOW);
+    const struct call_state *state = call->state;
+
+    if (call->region->flags & C2CUDA_REGION_TILES_SHOW)
+        return !state->named && policy_is_brief(call->region->flags, call->work);
+    return state->is_alone;
 }
 
 __attribute__((noinline)) static void run_grid(struct c2cuda_call *call,

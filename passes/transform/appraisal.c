@@ -115,12 +115,25 @@ static unsigned exactness_of(const struct region *r)
            (any_in_body(r, is_library_call) ? 0 : C2CUDA_REGION_SAME_ON_DEVICE);
 }
 
+static bool is_slow(const struct expr *e, const void *data)
+{
+    return e->op == OP_CALL || e->op == OP_REMAINDER ||
+           (e->op == OP_DIVIDE && (expr_is_real(e, data) || e->args[1]->op != OP_INTEGER));
+}
+
+static unsigned speed_of(struct region *r)
+{
+    if (is_work_guessed(r))
+        return C2CUDA_REGION_GUESSED;
+    return r->analysis->surveys.count || any_in_body(r, is_slow) ? 0 : C2CUDA_REGION_QUICK;
+}
+
 static unsigned flags_of(struct region *r)
 {
-    return exactness_of(r) | (any_in_body(r, expr_is_real) ? 0 : C2CUDA_REGION_NO_FLOATS) |
+    return exactness_of(r) | speed_of(r) |
+           (any_in_body(r, expr_is_real) ? 0 : C2CUDA_REGION_NO_FLOATS) |
            (any_in_body(r, is_double) ? C2CUDA_REGION_DOUBLES : 0) |
-           (has_contraction(r->cpu_plan) ? C2CUDA_REGION_DENSE : 0) |
-           (is_work_guessed(r) ? C2CUDA_REGION_GUESSED : 0);
+           (has_contraction(r->cpu_plan) ? C2CUDA_REGION_DENSE : 0);
 }
 
 /* The value of the estimate WORK if each loop of unknown length has LENGTH iterations. */

@@ -93,6 +93,9 @@ static void threads_follow_work(void)
     CHECK(policy_threads(5 * C2CUDA_WORK_PER_THREAD, 64, false) == 5);
     CHECK(policy_threads(1e300, 64, false) == 64);
     CHECK(policy_threads(1, 64, true) == 64);
+    CHECK(policy_is_brief(C2CUDA_REGION_QUICK, 1e5) && !policy_is_brief(0, 1e5));
+    CHECK(policy_is_brief(C2CUDA_REGION_QUICK | DENSE, 5e5));
+    CHECK(!policy_is_brief(C2CUDA_REGION_QUICK, 5e5));
 }
 
 /* Calls of one size, whose real times are given.  The first after a change of way takes a little
