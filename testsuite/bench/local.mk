@@ -13,7 +13,7 @@ bench: all testsuite/site.exp
 	@$(BENCH) $(OPTIONS)
 
 bench-page: all testsuite/site.exp
-	@$(BENCH) -parts 'workloads blas scaling choice' -page $(srcdir)/doc/performance.md $(OPTIONS)
+	@$(BENCH) -parts 'workloads blas scaling choice' -power 8 -page $(srcdir)/doc/performance.md $(OPTIONS)
 
 .PHONY: bench-compile
 bench-compile: all testsuite/site.exp
