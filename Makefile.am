@@ -15,7 +15,7 @@ noinst_DATA =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = README.md doc .clang-format .clang-tidy build-aux/lint.sh build-aux/packages.sh \
-	build-aux/register-plugin.sh build-aux/try.sh
+	build-aux/register-plugin.sh build-aux/toolchains.sh build-aux/try.sh
 
 nodist_pkgconfig_DATA = c2cuda.pc
 
@@ -29,8 +29,8 @@ include testsuite/gpusim/local.mk
 include testsuite/runtime/local.mk
 
 # GCC names a plugin after its file, and -fplugin-arg-c2cuda-... needs that name to be c2cuda.
-all-local: libc2cuda-plugin.la
-	@test -h .libs/c2cuda.so || $(LN_S) libc2cuda-plugin.so .libs/c2cuda.so
+all-local: libc2cuda-loader.la
+	@$(LN_S) -f libc2cuda-loader.so .libs/c2cuda.so
 
 REGISTER_PLUGIN = DESTDIR='$(DESTDIR)' $(SHELL) $(srcdir)/build-aux/register-plugin.sh
 

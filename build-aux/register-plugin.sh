@@ -27,7 +27,7 @@ refresh_cache() {
 
 case $action in
 add)
-    ln -sf libc2cuda-plugin.so "$link"
+    ln -sf libc2cuda-loader.so "$link"
     if is_system_install; then
         refresh_cache
         ln -sf "$link" "$gcc_link" || echo "c2cuda: -fplugin=c2cuda needs that link" >&2

@@ -10,14 +10,12 @@ namespace c2cuda
 namespace
 {
 
-/* The plugin is usually loaded through a link, which the other libraries do not lie beside. */
 std::string beside_plugin(const char *name)
 {
     Dl_info self;
-    char path[PATH_MAX];
-    if (!dladdr(reinterpret_cast<void *>(&beside_plugin), &self) || !realpath(self.dli_fname, path))
+    if (!dladdr(reinterpret_cast<void *>(&beside_plugin), &self))
         return name;
-    return folder_of(path) + "/" + name;
+    return folder_of(self.dli_fname) + "/" + name;
 }
 
 const ir::passes *open_passes()

@@ -1,10 +1,22 @@
-# Only this library sees GCC's headers.  Its SONAME is what makes -fplugin=c2cuda.so work.
+# Only these two libraries see GCC's headers.  The SONAME is what makes -fplugin=c2cuda.so work.
+lib_LTLIBRARIES += libc2cuda-loader.la
+libc2cuda_loader_la_CPPFLAGS = $(libc2cuda_plugin_la_CPPFLAGS)
+libc2cuda_loader_la_CXXFLAGS = $(libc2cuda_plugin_la_CXXFLAGS)
+# Libtool puts its own -soname after any flag, and the last one wins.  Only a spec comes later.
+libc2cuda_loader_la_LDFLAGS = $(libc2cuda_plugin_la_LDFLAGS) -specs=$(srcdir)/plugin/soname.specs
+libc2cuda_loader_la_LIBADD = -ldl
+libc2cuda_loader_la_SOURCES = plugin/loader.cc plugin/plugin.h
+
+CLEANFILES += plugin/checksum.inc
+$(libc2cuda_loader_la_OBJECTS): plugin/checksum.inc
+plugin/checksum.inc: libc2cuda-plugin.la libc2cuda-passes.la
+	$(AM_V_GEN)echo "\"$$(cat .libs/libc2cuda-plugin.so .libs/libc2cuda-passes.so | cksum)\"" >$@
+
 lib_LTLIBRARIES += libc2cuda-plugin.la
 libc2cuda_plugin_la_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(GCC_PLUGIN_INCLUDE) \
 	-DC2CUDA_VERSION=$(PACKAGE_VERSION)
 libc2cuda_plugin_la_CXXFLAGS = -std=gnu++17 -fno-rtti -fvisibility=hidden $(WARNING_FLAGS)
-# Libtool puts its own -soname after any flag, and the last one wins.  Only a spec comes later.
-libc2cuda_plugin_la_LDFLAGS = -module -shared -avoid-version -specs=$(srcdir)/plugin/soname.specs
+libc2cuda_plugin_la_LDFLAGS = -module -shared -avoid-version
 EXTRA_DIST += plugin/soname.specs testsuite/c2cuda.plugin
 libc2cuda_plugin_la_LIBADD = libc2cuda-ir.la -ldl
 libc2cuda_plugin_la_SOURCES = \

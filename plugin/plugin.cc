@@ -4,11 +4,9 @@
    which lifts pieces of it with lift*.cc and hands them to the passes), builds the generated code
    (toolchain.cc), adds it to the object (embed.cc) and calls it (rewrite.cc).
    stay.cc guards the code between the pieces of a region, so that arrays can stay on a device. */
+#include "plugin/plugin.h"
+
 #include "plugin/gcc.h"
-
-#include <langhooks.h>
-#include <plugin-version.h>
-
 #include "plugin/pass.h"
 #include "plugin/pragma.h"
 #include "plugin/qualifiers.h"
@@ -18,21 +16,8 @@
 #define AS_STRING(text) #text
 #define EXPANDED_STRING(macro) AS_STRING(macro)
 
-__attribute__((visibility("default"))) int plugin_is_GPL_compatible;
-
 namespace
 {
-
-/* GCC's own check also compares configure arguments, which some distributions rewrite. */
-bool suits(const plugin_gcc_version &running)
-{
-    if (strcmp(running.basever, gcc_version.basever) == 0 &&
-        strcmp(running.datestamp, gcc_version.datestamp) == 0)
-        return true;
-    error("c2cuda was built for GCC %s (%s), but this is GCC %s (%s); rebuild it with this GCC",
-          gcc_version.basever, gcc_version.datestamp, running.basever, running.datestamp);
-    return false;
-}
 
 plugin_info description = {
     EXPANDED_STRING(C2CUDA_VERSION),
@@ -42,20 +27,15 @@ plugin_info description = {
 
 } // namespace
 
-__attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
-                                                       plugin_gcc_version *version)
+bool c2cuda_start(plugin_name_args *plugin)
 {
-    if (!suits(*version))
-        return 1;
     register_callback(plugin->base_name, PLUGIN_INFO, nullptr, &description);
-    if (!lang_GNU_C())
-        return 0;
     if (!c2cuda::settings_parse(*plugin))
-        return 1;
+        return false;
     c2cuda::register_pragmas(plugin->base_name);
     c2cuda::register_unroll_pragma(plugin->base_name);
     if (c2cuda::current_settings().takes_qualifiers)
         c2cuda::register_qualifiers(plugin->base_name);
     c2cuda::register_region_pass(plugin->base_name);
-    return 0;
+    return true;
 }
