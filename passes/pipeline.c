@@ -3,6 +3,7 @@
 
 #include "passes/analysis/context.h"
 #include "passes/analysis/inspect.h"
+#include "passes/analysis/prospects.h"
 #include "passes/cpu/cpu.h"
 #include "passes/dump.h"
 #include "passes/emit/emit.h"
@@ -32,6 +33,7 @@ static const struct pass pipeline[] = {
     {"promote",     promote_memory,      dump_tree},
     {"count",       count_loops,         dump_tree},
     {"simplify",    simplify,            dump_tree},
+    {"form",        screen_form,         dump_tree},
     {"unrolling",   limit_unrolling,     dump_tree},
     {"sizes",       size_storage,        dump_assumptions},
     {"reversals",   replace_reversals,   dump_tree},
@@ -50,6 +52,7 @@ static const struct pass pipeline[] = {
     {"watchers",    separate_watchers,   dump_tree},
     {"homes",       move_home,           dump_tree},
     {"loops",       test_loops,          dump_loops},
+    {"conflicts",   screen_conflicts,    dump_loops},
     {"model",       build_model,         dump_model},
     {"dependences", compute_dependences, dump_dependences},
     {"footprints",  compute_footprints,  dump_assumptions},

@@ -121,6 +121,19 @@ std::string name_of_origin(tree origin)
     return name ? std::string(" to '") + name + "'" : "";
 }
 
+/* What no check rules out about MADE, so that only a user can; or null.  A stream may lie in memory
+   that the loop reads, and a pure function may read what is thread-local. */
+const char *risk_of(const invocation &made)
+{
+    const auto is_unseen = [](const callee_read &read) { return !read.reference; };
+    if (made.kind == ir::CALLEE_OUTPUT)
+        return ", whose output would have to wait";
+    return made.kind == ir::CALLEE_PURE &&
+                   std::any_of(made.reads.begin(), made.reads.end(), is_unseen)
+               ? ", which reads memory out of this file's sight"
+               : nullptr;
+}
+
 } // namespace
 
 bool can_be_invoked(const gcall *call, tree callee)
@@ -265,11 +278,15 @@ std::optional<tree> lifter::seen_by(const callee_read &read, const store &stored
 void lifter::check_invocation(const invocation &made, const pointer_flow &flow)
 {
     const bool is_pure = made.kind == ir::CALLEE_PURE;
-    const auto refuse_as = [&](const std::string &cause) {
+    const auto refuse_for = [&](ir::why why, const std::string &cause) {
         chosen.walks_strings |= has_string_loop(made.name);
-        refuse(r, is_pure ? ir::WHY_PURE_CALL : ir::WHY_OUTPUT, made.where, "it calls '%s'%s",
-               made.name.c_str(), cause.c_str());
+        refuse(r, why, made.where, "it calls '%s'%s", made.name.c_str(), cause.c_str());
     };
+    const auto refuse_as = [&](const std::string &cause) {
+        refuse_for(is_pure ? ir::WHY_PURE_CALL : ir::WHY_OUTPUT, cause);
+    };
+    if (const char *risk = r->options.is_automatic ? risk_of(made) : nullptr)
+        return refuse_for(ir::WHY_UNMARKED, risk);
     for (const ir::expr *argument : made.arguments)
         for (tree origin : argument->type == ir::TYPE_POINTER ? flow.of(argument) : origins())
             if (is_storage(origin))

@@ -34,6 +34,7 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/pragma.cc plugin/pragma.h plugin/rewrite.cc plugin/rewrite.h plugin/settings.cc \
 	plugin/settings.h plugin/system.cc plugin/system.h plugin/toolchain.cc plugin/toolchain.h \
 	plugin/effort.cc plugin/effort.h plugin/inline.cc plugin/inline.h \
+	plugin/automatic.cc plugin/automatic.h \
 	plugin/small-calls.cc plugin/small-calls.h \
 	plugin/layout.cc plugin/layout.h plugin/stay.cc plugin/stay.h \
 	plugin/visits.cc plugin/visits.h \

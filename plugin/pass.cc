@@ -2,10 +2,12 @@
    and the same statements at every level of optimisation. */
 #include "plugin/pass.h"
 
+#include "plugin/automatic.h"
 #include "plugin/library.h"
 #include "plugin/plan.h"
 #include "plugin/report.h"
 #include "plugin/rewrite.h"
+#include "plugin/settings.h"
 #include "plugin/stay.h"
 #include "plugin/toolchain.h"
 #include "plugin/unroll.h"
@@ -34,19 +36,30 @@ class function_scope
     function_scope &operator=(const function_scope &) = delete;
 };
 
-/* Return the functions that have regions, in source order. */
-std::vector<function_plan> take_all_markers()
+location_t place_of(const function_plan &plan)
 {
+    return plan.regions.empty() ? DECL_SOURCE_LOCATION(plan.fun->decl)
+                                : plan.regions.front().asked->start;
+}
+
+/* Return the functions that have regions or may get automatic ones, in source order. */
+std::vector<function_plan> find_functions()
+{
+    std::optional<function_screen> screen;
+    if (current_settings().takes_every_nest)
+        screen.emplace();
     std::vector<function_plan> plans;
     cgraph_node *node = nullptr;
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node) {
         const function_scope scope(DECL_STRUCT_FUNCTION(node->decl));
         function_plan plan = take_markers();
-        if (!plan.regions.empty())
+        plan.seeks_nests = screen && function_screen::has_own_loops(cfun);
+        plan.objection = plan.seeks_nests ? screen->objection_to(cfun) : nullptr;
+        if (!plan.regions.empty() || plan.seeks_nests)
             plans.push_back(std::move(plan));
     }
-    std::sort(plans.begin(), plans.end(), [](const function_plan &a, const function_plan &b) {
-        return a.regions.front().asked < b.regions.front().asked;
+    std::stable_sort(plans.begin(), plans.end(), [](const auto &a, const auto &b) {
+        return linemap_compare_locations(line_table, place_of(a), place_of(b)) > 0;
     });
     return plans;
 }
@@ -79,7 +92,10 @@ void improve(std::vector<function_plan> &plans, const ir::passes &passes)
         if (!visit_symbol)
             withdraw_gains(plan);
         for (const marked_region &region : plan.regions)
-            report(region.asked->start, region.verdicts);
+            if (region.implied)
+                print_verdicts(region.verdicts);
+            else
+                report(region.asked->start, region.verdicts);
         if (!plan.improved.empty()) {
             plan.stays = add_stays(plan, visit_symbol->c_str());
             rewrite(plan.improved, plan.stays);
@@ -103,12 +119,13 @@ class region_pass : public simple_ipa_opt_pass
 
     bool gate(function *) override
     {
-        return (!requests().empty() || wants_report()) && !seen_error();
+        return (!requests().empty() || current_settings().takes_every_nest || wants_report()) &&
+               !seen_error();
     }
 
     unsigned execute(function *) override
     {
-        std::vector<function_plan> plans = take_all_markers();
+        std::vector<function_plan> plans = find_functions();
         if (const ir::passes *passes = plans.empty() && !wants_report() ? nullptr : load_passes())
             improve(plans, *passes);
         return 0;

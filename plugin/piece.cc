@@ -229,6 +229,19 @@ location_t loop_location(const class loop *loop)
     return UNKNOWN_LOCATION;
 }
 
+location_t last_location(const class loop *loop, location_t start)
+{
+    location_t last = start;
+    basic_block *const blocks = get_loop_body(loop);
+    for (unsigned i = 0; i < loop->num_nodes; i++)
+        for (const gimple *stmt : statements_of(blocks[i]))
+            if (!is_gimple_debug(stmt) && gimple_filename(stmt) == LOCATION_FILE(start) &&
+                gimple_lineno(stmt) > LOCATION_LINE(last))
+                last = gimple_location(stmt);
+    free(blocks);
+    return last;
+}
+
 std::string loop_title(const class loop *loop)
 {
     if (const gcond *test = safe_dyn_cast<gcond *>(exit_test(loop)))

@@ -44,6 +44,8 @@ std::vector<gimple *> statements_of(basic_block bb);
 
 /* The place of the test that ends LOOP. */
 location_t loop_location(const class loop *loop);
+/* The last place in LOOP that is in the file of START, or else START. */
+location_t last_location(const class loop *loop, location_t start);
 /* "loop over 'i'", or "loop" if it has no evident counter. */
 std::string loop_title(const class loop *loop);
 

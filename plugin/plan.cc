@@ -1,6 +1,9 @@
 /* A region is tried whole.  If that is refused, so is each outermost loop in it and each call that
    leads to loops, and then the same inside those that are refused, so that an obstacle costs only
-   the loops around it.  Where there are very many of those, runs of neighbours are tried first. */
+   the loops around it.  Where there are very many of those, runs of neighbours are tried first.
+
+   An automatic region is one loop nest.  Its calls and copies are not tried, since a callee has
+   automatic regions of its own. */
 #include "plugin/plan.h"
 
 #include "plugin/flags.h"
@@ -189,23 +192,42 @@ verdict past_the_limit(location_t where)
             "the region has more than " + std::to_string(ir::MAX_NESTS_IN_REGION) + " loop nests"};
 }
 
+/* The code between the markers of a region. */
+struct extent {
+    const request &asked;
+    const piece whole;
+    const bool is_closed;
+
+    explicit extent(const marked_region &region)
+        : asked(*region.asked), whole(region.before, region.after), is_closed(whole.is_closed())
+    {
+    }
+
+    /* Where jumps leave the region, the flow graph also leads to code beyond its end. */
+    bool holds(basic_block bb, location_t where) const
+    {
+        const int line = LOCATION_LINE(where);
+        return whole.contains(bb) && (is_closed || (LOCATION_LINE(asked.start) <= line &&
+                                                    line <= LOCATION_LINE(asked.end)));
+    }
+};
+
 class region_planner
 {
   public:
     region_planner(function_plan &plan, marked_region &region, const ir::passes &passes)
-        : plan(plan), region(region), passes(passes), whole(region.before, region.after),
-          is_closed(whole.is_closed()), given(with_array_pointers(region.asked->given))
+        : plan(plan), region(region), passes(passes),
+          given(with_array_pointers(region.asked->given))
     {
     }
 
-    void run();
+    void run_marked();
+    void run_automatic();
 
   private:
     function_plan &plan;
     marked_region &region;
     const ir::passes &passes;
-    const piece whole;
-    const bool is_closed;
     const clauses given;
     std::set<basic_block> settled;   /* The blocks of the pieces that were not refused. */
     std::vector<function *> entered; /* The inlined callees that are being planned. */
@@ -214,9 +236,8 @@ class region_planner
     bool is_long = false;
     ir::allowance allowance = {ir::MAX_TUNED_KERNELS, ir::MAX_TUNED_KERNELS, 0};
 
-    std::vector<loop_p> outermost_loops() const;
-    std::vector<gimple *> own_statements(const std::vector<loop_p> &beside) const;
-    bool refuse_if_too_long(const std::vector<loop_p> &loops);
+    bool refuse_if_too_long(const std::vector<loop_p> &loops,
+                            const std::vector<gimple *> &statements);
     void take_as_long();
     void refuse_statement(const gimple *stmt, const verdict &cause);
     void refuse_loop(const class loop *loop, const verdict &cause);
@@ -230,7 +251,7 @@ class region_planner
         return settled.count(c.loop ? c.entry : gimple_bb(c.stmt)) != 0;
     }
 
-    bool is_own(basic_block bb, location_t where) const;
+    bool holds_other_region(const piece &part) const;
     std::optional<verdict> attempt(const piece &part, location_t where, bool is_outermost);
     void plan_each(const std::vector<candidate> &all, basic_block limit, bool is_outermost);
     void plan_loop(loop_p loop, basic_block limit, bool is_outermost);
@@ -239,38 +260,36 @@ class region_planner
     void enter(const candidate &c, bool is_outermost);
 };
 
-std::vector<loop_p> region_planner::outermost_loops() const
+void region_planner::run_marked()
 {
-    return loops_in(current_loops->tree_root, [&](loop_p loop) {
+    const extent own(region);
+    const std::vector<loop_p> loops = loops_in(current_loops->tree_root, [&](loop_p loop) {
         return !flow_bb_inside_loop_p(loop, region.before) &&
-               is_own(loop->header, loop_location(loop));
+               own.holds(loop->header, loop_location(loop));
     });
-}
-
-std::vector<gimple *> region_planner::own_statements(const std::vector<loop_p> &beside) const
-{
-    return statements_beside(
-        beside, [&](const gimple *s) { return is_own(gimple_bb(s), gimple_location(s)); });
-}
-
-void region_planner::run()
-{
-    const std::vector<loop_p> loops = outermost_loops();
-    if (refuse_if_too_long(loops))
+    const auto is_own = [&](const gimple *s) {
+        return own.holds(gimple_bb(s), gimple_location(s));
+    };
+    if (refuse_if_too_long(loops, statements_beside({}, is_own)))
         return;
-    if (!is_closed)
+    if (!own.is_closed)
         region.refusal = "a jump enters or leaves it";
-    else if (const std::optional<verdict> cause = attempt(whole, region.asked->start, true))
+    else if (const std::optional<verdict> cause = attempt(own.whole, region.asked->start, true))
         region.refusal = cause->text;
     else
         return;
-    plan_each(candidates(loops, own_statements(loops)), region.after, true);
+    plan_each(candidates(loops, statements_beside(loops, is_own)), region.after, true);
 }
 
-/* LOOPS are the outermost ones.  A call that leads to loops counts as one nest. */
-bool region_planner::refuse_if_too_long(const std::vector<loop_p> &loops)
+void region_planner::run_automatic()
 {
-    const std::vector<gimple *> statements = own_statements({});
+    plan_loop(single_succ(region.before)->loop_father, nullptr, true);
+}
+
+/* LOOPS are the outermost ones.  Each of STATEMENTS counts as one nest. */
+bool region_planner::refuse_if_too_long(const std::vector<loop_p> &loops,
+                                        const std::vector<gimple *> &statements)
+{
     size_t count = statements.size();
     for (const class loop *loop : loops)
         count += innermost_loops(loop);
@@ -296,7 +315,8 @@ void region_planner::take_as_long()
 {
     if (std::exchange(is_long, true))
         return;
-    plan.most_effort = std::max(plan.most_effort, effort::no_ranges);
+    if (!region.implied)
+        plan.most_effort = std::max(plan.most_effort, effort::no_ranges);
     region.verdicts.push_back({ir::WHY_TOO_LONG, region.asked->start,
                                "region has more than " + std::to_string(ir::MAX_NESTS) +
                                    " loop nests, so they get a simpler plan"});
@@ -335,12 +355,12 @@ void region_planner::refuse_statement(const gimple *stmt, const verdict &cause)
                                        "' stays sequential: " + cause.text});
 }
 
-/* Where jumps leave the region, the flow graph also leads to code beyond its end. */
-bool region_planner::is_own(basic_block bb, location_t where) const
+/* The piece of a loop takes in the paths from it that end the program, with any loops on them. */
+bool region_planner::holds_other_region(const piece &part) const
 {
-    const int line = LOCATION_LINE(where);
-    return whole.contains(bb) && (is_closed || (LOCATION_LINE(region.asked->start) <= line &&
-                                                line <= LOCATION_LINE(region.asked->end)));
+    return std::any_of(plan.regions.begin(), plan.regions.end(), [&](const marked_region &other) {
+        return &other != &region && part.contains(other.before);
+    });
 }
 
 /* Lift PART and run the passes on it.  Return the cause if it is refused. */
@@ -349,9 +369,12 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
 {
     if (nests >= ir::MAX_NESTS_IN_REGION)
         return past_the_limit(where);
+    if (region.implied && holds_other_region(part))
+        return verdict{ir::WHY_JUMP, where, "it may end the program after other loops"};
     if (nests >= ir::MAX_NESTS)
         take_as_long();
     ir::options options = region_options(given);
+    options.is_automatic = region.implied != nullptr;
     options.is_brief = is_long;
     options.allowance = allowance;
     options.independent &= is_outermost;
@@ -453,10 +476,13 @@ void region_planner::plan_loop(loop_p loop, basic_block limit, bool is_outermost
     if (!cause)
         return;
 
+    if (region.implied && is_outermost)
+        region.refusal = cause->text;
     refuse_loop(loop, *cause);
     const std::vector<loop_p> loops = loops_in(loop, [](loop_p) { return true; });
-    const std::vector<gimple *> statements = statements_beside(
-        loops, [&](const gimple *s) { return gimple_bb(s)->loop_father == loop; });
+    const auto is_own = [&](const gimple *s) { return gimple_bb(s)->loop_father == loop; };
+    const std::vector<gimple *> statements =
+        region.implied ? std::vector<gimple *>() : statements_beside(loops, is_own);
     plan_each(candidates(loops, statements), limit, false);
 }
 
@@ -512,6 +538,63 @@ void share_exactness(const function_plan &plan, const marked_region &region)
             plan.improved[index].region->appraisal.flags &= ~ir::C2CUDA_REGION_SAME_ON_DEVICE;
 }
 
+marked_region automatic_region(location_t start, location_t end, basic_block before)
+{
+    marked_region region;
+    request implied;
+    implied.start = start;
+    implied.end = end;
+    region.implied = std::make_shared<request>(implied);
+    region.asked = region.implied.get();
+    region.before = before;
+    return region;
+}
+
+/* Add a region for each outermost loop that neither lies in a marked region nor holds one. */
+void add_automatic_regions(function_plan &plan)
+{
+    const std::vector<extent> marked(plan.regions.begin(), plan.regions.end());
+    const auto is_unmarked = [&](loop_p loop) {
+        return std::none_of(marked.begin(), marked.end(), [&](const extent &e) {
+            return flow_bb_inside_loop_p(loop, e.whole.before) ||
+                   e.holds(loop->header, loop_location(loop));
+        });
+    };
+    for (loop_p loop : loops_in(current_loops->tree_root, is_unmarked))
+        if (const location_t start = loop_location(loop); start != UNKNOWN_LOCATION)
+            plan.regions.push_back(automatic_region(start, last_location(loop, start),
+                                                    split_edge(loop_preheader_edge(loop))));
+}
+
+void add_objection(function_plan &plan)
+{
+    const location_t where = DECL_SOURCE_LOCATION(cfun->decl);
+    marked_region region = automatic_region(where, where, nullptr);
+    region.refusal = plan.objection;
+    region.verdicts.push_back({ir::WHY_UNMARKED, where,
+                               std::string("the unmarked loops of '") + ::function_name(cfun) +
+                                   "' stay sequential: " + plan.objection});
+    plan.regions.push_back(region);
+}
+
+void plan_regions(function_plan &plan, const ir::passes &passes)
+{
+    analyse_flow();
+    if (plan.seeks_nests && !plan.objection)
+        add_automatic_regions(plan);
+    plan.regions = dominators_first(plan.regions, [](const marked_region &r) { return r.before; });
+    for (marked_region &region : plan.regions) {
+        region_planner planner(plan, region, passes);
+        if (region.implied)
+            planner.run_automatic();
+        else
+            planner.run_marked();
+        share_exactness(plan, region);
+    }
+    loop_optimizer_finalize();
+    free_dominance_info(CDI_DOMINATORS);
+}
+
 } // namespace
 
 function_plan take_markers()
@@ -538,14 +621,10 @@ function_plan take_markers()
 
 void plan_function(function_plan &plan, const ir::passes &passes)
 {
-    analyse_flow();
-    plan.regions = dominators_first(plan.regions, [](const marked_region &r) { return r.before; });
-    for (marked_region &region : plan.regions) {
-        region_planner(plan, region, passes).run();
-        share_exactness(plan, region);
-    }
-    loop_optimizer_finalize();
-    free_dominance_info(CDI_DOMINATORS);
+    if (!plan.regions.empty() || !plan.objection)
+        plan_regions(plan, passes);
+    if (plan.objection)
+        add_objection(plan);
 }
 
 } // namespace c2cuda

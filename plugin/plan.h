@@ -12,7 +12,10 @@ namespace c2cuda
 
 struct marked_region {
     const request *asked = nullptr;
-    /* Empty blocks in the places of the markers.  AFTER is null if the end cannot be reached. */
+    /* Owns ASKED if the region is automatic: a loop nest that nobody marked. */
+    std::shared_ptr<const request> implied;
+    /* Empty blocks in the places of the markers.  AFTER is null if the end cannot be reached.  An
+       automatic region has only BEFORE, and not even that if its function is not looked at. */
     basic_block before = nullptr, after = nullptr;
     std::vector<verdict> verdicts;
     std::vector<size_t> pieces;          /* Positions among the function's improved ones. */
@@ -22,6 +25,8 @@ struct marked_region {
 
 struct function_plan {
     function *fun = nullptr;
+    bool seeks_nests = false;        /* Its unmarked loops are to become automatic regions, */
+    const char *objection = nullptr; /* unless this says why not. */
     effort most_effort = effort::full;
     std::vector<marked_region> regions;
     std::vector<lifted_piece> improved;

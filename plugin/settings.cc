@@ -83,10 +83,12 @@ void parse_regions(const char *value)
     for (const std::string &source : split(value, ','))
         if (source == "scop")
             parsed.takes_scop = true;
-        else if (source == "omp" || source == "auto")
+        else if (source == "auto")
+            parsed.takes_every_nest = true;
+        else if (source == "omp")
             reject_unbuilt("regions=" + source);
         else if (source != "pragma")
-            reject_value("regions", source, {"pragma", "scop"});
+            reject_value("regions", source, {"pragma", "scop", "auto"});
 }
 
 void parse_qualifiers(const char *value)

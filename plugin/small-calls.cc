@@ -7,6 +7,10 @@ namespace c2cuda
 namespace
 {
 
+/* An automatic region leaves out small calls with loops no longer than this, whatever the limit.
+   So its test vanishes where GCC inlines a call with such constants. */
+constexpr int longest_tiny_loop = 16;
+
 /* Pointers count as unsigned. */
 tree integer_type(ir::type type, bool is_unsigned)
 {
@@ -99,7 +103,12 @@ tree small_call_test(const lifted_piece &lifted, tree stay)
         tree length = value_of(lifted, static_cast<const ir::expr *>(appraisal.lengths.items[i]));
         largest = fold_build2(MAX_EXPR, type, largest, fold_convert(type, length));
     }
-    return build2(LT_EXPR, boolean_type_node, largest, declare_limit(*lifted.region));
+    tree test = build2(LT_EXPR, boolean_type_node, largest, declare_limit(*lifted.region));
+    if (!lifted.region->options.is_automatic)
+        return test;
+    tree floor = build_int_cst(type, std::min(appraisal.least_length, longest_tiny_loop + 1));
+    return build2(TRUTH_OR_EXPR, boolean_type_node,
+                  build2(LT_EXPR, boolean_type_node, unshare_expr(largest), floor), test);
 }
 
 } // namespace c2cuda

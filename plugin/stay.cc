@@ -20,6 +20,8 @@ using block_set = std::set<basic_block>;
 
 /* The helpers that are inlined, so that a call to one need not end the stay. */
 constexpr int largest_helper = 100, deepest_helper = 3;
+/* The statements between the pieces of an automatic region that gets a stay. */
+constexpr int largest_unmarked_zone = 64;
 
 /* The blocks that lie forwards or backwards from STARTS, short of any of BARRIERS. */
 block_set reached(std::vector<basic_block> starts, bool is_forwards, const block_set &barriers)
@@ -121,6 +123,19 @@ bool can_be_guarded(const zone &z)
     return !z.pieces.empty() && std::none_of(z.ways_in.begin(), z.ways_in.end(), is_complex) &&
            std::none_of(z.ways_out.begin(), z.ways_out.end(), is_complex) &&
            std::none_of(z.host_blocks.begin(), z.host_blocks.end(), bb_has_abnormal_pred);
+}
+
+/* Guards cost time on the CPU too, and a helper with loops has automatic regions of its own. */
+bool is_cheap_to_guard(const zone &z)
+{
+    int count = 0;
+    for (basic_block bb : z.host_blocks)
+        for (const gimple *stmt : statements_of(bb)) {
+            if (function *callee = unmarked_callee(stmt); callee && reaches_loops(callee))
+                return false;
+            count += !is_gimple_debug(stmt);
+        }
+    return count <= largest_unmarked_zone;
 }
 
 /* Return whether there were any. */
@@ -313,6 +328,8 @@ std::vector<tree> add_stays(const function_plan &plan, const char *visit_symbol)
                                                ptr_type_node, long_integer_type_node, NULL_TREE));
     for (const marked_region &region : plan.regions) {
         zone z(plan, region);
+        if (region.implied && !is_cheap_to_guard(z))
+            continue;
         for (int depth = 0; depth < deepest_helper && can_be_guarded(z) && inline_helpers(z);
              depth++)
             z = zone(plan, region);

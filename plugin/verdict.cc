@@ -40,7 +40,7 @@ void print(const verdict &v)
 ir::location to_ir(location_t where)
 {
     const expanded_location place = expand_location(where);
-    return {place.file, place.line, where};
+    return {place.file, place.line, where, place.file};
 }
 
 verdict to_verdict(const ir::remark &remark)
@@ -48,11 +48,15 @@ verdict to_verdict(const ir::remark &remark)
     return {remark.why, static_cast<location_t>(remark.location.handle), remark.text, remark.loop};
 }
 
-void report(location_t start, const std::vector<verdict> &verdicts)
+void print_verdicts(const std::vector<verdict> &verdicts)
 {
     if (dump_enabled_p())
         std::for_each(verdicts.begin(), verdicts.end(), print);
+}
 
+void report(location_t start, const std::vector<verdict> &verdicts)
+{
+    print_verdicts(verdicts);
     const auto is_gain = [](const verdict &v) { return v.why == ir::WHY_NONE; };
     if (!verdicts.empty() && std::none_of(verdicts.begin(), verdicts.end(), is_gain))
         warn(start, "no loop in this region was improved: " + verdicts.front().text +

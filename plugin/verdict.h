@@ -17,6 +17,9 @@ struct verdict {
 ir::location to_ir(location_t where);
 verdict to_verdict(const ir::remark &remark);
 
+/* They show only under -fopt-info. */
+void print_verdicts(const std::vector<verdict> &verdicts);
+
 /* Print the VERDICTS of the region at START, and warn if there are some and none is a gain. */
 void report(location_t start, const std::vector<verdict> &verdicts);
 

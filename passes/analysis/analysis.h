@@ -90,6 +90,8 @@ bool find_private(struct region *r);
 
 /* Decide for each loop of the source whether its iterations may conflict, and why. */
 bool test_loops(struct region *r);
+/* Why LOOP cannot be tested, as a clause of a verdict, or null. */
+const char *why_uncounted(const struct stmt *loop);
 
 /* Cut the tree into the statements of the polyhedral model, and record their order. */
 bool build_model(struct region *r);

@@ -84,5 +84,8 @@ bool confine_failures(struct region *r)
         return true;
     remove_ruled_out(r, &r->body);
     remove_dead_code(r);
+    /* Later iterations would run before the program ends, which only a user can permit. */
+    if (r->options.is_automatic && stmts_any(r->body, is_failure, NULL))
+        return refuse(r, WHY_UNMARKED, r->location, "its data may make it end the program");
     return confine(r, r->body) && find_scopes(r);
 }

@@ -418,17 +418,23 @@ static void test_counted_loop(struct region *r, const struct stmt *s)
     isl_set_free(search.avoidable);
 }
 
+const char *why_uncounted(const struct stmt *loop)
+{
+    if (loop->kind != STMT_FOR)
+        return "its number of iterations is not known when it starts";
+    return stmt_jumps_out(loop) ? "a test in its body can end it early" : NULL;
+}
+
 static void test_loop(struct stmt *s, void *r)
 {
     if (!stmt_is_loop(s))
         return;
-    if (s->kind == STMT_FOR && !stmt_jumps_out(s)) {
+    if (!why_uncounted(s)) {
         test_counted_loop(r, s);
         return;
     }
     s->loop->why = WHY_UNCOUNTED;
-    s->loop->cause = s->kind == STMT_FOR ? "a test in its body can end it early"
-                                         : "its number of iterations is not known when it starts";
+    s->loop->cause = why_uncounted(s);
 }
 
 /* An update holds expressions of the loop, which privatising may have replaced since. */

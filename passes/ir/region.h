@@ -27,6 +27,7 @@ struct options {
     bool is_gpu_plain;      /* One thread for each element, and no tiles. */
     bool is_vectorised;     /* GCC makes vector code of the original where it can. */
     bool is_x86;
+    bool is_automatic; /* Nobody marked the piece, so it must be likely to gain, and quite safe. */
     /* The piece is one of a long region's, so its kernels are plain unless ALLOWANCE pays for them.
      */
     bool is_brief;
@@ -84,6 +85,7 @@ struct region {
        otherwise no device holds anything for STAY, which may be null.  After the original code of
        a watched call comes "void SYMBOL_finish(void *argument_block)". */
     const char *symbol;
+    const char *kernel_symbol; /* What the names of its device kernels start with. */
 };
 
 #define FOR_EACH_VAR(name, region) FOR_EACH_ITEM (struct var, name, (region)->vars)

@@ -9,10 +9,11 @@ struct loop;
 struct location {
     const char *file; /* Null if unknown. */
     int line;
-    uint64_t handle; /* The compiler's own form. */
+    uint64_t handle;  /* The compiler's own form. */
+    const char *name; /* FILE as the object names it, which is the same wherever that is built. */
 };
 
-static const struct location nowhere = {NULL, 0, 0};
+static const struct location nowhere = {NULL, 0, 0, NULL};
 
 enum stmt_kind {
     STMT_ASSIGN, /* TARGET, a local variable or a load, takes VALUE, which has its type. */

@@ -136,18 +136,6 @@ static unsigned flags_of(struct region *r)
            (has_contraction(r->cpu_plan) ? C2CUDA_REGION_DENSE : 0);
 }
 
-/* The value of the estimate WORK if each loop of unknown length has LENGTH iterations. */
-static double work_at(const struct expr *work, int length)
-{
-    if (work->op == OP_ADD)
-        return work_at(work->args[0], length) + work_at(work->args[1], length);
-    if (work->op == OP_MULTIPLY)
-        return work_at(work->args[0], length) * work_at(work->args[1], length);
-    if (work->op == OP_REAL)
-        return (double)work->real;
-    return work->args[0]->op == OP_INTEGER ? (double)work->args[0]->integer : length;
-}
-
 /* Where timings can correct it, a guess may be hopeful. */
 static int repaying_work(const struct region *r)
 {

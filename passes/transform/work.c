@@ -229,6 +229,17 @@ struct expr *work_within(struct region *r, int iterations)
     return count((struct estimate){.r = r, .most_iterations = iterations}, r->body);
 }
 
+double work_at(const struct expr *work, int length)
+{
+    if (work->op == OP_ADD)
+        return work_at(work->args[0], length) + work_at(work->args[1], length);
+    if (work->op == OP_MULTIPLY)
+        return work_at(work->args[0], length) * work_at(work->args[1], length);
+    if (work->op == OP_REAL)
+        return (double)work->real;
+    return work->args[0]->op == OP_INTEGER ? (double)work->args[0]->integer : length;
+}
+
 struct expr *chain_of(struct region *r, const struct plan *plan)
 {
     return count((struct estimate){.r = r, .quantity = CHAIN}, plan->host);

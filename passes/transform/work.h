@@ -24,6 +24,9 @@ bool is_work_guessed(struct region *r);
 /* The region's work, in constants alone, if no counted loop has over that many ITERATIONS. */
 struct expr *work_within(struct region *r, int iterations);
 
+/* The value of the estimate WORK if each loop of unknown length has LENGTH iterations. */
+double work_at(const struct expr *work, int length);
+
 /* The operations of one thread in each launch of a device's PLAN, added up. */
 struct expr *chain_of(struct region *r, const struct plan *plan);
 
