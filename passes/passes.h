@@ -56,6 +56,8 @@ struct report_unit {
     int region_count;
 };
 
+struct port_unit;
+
 struct passes {
     /* Analyse and transform a lifted region. */
     enum outcome (*run)(struct region *r);
@@ -73,6 +75,8 @@ struct passes {
     /* Put UNIT in the report at PATH, in place of any earlier one for its source.  This comes after
        all code has been written.  Return 0 or an error number. */
     int (*write_report)(const struct report_unit *unit, const char *path);
+    /* Write the stand-alone CUDA and OpenMP files; see port/port.h. */
+    void (*write_ports)(const struct port_unit *unit, FILE *cuda, FILE *openmp);
 };
 
 extern const struct passes c2cuda_passes;

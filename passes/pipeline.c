@@ -125,4 +125,4 @@ static const char *pass_name(int index)
 }
 
 __attribute__((visibility("default"))) const struct passes c2cuda_passes = {
-    run, name_unit, write_kernels, write_host, release, pass_name, write_report};
+    run, name_unit, write_kernels, write_host, release, pass_name, write_report, NULL};

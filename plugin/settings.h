@@ -10,7 +10,8 @@ namespace c2cuda
 struct settings {
     bool wants_cpu = true, wants_cuda = true, wants_opencl = true;
     bool names_targets = false;
-    bool takes_scop = false, takes_every_nest = false, takes_qualifiers = false;
+    bool takes_scop = false, takes_omp = false, takes_every_nest = false;
+    bool takes_qualifiers = false;
     bool is_gpu_plain = false;
     std::vector<std::string> architectures; /* Empty for the default. */
     std::string named_nvcc;                 /* As the argument gives it, or empty. */

@@ -233,8 +233,10 @@ enum c2cuda_region_flag {
     C2CUDA_REGION_DENSE = 256,   /* Its work is in contractions, whose operations are quick. */
     /* The edges of a tile may give other bits than its middle, as where products are fused. */
     C2CUDA_REGION_TILES_SHOW = 512,
-    C2CUDA_REGION_QUICK = 1024,  /* It has only the operations that vectors are good at. */
-    C2CUDA_REGION_GUESSED = 2048 /* The data decide the work, which may be far from the estimate. */
+    C2CUDA_REGION_QUICK = 1024, /* It has only the operations that vectors are good at. */
+    /* The data decide the work, which may be far from the estimate. */
+    C2CUDA_REGION_GUESSED = 2048,
+    C2CUDA_REGION_OPENMP = 4096 /* Its original loops run on OpenMP's threads. */
 };
 
 /* What OpenCL leaves optional. */

@@ -28,6 +28,7 @@ struct options {
     bool is_vectorised;     /* GCC makes vector code of the original where it can. */
     bool is_x86;
     bool is_automatic; /* Nobody marked the piece, so it must be likely to gain, and quite safe. */
+    bool is_port;      /* It is analysed only to be written out by passes/port. */
     /* The piece is one of a long region's, so its kernels are plain unless ALLOWANCE pays for them.
      */
     bool is_brief;
