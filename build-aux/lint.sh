@@ -49,7 +49,8 @@ echo shellcheck
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck -x || status=1
 echo clang-tidy
 tidy '^runtime/.*\.c$' -std=gnu11 -D_GNU_SOURCE || status=1
-tidy '^(doc|passes|testsuite)/.*\.c$' -std=gnu11 -isystem "${cuda_include:-/usr/include}" || status=1
+tidy '^(doc|passes|testsuite)/.*\.c$' -std=gnu11 -idirafter runtime \
+    -isystem "${cuda_include:-/usr/include}" || status=1
 tidy '^tools/.*\.c$' -std=gnu11 -DC2CUDA_VERSION='"0"' || status=1
 tidy '\.cc$' -std=gnu++17 -fno-rtti -DC2CUDA_VERSION=0 \
     -isystem "$(configured GCC_PLUGIN_INCLUDE)" || status=1

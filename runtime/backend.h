@@ -43,17 +43,20 @@ struct kernel {
 
 /* SIZE bytes at VALUE or, if that is null, ADDRESS.  An address may lie outside the allocation that
    the kernel reaches through it, so HOME lies inside, or is 0 if there is none.  ROWS_HOME is the
-   same for all the addresses in a table. */
+   same for all the addresses in a table.  SIZE with no VALUE is that much of OpenCL's local
+   memory. */
 struct kernel_argument {
     const void *value;
     int size;
     bool is_table;
+    bool is_bare; /* ADDRESS is the start of its allocation, and the kernel takes no offset. */
     device_address address, home, rows_home;
 };
 
 struct kernel_launch {
     const struct kernel *kernel;
     unsigned grid[3], block[3];
+    unsigned shared_bytes; /* CUDA's dynamic shared memory.  A graph has none. */
     int argument_count;
     const struct kernel_argument *arguments;
 };

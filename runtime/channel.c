@@ -16,7 +16,7 @@ struct channel *channel_take(struct device *device, struct call_counts *counts)
     channel->device = device;
     channel->counts = counts;
     channel->failed = channel->has_lost = channel->is_frugal = false;
-    channel->shortage = 0;
+    channel->shortage = channel->failure = 0;
     channel->launches_in_a_row = 0;
     return channel;
 }
@@ -35,6 +35,10 @@ bool channel_check(struct channel *channel, const char *action, device_status st
 {
     if (status && !channel->failed)
         device_report(channel->device, channel->region, action, status);
+    if (status && !channel->failure) {
+        channel->failure = status;
+        channel->failed_action = action;
+    }
     channel->failed |= status != 0;
     return !status;
 }

@@ -62,10 +62,13 @@ struct batch {
 
 struct channel {
     struct device *device;
-    struct c2cuda_region *region; /* It is charged for what happens, in COUNTS. */
+    /* It is charged for what happens, in COUNTS.  Without one, nothing is printed. */
+    struct c2cuda_region *region;
     struct call_counts *counts;
     long launches_in_a_row; /* Since the last copy or wait. */
     device_status shortage; /* If it failed for want of device memory, which is not yet reported. */
+    device_status failure;  /* The first that channel_check has been shown, of FAILED_ACTION. */
+    const char *failed_action;
     bool failed;
     bool is_owing;  /* There is work from before the last channel_leave_running. */
     bool has_lost;  /* Such work was abandoned. */

@@ -9,32 +9,13 @@
 #include <string.h>
 
 #include "runtime/backend.h"
-#include "runtime/cuda-structures.h"
+#include "runtime/cuda-driver.h"
 #include "runtime/library.h"
 #include "runtime/modules.h"
 #include "runtime/settings.h"
 #include "runtime/util.h"
 
-typedef int CUresult, CUdevice, CUdevice_attribute, CUfunction_attribute;
-typedef void *CUcontext, *CUmodule, *CUfunction, *CUstream, *CUevent;
-typedef void *CUgraph, *CUgraphNode, *CUgraphExec, *CUoccupancyB2DSize;
-typedef device_address CUdeviceptr;
-typedef struct cuda_copy CUDA_MEMCPY2D;
-typedef struct cuda_node CUDA_KERNEL_NODE_PARAMS;
-
-enum {
-#define DRIVER_CONSTANT(name, value) name = (value),
-#include "runtime/cuda-constants.def"
-#undef DRIVER_CONSTANT
-};
-
-static struct {
-#define DRIVER_FUNCTION(name, symbol, parameters) CUresult(*name) parameters;
-#define DRIVER_OPTION DRIVER_FUNCTION
-#include "runtime/cuda-driver.def"
-#undef DRIVER_FUNCTION
-#undef DRIVER_OPTION
-} driver;
+static struct cuda_driver driver;
 
 static const struct {
     const char *symbol;
@@ -57,6 +38,11 @@ struct chain {
 
 static CUcontext context;
 static unsigned map_flags = CU_MEMHOSTREGISTER_DEVICEMAP;
+
+const struct cuda_driver *cuda_driver(void)
+{
+    return &driver;
+}
 
 static const char *describe(device_status status)
 {
@@ -188,8 +174,7 @@ static void leave(void)
     driver.pop_context(&popped);
 }
 
-/* An image is a fatbin, or else PTX text. */
-static size_t image_size(const void *image)
+size_t cuda_fatbin_size(const void *image)
 {
     static const char fatbin_magic[] = "\x50\xed\x55\xba";
     struct {
@@ -199,9 +184,17 @@ static size_t image_size(const void *image)
     } header;
 
     if (strncmp(image, fatbin_magic, sizeof header.magic) != 0)
-        return strlen(image) + 1;
+        return 0;
     memcpy(&header, image, sizeof header);
-    return header.header_size + header.body_size;
+    return header.body_size > PTRDIFF_MAX ? SIZE_MAX : header.header_size + header.body_size;
+}
+
+/* An image is a fatbin, or else PTX text. */
+static size_t image_size(const void *image)
+{
+    const size_t size = cuda_fatbin_size(image);
+
+    return size ? size : strlen(image) + 1;
 }
 
 static device_status make_handle(struct module *module)
@@ -238,16 +231,22 @@ static CUresult find_best_block(struct kernel *kernel)
                              (int)min_long(kernel->max_threads, largest));
 }
 
+CUresult cuda_get_kernel(CUmodule module, const char *name, struct kernel *out)
+{
+    const CUresult status = driver.get_function(&out->handle, module, name);
+
+    return status ? status
+                  : driver.function_attribute(&out->max_threads,
+                                              CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, out->handle);
+}
+
 static device_status find_kernel(const struct c2cuda_region *region, int index, struct kernel *out)
 {
     CUmodule module = NULL;
     CUresult status = load_module(region->cuda_image, &module);
 
     if (!status)
-        status = driver.get_function(&out->handle, module, region->kernel_names[index]);
-    if (!status)
-        status = driver.function_attribute(&out->max_threads,
-                                           CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, out->handle);
+        status = cuda_get_kernel(module, region->kernel_names[index], out);
     return status ? status : find_best_block(out);
 }
 
@@ -327,7 +326,7 @@ static device_status launch(device_queue queue, const struct kernel_launch *laun
     const struct cuda_node node = node_of(launch, values);
 
     return driver.launch(node.function, node.grid[0], node.grid[1], node.grid[2], node.block[0],
-                         node.block[1], node.block[2], 0, queue, values, NULL);
+                         node.block[1], node.block[2], launch->shared_bytes, queue, values, NULL);
 }
 
 static device_status mark(device_queue queue, bool is_timed, device_mark *mark)

@@ -41,7 +41,7 @@ static void note_exit(int status, void *device)
 }
 
 /* The exit handlers that a driver has just registered run after ours. */
-static void open_once(struct device *device)
+static void open_once(struct device *device, bool is_quiet)
 {
     if (device->opened)
         return;
@@ -53,7 +53,7 @@ static void open_once(struct device *device)
         enum device_presence presence = device->backend->open(
             settings.device, &device->limits, device->why_unusable, sizeof device->why_unusable);
         process_unblock_signals(&mask);
-        if (presence == DEVICE_UNUSABLE)
+        if (presence == DEVICE_UNUSABLE && !is_quiet)
             complain("%s; running on the CPU", device->why_unusable);
         if (presence == DEVICE_READY)
             on_exit(note_exit, device);
@@ -79,7 +79,7 @@ enum c2cuda_target device_choose(const struct c2cuda_region *region)
     if (!region->opencl_source || process_forked())
         return C2CUDA_TARGET_CUDA;
     if (region->cuda_image) {
-        open_once(cuda);
+        open_once(cuda, false);
         if (!cuda->is_absent)
             return C2CUDA_TARGET_CUDA;
     }
@@ -140,20 +140,30 @@ bool device_pays(const struct c2cuda_region *region, const struct demand *demand
     return policy_device_pays(demand, &hardware);
 }
 
+static const char *start(struct device *device, bool is_quiet)
+{
+    if (process_forked())
+        return "the child of a fork cannot use a device";
+    open_once(device, is_quiet);
+    if (device->is_closing)
+        return "the program is ending, and the driver may have shut down";
+    return device->unusable ? device->why_unusable : NULL;
+}
+
+const char *device_start(struct device *device)
+{
+    return start(device, true);
+}
+
 const char *device_admit(struct device *device, const struct c2cuda_call *call)
 {
     const unsigned any_mode = C2CUDA_REGION_FAST_MATH | C2CUDA_REGION_NO_FLOATS;
 
-    if (process_forked())
-        return "the child of a fork cannot use a device";
     if (!(call->region->flags & any_mode) && !in_default_float_mode())
         return "a device needs the default floating-point mode";
-    open_once(device);
-    if (device->is_closing)
-        return "the program is ending, and the driver may have shut down";
-    if (device->unusable)
-        return device->why_unusable;
-    return device->backend->obstacle ? device->backend->obstacle(call->region) : NULL;
+    const char *obstacle = start(device, false);
+    return obstacle || !device->backend->obstacle ? obstacle
+                                                  : device->backend->obstacle(call->region);
 }
 
 static void describe(const struct device *device, const char *action, device_status status,
@@ -180,7 +190,7 @@ void device_report(struct device *device, struct c2cuda_region *region, const ch
 
     describe(device, action, status, text);
     profile_reason(region, "%s", text);
-    if (!device->is_closing && !atomic_exchange(&device->complained, true))
+    if (region && !device->is_closing && !atomic_exchange(&device->complained, true))
         complain("%s:%d: %s; running on the CPU", region->file, region->line, text);
     if (device->backend->is_fatal(status))
         retire(device, text);

@@ -36,10 +36,13 @@ struct hardware device_outlook(const struct c2cuda_region *region);
 /* Whether DEMAND pays on it. */
 bool device_pays(const struct c2cuda_region *region, const struct demand *demand);
 
-/* Open DEVICE if need be.  Return null if it can take CALL, and otherwise why not. */
+/* Open DEVICE if need be, and print nothing.  Return null if it can be used, or else why not. */
+const char *device_start(struct device *device);
+
+/* Likewise for CALL, with a line on stderr for a driver that does not start. */
 const char *device_admit(struct device *device, const struct c2cuda_call *call);
 
-/* Record that DEVICE gave STATUS when asked to do ACTION for REGION. */
+/* Record that DEVICE gave STATUS when asked to do ACTION for REGION, which may be null. */
 void device_report(struct device *device, struct c2cuda_region *region, const char *action,
                    device_status status);
 

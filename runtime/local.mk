@@ -14,9 +14,12 @@ runtime_libparts_la_SOURCES = \
   runtime/crew.c runtime/crew.h \
   runtime/contract.c runtime/contract.h \
   runtime/cuda.c runtime/cuda-structures.h runtime/modules.c runtime/modules.h \
+  runtime/cuda-driver.h runtime/cuda-hand.c \
   runtime/device.c runtime/device.h \
   runtime/fetch.c \
   runtime/grid.c runtime/grid.h \
+  runtime/hand.h runtime/hand-buffer.c runtime/hand-call.c runtime/hand-errand.c \
+  runtime/hand-module.c \
   runtime/history.c runtime/history.h \
   runtime/host.c runtime/host.h \
   runtime/journal.c runtime/journal.h \
@@ -33,6 +36,7 @@ runtime_libparts_la_SOURCES = \
   runtime/opencl.c runtime/opencl.h \
   runtime/opencl-cache.c runtime/opencl-cache.h \
   runtime/opencl-device.c \
+  runtime/opencl-hand.c \
   runtime/opencl-program.c \
   runtime/overlap.c runtime/overlap.h \
   runtime/pace.c runtime/pace.h \
@@ -76,5 +80,8 @@ libc2cuda_la_SOURCES =
 libc2cuda_la_LIBADD = runtime/libparts.la
 libc2cuda_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,nodelete -Wl,-z,defs
 
+include_HEADERS = runtime/c2cuda.h
+
+EXTRA_DIST += runtime/cuda-hand.def runtime/opencl-hand.def
 EXTRA_DIST += runtime/bootstrap.h runtime/cuda-constants.def runtime/cuda-driver.def
 EXTRA_DIST += runtime/opencl-constants.def runtime/opencl-functions.def

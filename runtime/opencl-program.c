@@ -19,13 +19,28 @@ const char *opencl_build_error(void)
     return build_error;
 }
 
-static void note_first_error(struct module *program)
+void opencl_forget_build_error(void)
+{
+    build_error = "";
+}
+
+char *opencl_build_log(cl_program program)
 {
     size_t size = 0;
 
-    cl.build_info(program->handle, cl.device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    cl.build_info(program, cl.device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = calloc(1, size + 1);
-    if (log && !cl.build_info(program->handle, cl.device, CL_PROGRAM_BUILD_LOG, size, log, NULL)) {
+    if (log && !cl.build_info(program, cl.device, CL_PROGRAM_BUILD_LOG, size, log, NULL))
+        return log;
+    free(log);
+    return NULL;
+}
+
+static void note_first_error(struct module *program)
+{
+    char *log = opencl_build_log(program->handle);
+
+    if (log) {
         const char *error = strstr(log, "error");
         const char *start = error ? error : log;
 
@@ -131,30 +146,29 @@ static cl_int load_program(const char *source, cl_program *out)
 }
 
 /* A kernel may fit the device as it was written, and not as it was compiled. */
-static device_status measure(cl_kernel kernel, int *max_threads)
+device_status opencl_measure(cl_kernel kernel, struct opencl_fit *fit)
 {
-    size_t most = 0, fixed[3] = {0};
-    cl_ulong local_bytes = 0;
-    cl_int status =
-        cl.kernel_info(kernel, cl.device, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
+    size_t *only = fit->only_group;
+    cl_int status = cl.kernel_info(kernel, cl.device, CL_KERNEL_WORK_GROUP_SIZE,
+                                   sizeof fit->most_threads, &fit->most_threads, NULL);
 
     if (!status)
-        status = cl.kernel_info(kernel, cl.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof fixed,
-                                fixed, NULL);
+        status = cl.kernel_info(kernel, cl.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                sizeof fit->only_group, only, NULL);
     if (!status)
-        status = cl.kernel_info(kernel, cl.device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
-                                &local_bytes, NULL);
-    *max_threads = (int)most;
+        status = cl.kernel_info(kernel, cl.device, CL_KERNEL_LOCAL_MEM_SIZE,
+                                sizeof fit->local_bytes, &fit->local_bytes, NULL);
     if (status)
         return status;
-    if (fixed[0] * fixed[1] * fixed[2] > most)
+    if (only[0] * only[1] * only[2] > fit->most_threads)
         return OPENCL_GROUP_TOO_LARGE;
-    return local_bytes > (cl_ulong)cl.capacity.local_bytes ? OPENCL_TOO_MUCH_LOCAL_MEMORY : 0;
+    return fit->local_bytes > (cl_ulong)cl.capacity.local_bytes ? OPENCL_TOO_MUCH_LOCAL_MEMORY : 0;
 }
 
 device_status opencl_find_kernel(const struct c2cuda_region *region, int index, struct kernel *out)
 {
     cl_program program = NULL;
+    struct opencl_fit fit = {0};
     struct signal_actions signals;
 
     process_save_signals(&signals);
@@ -165,7 +179,8 @@ device_status opencl_find_kernel(const struct c2cuda_region *region, int index, 
     *out = (struct kernel){.handle = cl.new_kernel(program, region->kernel_names[index], &status)};
     if (status)
         return status;
-    status = measure(out->handle, &out->max_threads);
+    status = opencl_measure(out->handle, &fit);
+    out->max_threads = (int)fit.most_threads;
     if (status)
         cl.release_kernel(out->handle);
     return status;

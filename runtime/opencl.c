@@ -43,6 +43,8 @@ const char *opencl_describe(device_status status)
         return "out of host memory";
     case CL_BUILD_PROGRAM_FAILURE:
         return *opencl_build_error() ? opencl_build_error() : "the program does not build";
+    case CL_INVALID_ARG_SIZE:
+        return "a value has not the size of its parameter";
     case CL_INVALID_WORK_GROUP_SIZE:
     case OPENCL_GROUP_TOO_LARGE:
         return "a kernel needs larger work-groups";
@@ -265,11 +267,17 @@ static device_status fill(device_queue queue, device_address to, unsigned value,
                                count * (size_t)unit, 0, NULL, event));
 }
 
+static cl_int pass_bare_buffer(cl_kernel kernel, cl_uint *index, device_address home)
+{
+    cl_mem buffer = buffer_of(home);
+
+    return cl.set_argument(kernel, (*index)++, sizeof buffer, (void *)&buffer);
+}
+
 /* Give KERNEL, as its next two arguments, the buffer that HOME lies in and NUMBER. */
 static cl_int pass_buffer(cl_kernel kernel, cl_uint *index, device_address home, cl_ulong number)
 {
-    cl_mem buffer = buffer_of(home);
-    const cl_int status = cl.set_argument(kernel, (*index)++, sizeof buffer, (void *)&buffer);
+    const cl_int status = pass_bare_buffer(kernel, index, home);
 
     return status ? status : cl.set_argument(kernel, (*index)++, sizeof number, &number);
 }
@@ -281,8 +289,10 @@ static device_address origin_of(device_address address)
 
 static cl_int pass_argument(cl_kernel kernel, cl_uint *index, const struct kernel_argument *a)
 {
-    if (a->value)
+    if (a->size)
         return cl.set_argument(kernel, (*index)++, (size_t)a->size, a->value);
+    if (a->is_bare)
+        return pass_bare_buffer(kernel, index, a->home);
     const cl_int status = pass_buffer(kernel, index, a->home, a->address - origin_of(a->home));
     return status || !a->is_table
                ? status

@@ -57,5 +57,18 @@ device_status opencl_find_kernel(const struct c2cuda_region *region, int index, 
 /* The compiler's first complaint, after opencl_find_kernel has given this thread
    CL_BUILD_PROGRAM_FAILURE. */
 const char *opencl_build_error(void);
+void opencl_forget_build_error(void);
+
+/* Return a new copy of all that the compiler said of PROGRAM, or null. */
+char *opencl_build_log(cl_program program);
+
+/* What a compiled kernel needs of a work-group. */
+struct opencl_fit {
+    size_t most_threads, only_group[3];
+    cl_ulong local_bytes;
+};
+
+/* It fails if the device has no such work-group. */
+device_status opencl_measure(cl_kernel kernel, struct opencl_fit *fit);
 
 #endif

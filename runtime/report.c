@@ -143,7 +143,9 @@ static void print_serial_row(FILE *out, const struct record *record)
 static void print_rows(FILE *out, const struct record *record)
 {
     print_plainly(out, record->file);
-    fprintf(out, ":%d (", record->line);
+    if (record->line) /* A hand-written kernel has none. */
+        fprintf(out, ":%d", record->line);
+    fputs(" (", out);
     print_plainly(out, record->function);
     fputs(")\n", out);
     for (enum c2cuda_target target = C2CUDA_TARGET_CUDA; target < C2CUDA_TARGET_SERIAL; target++)

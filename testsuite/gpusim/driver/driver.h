@@ -15,7 +15,7 @@ typedef enum {
 
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
-typedef unsigned CUdevice_attribute, CUfunction_attribute, CUstreamCaptureMode;
+typedef unsigned CUdevice_attribute, CUfunction_attribute, CUjit_option, CUstreamCaptureMode;
 typedef struct context *CUcontext;
 typedef struct module *CUmodule;
 typedef struct kernel *CUfunction;

@@ -2,9 +2,16 @@
 #include "testsuite/gpusim/driver/driver.h"
 #include "testsuite/gpusim/ptx/module.h"
 
+#include <stdio.h>
+
 enum {
     ENTRY_PTX = 1,
     ENTRY_CUBIN = 2
+};
+
+enum {
+    OPTION_ERROR_LOG = 5,
+    OPTION_ERROR_LOG_SIZE = 6
 };
 
 struct fatbin_header {
@@ -106,6 +113,25 @@ CUresult image_load(CUmodule *module, const void *image)
     handle_add(HANDLE_MODULE, loaded);
     *module = loaded;
     return CUDA_SUCCESS;
+}
+
+CUresult image_load_with(CUmodule *module, const void *image, unsigned count, CUjit_option *options,
+                         void **values)
+{
+    char *log = NULL;
+    size_t log_size = 0;
+
+    for (unsigned i = 0; i < count; i++)
+        if (options[i] == OPTION_ERROR_LOG)
+            log = values[i];
+        else if (options[i] == OPTION_ERROR_LOG_SIZE)
+            log_size = (uintptr_t)values[i];
+        else
+            fault("unsupported option %u for a module", options[i]);
+    CUresult result = image_load(module, image);
+    if (log && result == CUDA_ERROR_INVALID_PTX)
+        snprintf(log, log_size, "ptxas error   : File uses too much global constant data\n");
+    return result;
 }
 
 CUresult image_unload(CUmodule module)

@@ -50,6 +50,18 @@ CUresult function_set(CUfunction function, CUfunction_attribute attribute, int v
     return CUDA_SUCCESS;
 }
 
+CUresult function_parameter(CUfunction function, size_t index, size_t *offset, size_t *size)
+{
+    if (!handle_is_live(HANDLE_FUNCTION, function))
+        return CUDA_ERROR_INVALID_HANDLE;
+    if (index >= function->parameters.count || !offset)
+        return CUDA_ERROR_INVALID_VALUE;
+    *offset = function->parameters.items[index].offset;
+    if (size)
+        *size = function->parameters.items[index].size;
+    return CUDA_SUCCESS;
+}
+
 static bool fits(const struct kernel *kernel, const struct geometry *geometry)
 {
     const unsigned max_block[3] = {MAX_BLOCK_THREADS, MAX_BLOCK_THREADS, MAX_BLOCK_DEPTH};
