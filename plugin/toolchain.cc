@@ -5,6 +5,7 @@
 #include <toplev.h>
 
 #include "plugin/embed.h"
+#include "plugin/keep.h"
 #include "plugin/library.h"
 #include "plugin/settings.h"
 #include "plugin/system.h"
@@ -100,41 +101,6 @@ std::string machine_code_flag(const std::string &architecture)
     return "-gencode=arch=compute_" +
            (is_portable && !*suffix ? std::to_string(portable_architecture) : version) +
            ",code=" + architecture;
-}
-
-/* Return what WRITE prints on the stream that it is given. */
-template <typename Writer> std::string printed_by(Writer write)
-{
-    char *bytes = nullptr;
-    size_t size = 0;
-    FILE *stream = open_memstream(&bytes, &size);
-    if (!stream)
-        fatal_error(UNKNOWN_LOCATION, "c2cuda: %m");
-    write(stream);
-    fclose(stream);
-    std::string text(bytes, size);
-    free(bytes);
-    return text;
-}
-
-/* What the names of kept files start with, or "" if none are kept. */
-std::string kept_prefix()
-{
-    if (const std::optional<std::string> &folder = current_settings().keep_folder) {
-        mkdir(folder->c_str(), ACCESSPERMS); /* If this matters, writing the file will say so. */
-        const std::string name = lbasename(main_input_filename);
-        return *folder + "/" + name.substr(0, name.rfind('.'));
-    }
-    const char *options = getenv("COLLECT_GCC_OPTIONS");
-    return options && strstr(options, "'-save-temps") && aux_base_name ? aux_base_name : "";
-}
-
-void keep(const char *extension, const std::string &source)
-{
-    const std::string prefix = kept_prefix();
-    const std::string path = prefix + ".c2cuda" + extension;
-    if (!prefix.empty() && !write_file(path, source))
-        warn(UNKNOWN_LOCATION, "c2cuda cannot keep '" + path + "': " + xstrerror(errno));
 }
 
 /* One run of a compiler, from a source text to the bytes of its product. */
