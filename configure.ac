@@ -12,6 +12,7 @@ AC_PROG_CXX(["g++-$gcc_major" g++])
 C2CUDA_CHECK_CXX
 AC_PROG_LN_S
 AM_PROG_AR
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 LT_INIT([disable-static])
 AS_IF([test "$enable_shared" != yes], [AC_MSG_ERROR([a GCC plugin must be a shared library])])
 

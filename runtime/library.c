@@ -5,9 +5,15 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 void *library_open(const char *name, const char *what, char *why, size_t size)
 {
+    /* There is no loader, and dlopen would bring in a second C library. */
+    if (!getauxval(AT_BASE)) {
+        (void)snprintf(why, size, "a static program cannot load the %s", what);
+        return NULL;
+    }
     void *library = dlopen(name, RTLD_NOW | RTLD_NODELETE);
     const char *error = library ? NULL : dlerror();
 

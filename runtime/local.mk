@@ -83,5 +83,20 @@ libc2cuda_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,nodelete -Wl,-z,defs
 include_HEADERS = runtime/c2cuda.h
 
 EXTRA_DIST += runtime/cuda-hand.def runtime/opencl-hand.def
+## For "-static -lc2cuda".  Objects refer to the runtime weakly, which takes nothing out of an
+## archive, so libc2cuda.a is a linker script that asks for it by another name.  The archive has one
+## member, in which the parts' own names are local and cannot clash with a program's.
+static_execdir = $(libdir)
+static_exec_DATA = libc2cuda.a libc2cuda-static.a
+CLEANFILES += $(static_exec_DATA) runtime/whole.o
+libc2cuda.a: Makefile
+	$(AM_V_GEN)printf '%s\n' 'EXTERN(c2cuda_static_runtime)' \
+	    'INPUT(libc2cuda-static.a $(runtime_libparts_la_LIBADD))' >$@
+libc2cuda-static.a: runtime/libparts.la Makefile
+	$(AM_V_GEN)$(CC) -r -nostdlib -flinker-output=nolto-rel -o runtime/whole.o \
+	    -Wl,--whole-archive runtime/.libs/libparts.a -Wl,--no-whole-archive && \
+	    $(OBJCOPY) --localize-hidden --add-symbol c2cuda_static_runtime=.text:0,global \
+	    runtime/whole.o && rm -f $@ && $(AR) crs $@ runtime/whole.o
+
 EXTRA_DIST += runtime/bootstrap.h runtime/cuda-constants.def runtime/cuda-driver.def
 EXTRA_DIST += runtime/opencl-constants.def runtime/opencl-functions.def

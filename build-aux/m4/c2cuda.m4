@@ -26,6 +26,18 @@ AC_DEFUN([C2CUDA_CHECK_CXX],
 AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <string>]], [[return std::string().size();]])], [],
   [C2CUDA_MISSING([a working C++ compiler], [g++-$gcc_major])])
 AC_LANG_POP([C++])
+C2CUDA_CHECK_CXX_LIBRARY
+])
+
+dnl Set CXX_LIBRARY.  Loading the shared one would add 7% to the compilation of a small file.
+AC_DEFUN([C2CUDA_CHECK_CXX_LIBRARY],
+[AC_MSG_CHECKING([whether a shared object can hold the C++ library])
+CXX_LIBRARY="-Wc,-static-libgcc -Wl,--exclude-libs,libstdc++.a,-Bstatic,-lstdc++,-Bdynamic"
+c2cuda_saved_libs=$LIBS
+LIBS="-shared -fPIC -Wl,-u,__cxa_rethrow,-u,_Znwm,-Bstatic,-lstdc++,-Bdynamic $LIBS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM], [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); CXX_LIBRARY=-lstdc++])
+LIBS=$c2cuda_saved_libs
+AC_SUBST([CXX_LIBRARY])
 ])
 
 dnl Both isl's headers and GCC's include gmp.h.
