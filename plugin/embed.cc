@@ -9,6 +9,9 @@ namespace c2cuda
 namespace
 {
 
+/* The parent's debugging information claims all of its .text and .text.unlikely. */
+const char own_suffix[] = ".c2cuda";
+
 bool is_name_char(char c)
 {
     const bool is_utf8 = static_cast<unsigned char>(c) > SCHAR_MAX;
@@ -76,10 +79,18 @@ std::string with_own_names(const std::string &line, const std::set<std::string> 
         renamed += token;
         if (starts_with(token, ".L") || invented.count(token))
             renamed.append(".").append(tag);
-        else if (token == ".debug_line") /* The assembler fills that section for the parent. */
-            renamed += ".c2cuda";
+        else if (token == ".text.unlikely")
+            renamed += own_suffix;
     }
     return renamed;
+}
+
+/* The assembler fills the first section of this name for the parent.  Only GNU ld would join one of
+   another name to it, so the child's table gets the same name, in a group that keeps it apart. */
+std::string own_line_section(const char *tag)
+{
+    return std::string("\t.section .debug_line,\"\",%progbits\n") +
+           "\t.section .debug_line,\"G\",%progbits,c2cuda_lines_" + tag;
 }
 
 std::string relocatable(const std::string &assembly, const char *tag)
@@ -92,7 +103,11 @@ std::string relocatable(const std::string &assembly, const char *tag)
         const line_start start(line);
         if (start.changes_section())
             is_in_note = starts_with(start.second, ".note.");
-        if (!is_in_note && start.first != ".file" && start.first != ".ident")
+        if (start.changes_section() && start.second == ".debug_line")
+            result += own_line_section(tag) + "\n";
+        else if (start.first == ".text")
+            result.append("\t.section .text").append(own_suffix).append("\n");
+        else if (!is_in_note && start.first != ".file" && start.first != ".ident")
             result += with_own_names(line, invented, tag) + "\n";
     }
     return result;

@@ -32,17 +32,6 @@ void describe_processor([[maybe_unused]] ir::options &options)
 #endif
 }
 
-/* A profile fits only the flow graph that was counted, so -fprofile-use belongs here too. */
-bool counts_branches()
-{
-#if BUILDING_GCC_MAJOR >= 14
-    if (condition_coverage_flag)
-        return true;
-#endif
-    return profile_arc_flag || flag_test_coverage || flag_branch_probabilities ||
-           flag_sanitize_coverage;
-}
-
 const char *general_obstacle()
 {
     if (TYPE_PRECISION(ptr_type_node) != 64 || TYPE_PRECISION(long_integer_type_node) != 64)
@@ -83,13 +72,21 @@ ir::options region_options(const clauses &given)
     return options;
 }
 
+/* A profile fits only the flow graph that was counted, so -fprofile-use belongs here too. */
+bool counts_branches()
+{
+#if BUILDING_GCC_MAJOR >= 14
+    if (condition_coverage_flag)
+        return true;
+#endif
+    return profile_arc_flag || flag_test_coverage || flag_branch_probabilities ||
+           flag_sanitize_coverage;
+}
+
 bool flags_allow(ir::region *r)
 {
     if (sanitize_flags_p(~SANITIZE_LEAK))
         return refuse(r, ir::WHY_INSTRUMENTED, r->location, "a sanitizer checks it");
-    if (counts_branches())
-        return refuse(r, ir::WHY_INSTRUMENTED, r->location,
-                      "its branches are counted for coverage or a profile");
     if (const char *obstacle = general_obstacle())
         return refuse(r, ir::WHY_FLAGS, r->location, "%s", obstacle);
     return true;

@@ -9,6 +9,10 @@ namespace c2cuda
 
 ir::options region_options(const clauses &given);
 
+/* Are branches counted, for coverage or a profile?  Then even an empty block could change a count,
+   so the file gets no markers, and its flow graphs are only looked at. */
+bool counts_branches();
+
 /* Refuse R if the flags ask for something that generated code would not do. */
 bool flags_allow(ir::region *r);
 

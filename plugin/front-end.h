@@ -23,6 +23,7 @@ WEAK(cpp_token_as_text);
 WEAK(current_stmt_tree);
 WEAK(lookup_name);
 WEAK(parse_in);
+WEAK(pch_file);
 extern cpp_ttype pragma_lex(tree *, location_t *) __attribute__((weak));
 #undef WEAK
 // NOLINTEND(readability-redundant-declaration,bugprone-macro-parentheses)

@@ -18,7 +18,10 @@ libc2cuda_plugin_la_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(GCC_PLUGIN_INCLUDE) \
 libc2cuda_plugin_la_CXXFLAGS = -std=gnu++17 -fno-rtti -fvisibility=hidden $(WARNING_FLAGS)
 libc2cuda_plugin_la_LDFLAGS = -module -shared -avoid-version
 EXTRA_DIST += plugin/soname.specs testsuite/c2cuda.plugin
-libc2cuda_plugin_la_LIBADD = libc2cuda-ir.la -ldl
+# Libtool would add the shared C++ library if it knew that this is C++.
+libc2cuda_plugin_la_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CCLD) \
+	$(CXXFLAGS) $(libc2cuda_plugin_la_LDFLAGS) $(LDFLAGS) -o $@
+libc2cuda_plugin_la_LIBADD = libc2cuda-ir.la -ldl $(CXX_LIBRARY) -lm
 libc2cuda_plugin_la_SOURCES = \
 	plugin/clauses.cc plugin/clauses.h plugin/complex.cc plugin/complex.h \
 	plugin/embed.cc plugin/embed.h plugin/flags.cc \
@@ -35,6 +38,7 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/settings.h plugin/system.cc plugin/system.h plugin/toolchain.cc plugin/toolchain.h \
 	plugin/effort.cc plugin/effort.h plugin/inline.cc plugin/inline.h \
 	plugin/automatic.cc plugin/automatic.h \
+	plugin/lines.cc plugin/lines.h plugin/near-miss.cc plugin/near-miss.h \
 	plugin/small-calls.cc plugin/small-calls.h \
 	plugin/layout.cc plugin/layout.h plugin/stay.cc plugin/stay.h \
 	plugin/visits.cc plugin/visits.h \

@@ -192,6 +192,12 @@ verdict past_the_limit(location_t where)
             "the region has more than " + std::to_string(ir::MAX_NESTS_IN_REGION) + " loop nests"};
 }
 
+bool is_among_lines(const request &asked, location_t where)
+{
+    const int line = LOCATION_LINE(where);
+    return LOCATION_LINE(asked.start) <= line && line <= LOCATION_LINE(asked.end);
+}
+
 /* The code between the markers of a region. */
 struct extent {
     const request &asked;
@@ -206,9 +212,7 @@ struct extent {
     /* Where jumps leave the region, the flow graph also leads to code beyond its end. */
     bool holds(basic_block bb, location_t where) const
     {
-        const int line = LOCATION_LINE(where);
-        return whole.contains(bb) && (is_closed || (LOCATION_LINE(asked.start) <= line &&
-                                                    line <= LOCATION_LINE(asked.end)));
+        return whole.contains(bb) && (is_closed || is_among_lines(asked, where));
     }
 };
 
@@ -577,6 +581,30 @@ void add_objection(function_plan &plan)
     plan.regions.push_back(region);
 }
 
+/* There are no markers, so loops are told by their lines. */
+void refuse_counted_regions(function_plan &plan)
+{
+    const char *const cause = "its branches are counted for coverage or a profile";
+    if (plan.seeks_nests)
+        plan.objection = cause;
+    loop_optimizer_init(AVOID_CFG_MODIFICATIONS);
+    for (marked_region &region : plan.regions) {
+        region.refusal = cause;
+        for (const class loop *loop : loops_list(cfun, 0))
+            if (const location_t where = loop_location(loop); is_among_lines(*region.asked, where))
+                region.verdicts.push_back({ir::WHY_INSTRUMENTED, where,
+                                           loop_title(loop) + " stays sequential: " + cause});
+        std::sort(region.verdicts.begin(), region.verdicts.end(), [](auto &a, auto &b) {
+            return LOCATION_LINE(a.where) < LOCATION_LINE(b.where);
+        });
+        if (region.verdicts.empty())
+            region.verdicts.push_back({ir::WHY_INSTRUMENTED, region.asked->start,
+                                       std::string("region stays sequential: ") + cause});
+    }
+    loop_optimizer_finalize();
+    free_dominance_info(CDI_DOMINATORS);
+}
+
 void plan_regions(function_plan &plan, const ir::passes &passes)
 {
     analyse_flow();
@@ -601,6 +629,10 @@ function_plan take_markers()
 {
     function_plan plan;
     plan.fun = cfun;
+    if (counts_branches())
+        for (const request &asked : requests())
+            if (asked.function == DECL_UID(cfun->decl) && asked.end != UNKNOWN_LOCATION)
+                plan.regions.emplace_back().asked = &asked;
     const auto markers = find_markers();
     if (markers.empty())
         return plan;
@@ -621,7 +653,9 @@ function_plan take_markers()
 
 void plan_function(function_plan &plan, const ir::passes &passes)
 {
-    if (!plan.regions.empty() || !plan.objection)
+    if (counts_branches())
+        refuse_counted_regions(plan);
+    else if (!plan.regions.empty() || !plan.objection)
         plan_regions(plan, passes);
     if (plan.objection)
         add_objection(plan);

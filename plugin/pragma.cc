@@ -6,6 +6,7 @@
 #include <intl.h>
 #include <tree-iterator.h>
 
+#include "plugin/flags.h"
 #include "plugin/front-end.h"
 #include "plugin/qualifiers.h"
 #include "plugin/settings.h"
@@ -34,6 +35,11 @@ const ggc_root_tab roots[] = {
 
 tree add_marker(marker m, location_t where)
 {
+    /* The request would not be there when the header is loaded. */
+    if (pch_file && !m.is_end)
+        warn(where, "c2cuda ignores this region: it is in a precompiled header");
+    if (pch_file || counts_branches())
+        return add_stmt(build_empty_stmt(where));
     if (!marker_function) {
         tree type =
             build_function_type_list(void_type_node, size_type_node, integer_type_node, NULL_TREE);
@@ -93,11 +99,37 @@ void open(location_t where, const clauses &given, bool is_scop)
     open_regions.push_back({index, is_scop, current_function_decl, cur_stmt_list, call, 0});
 }
 
+bool is_fallthrough_attribute(tree statement)
+{
+    return TREE_CODE(statement) == CALL_EXPR && !CALL_EXPR_FN(statement) &&
+           CALL_EXPR_IFN(statement) == IFN_FALLTHROUGH;
+}
+
+bool may_reach_end(tree statements)
+{
+    tree last = expr_last(statements);
+    if (last && TREE_CODE(last) == BIND_EXPR)
+        return may_reach_end(BIND_EXPR_BODY(last));
+    return !last || (TREE_CODE(last) != BREAK_STMT && TREE_CODE(last) != CONTINUE_STMT &&
+                     block_may_fallthru(last));
+}
+
+/* -Wimplicit-fallthrough must not take the marker for the last statement of a case. */
+void add_end_marker(size_t index, location_t where)
+{
+    if (!may_reach_end(cur_stmt_list))
+        return;
+    const tree_stmt_iterator last = tsi_last(cur_stmt_list);
+    add_marker({index, true}, where);
+    if (!tsi_end_p(last) && is_fallthrough_attribute(tsi_stmt(last)))
+        std::swap(*tsi_stmt_ptr(last), *tsi_stmt_ptr(tsi_last(cur_stmt_list)));
+}
+
 void close(location_t where)
 {
     const size_t index = open_regions.back().request;
     all_requests[index].end = where;
-    add_marker({index, true}, where);
+    add_end_marker(index, where);
     open_regions.pop_back();
 }
 

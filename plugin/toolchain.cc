@@ -7,6 +7,7 @@
 #include "plugin/embed.h"
 #include "plugin/keep.h"
 #include "plugin/library.h"
+#include "plugin/lines.h"
 #include "plugin/settings.h"
 #include "plugin/system.h"
 #include "plugin/verdict.h"
@@ -41,6 +42,14 @@ const char *const forwarded_options[] = {"-masm=",
                                          "-fcf-protection",
                                          "-mbranch-protection=",
                                          "-mindirect-branch",
+                                         "-mfunction-return=",
+                                         "-mharden-sls=",
+                                         "-fstack-protector",
+                                         "-fno-stack-protector",
+                                         "-fstack-clash-protection",
+                                         "-fno-stack-clash-protection",
+                                         "-fomit-frame-pointer",
+                                         "-fno-omit-frame-pointer",
                                          "-frounding-math",
                                          "-fdebug-prefix-map=",
                                          "-ffile-prefix-map="};
@@ -256,9 +265,10 @@ words unit_builder::device_command() const
 void unit_builder::start_host(std::optional<compilation> &host, const char *why_no_cuda) const
 {
     host.reset(); /* An earlier run must end before its files are used again. */
-    const std::string source =
-        printed_by([&](FILE *out) { passes.write_host(&unit, why_no_cuda, out); });
+    std::string source = printed_by([&](FILE *out) { passes.write_host(&unit, why_no_cuda, out); });
     keep(".c", source);
+    if (debug_info_level > DINFO_LEVEL_NONE)
+        source = with_pinned_lines(source);
     host.emplace(host_command(), source, "host.c", scratch, hidden_from_gcc());
 }
 

@@ -1,6 +1,10 @@
 #include "plugin/verdict.h"
 
 #include <dumpfile.h>
+#include <file-prefix-map.h>
+#include <toplev.h>
+
+#include "plugin/system.h"
 
 namespace c2cuda
 {
@@ -35,12 +39,31 @@ void print(const verdict &v)
                     place.column, remedy);
 }
 
+/* PATH from the working folder, or only its last part if it lies elsewhere.  So the object, like
+   GCC's own, does not depend on where the sources or the build are. */
+const char *name_in_object(const char *path)
+{
+    static std::map<std::string, std::string> names;
+    const auto [entry, is_new] = names.try_emplace(path);
+    std::string &name = entry->second;
+    if (!is_new)
+        return name.c_str();
+
+    name = remap_macro_filename(path);
+    for (const std::string &here : {std::string(get_src_pwd()) + "/", std::string("./")})
+        while (starts_with(name, here))
+            name.erase(0, here.size());
+    if (IS_ABSOLUTE_PATH(name.c_str()) || starts_with(name, "../"))
+        name = lbasename(path);
+    return name.c_str();
+}
+
 } // namespace
 
 ir::location to_ir(location_t where)
 {
     const expanded_location place = expand_location(where);
-    return {place.file, place.line, where, place.file};
+    return {place.file, place.line, where, place.file ? name_in_object(place.file) : nullptr};
 }
 
 verdict to_verdict(const ir::remark &remark)

@@ -49,7 +49,7 @@ static void emit_descriptor(struct emitter *e, const struct device_code *code)
     struct region *r = e->r;
     line(e, "static struct c2cuda_region %P_region = {");
     line(e, ".version = C2CUDA_ABI_VERSION,");
-    line(e, ".file = %Q, .line = %d, .function = %Q,", r->location.file ? r->location.file : "",
+    line(e, ".file = %Q, .line = %d, .function = %Q,", r->location.name ? r->location.name : "",
          r->location.line, r->function);
     line(e, ".flags = %d, .preferred = %d,", (int)region_flags(r), (int)r->options.preferred);
     line(e, ".least_work = %d,", r->appraisal.least_work);

@@ -68,7 +68,7 @@ static struct c2cuda_step *placed(struct writer *w, struct c2cuda_step *step, co
 {
     const struct location location = w->location.file ? w->location : w->r->location;
     step->line = location.line;
-    step->file = text_offset(w, location.file);
+    step->file = text_offset(w, location.name);
     step->text = text_offset(w, text);
     return step;
 }

@@ -166,5 +166,5 @@ void line(struct emitter *e, const char *format, ...)
 void emit_location(struct emitter *e, struct location location)
 {
     if (location.file && location.line > 0)
-        line(e, "#line %d %Q", location.line, location.file);
+        line(e, "#line %d %Q", location.line, is_for_device(e) ? location.name : location.file);
 }

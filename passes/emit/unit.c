@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "passes/emit/emit.h"
 #include "passes/emit/script.h"
@@ -142,6 +143,19 @@ static bool truncates_reals(const struct region *r)
     return truncates;
 }
 
+/* The #line directives hold paths, which depend on where the file is built. */
+static uint64_t hash_without_places(const char *code)
+{
+    uint64_t hash = FIRST_HASH;
+    for (size_t length = 0; *code; code += length) {
+        length = strcspn(code, "\n");
+        length += code[length] != '\0';
+        if (strncmp(code + strspn(code, " "), "#line ", strlen("#line ")) != 0)
+            hash = hash_bytes(hash, code, length);
+    }
+    return hash;
+}
+
 void name_unit(struct unit *unit)
 {
     unit->truncates_reals = false;
@@ -161,7 +175,7 @@ void name_unit(struct unit *unit)
         fprintf(out, "%d", unit->regions[i]->options.may_fuse);
     fclose(out);
 
-    const uint64_t hash = hash_bytes(FIRST_HASH, code, size);
+    const uint64_t hash = hash_without_places(code);
     free(code);
     snprintf(unit->tag, sizeof unit->tag, "%016" PRIx64, hash);
     name_regions(unit);

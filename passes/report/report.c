@@ -65,7 +65,8 @@ static void report_piece(struct json *j, const struct report_unit *unit,
 {
     struct region *r = piece->region;
     json_open(j, NULL, '{');
-    json_location(j, r->location);
+    json_string(j, "file", r->location.name); /* As the profile has it. */
+    json_integer(j, "line", r->location.line);
     json_truth(j, "improved", is_improved(r));
     json_truth(j, "in_stay", piece->is_in_stay);
     report_variables(j, r);
