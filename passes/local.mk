@@ -31,6 +31,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/cpu/carried.c passes/cpu/cost.c passes/cpu/flow.c passes/cpu/interior.c \
 	passes/cpu/memory.c passes/cpu/outer.c passes/cpu/strips.c passes/transform/unroll.c passes/transform/unroll.h \
 	passes/cpu/distances.c passes/cpu/values.c passes/cpu/widen.c passes/cpu/widen.h \
+	passes/normalize/opening.c passes/normalize/opening.h \
 	passes/analysis/prospects.c passes/analysis/prospects.h \
 	passes/transform/appraisal.c passes/transform/appraisal.h \
 	passes/dump.c passes/dump.h passes/emit/arrays.c passes/emit/calls.c passes/emit/code.c \

@@ -57,6 +57,7 @@ static const struct pass pipeline[] = {
     {"dependences", compute_dependences, dump_dependences},
     {"footprints",  compute_footprints,  dump_assumptions},
     {"work",        estimate_work,       dump_work},
+    {"checks",      screen_checks,       dump_work},
     {"cpu",         map_to_cpu,          dump_cpu_plan},
     {"gpu",         map_to_gpu,          dump_gpu_plan},
     {"appraisal",   appraise_region,     dump_appraisal},

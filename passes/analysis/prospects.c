@@ -5,9 +5,10 @@
 #include "passes/ir/walk.h"
 #include "passes/transform/work.h"
 
-/* About a microsecond.  What could be saved of less does not repay the code. */
+/* In operations. */
 enum {
-    LEAST_FIXED_WORK = 4000
+    LEAST_FIXED_WORK = 4000, /* About a microsecond, of which too little could be saved. */
+    WORK_OF_ROW_CHECK = 40
 };
 
 static const struct stmt *outermost_loop(const struct stmt *first)
@@ -63,4 +64,63 @@ bool screen_conflicts(struct region *r)
         stmts_have_loop(loop->next))
         return true;
     return refuse(r, loop->loop->why, r->location, "%s", loop->loop->cause);
+}
+
+/* The pointer of which ADDRESS is a member, or ADDRESS itself. */
+static const struct expr *holder_of(const struct expr *address)
+{
+    while (address->op == OP_MEMBER ||
+           (address->op == OP_ADD && address->args[1]->op == OP_INTEGER))
+        address = address->args[0];
+    return address;
+}
+
+struct probing {
+    struct region *r;
+    struct list holders; /* struct expr: those of the cells that are read without a probe. */
+    const struct var *probed;
+};
+
+/* A cell is taken to share a page with an earlier one of the same structure. */
+static void find_probe(struct expr *e, void *data)
+{
+    struct probing *p = data;
+    if (!e->var || !e->var->definition)
+        return;
+    expr_visit(e->var->definition, find_probe, p);
+    const struct cell *cell = region_cell(p->r, e->var);
+    if (!cell)
+        return;
+    if (cell->read_if)
+        expr_visit(cell->read_if, find_probe, p);
+    FOR_EACH_ITEM (struct expr, holder, p->holders)
+        if (expr_equal(holder, holder_of(cell->address)))
+            return;
+    if (cell->is_mapped || cell->read_if)
+        list_add(p->r->arena, &p->holders, (void *)holder_of(cell->address));
+    else
+        p->probed = e->var;
+}
+
+static bool has_row_for_each_iteration(const struct region *r)
+{
+    FOR_EACH_ITEM (struct array, array, r->analysis->arrays)
+        if (array->table_depth && r->loops.count == 1)
+            return true;
+    return false;
+}
+
+bool screen_checks(struct region *r)
+{
+    if (!r->options.is_automatic)
+        return true;
+    if (has_row_for_each_iteration(r) && work_at(work_within(r, 1), 1) < WORK_OF_ROW_CHECK)
+        return refuse(r, WHY_NO_GAIN, r->location,
+                      "checking its rows for overlap would take longer than it does");
+    struct probing probing = {.r = r};
+    expr_visit(r->work, find_probe, &probing);
+    return !probing.probed ||
+           refuse(r, WHY_UNMARKED, r->location,
+                  "even a short call would have to ask the system whether '%s' can be read",
+                  probing.probed->name);
 }

@@ -13,4 +13,7 @@ bool screen_form(struct region *r);
 /* From the tests of its loops, before it is modelled and scheduled. */
 bool screen_conflicts(struct region *r);
 
+/* From what its entry would have to do, before it is scheduled. */
+bool screen_checks(struct region *r);
+
 #endif

@@ -110,9 +110,13 @@ int isa_in_use(const struct region *r, int isa)
     return !r->options.is_x86 ? C2CUDA_ISA_BASELINE : isa > least ? isa : least;
 }
 
+/* Unmarked lone loops are many, and as a rule wait for memory, so AVX-512 would only cost time to
+   compile. */
 static int variant_for(const struct region *r, const struct kernel *kernel, int isa)
 {
-    return isa_in_use(r, kernel->rank && !kernel->is_brief ? isa : C2CUDA_ISA_BASELINE);
+    const int widest = r->options.is_automatic && r->loops.count == 1 ? C2CUDA_ISA_AVX2 : isa;
+    return isa_in_use(r, kernel->rank && !kernel->is_brief ? (isa < widest ? isa : widest)
+                                                           : C2CUDA_ISA_BASELINE);
 }
 
 static void emit_tiling(struct emitter *e, const struct kernel *kernel)

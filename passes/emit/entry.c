@@ -146,9 +146,13 @@ static void define(struct expr *use, void *data)
         line(entry->e, "const %s %V = %E;", type, var, var->definition);
         return;
     }
+    define_operands(entry, cell->read_if);
     line(entry->e, "will(READ, %E, sizeof(%s));", cell->address, type);
-    line(entry->e, "const %s %V = %s(%s, %E);", type, var,
-         cell->is_mapped ? "mapped" : "if_readable", type, cell->address);
+    if (cell->is_mapped)
+        line(entry->e, "const %s %V = mapped(%s, %E);", type, var, type, cell->address);
+    else
+        line(entry->e, "const %s %V = if_readable(%E, %s, %E);", type, var,
+             cell->read_if ? cell->read_if : expr_index(entry->e->r, 0), type, cell->address);
 }
 
 static void define_operands(struct entry *entry, struct expr *e)
@@ -375,7 +379,7 @@ void emit_entry(struct emitter *e, const struct device_code *code)
     line(e, "ENTRY int %P(char *slots, struct c2cuda_stay *stay)");
     line(e, "{");
     line(e, "const struct c2cuda_runtime *runtime = is_held() ? C2CUDA_LOCAL(runtime)() : 0;");
-    line(e, "unsigned long readable_page = 1;");
+    line(e, "unsigned long readable_page = 1, earlier_page = 1;");
     emit_checks(&entry, has_kernels(code));
     emit_setup(&entry, has_kernels(code));
     line(e, "struct c2cuda_call call = {");

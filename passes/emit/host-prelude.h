@@ -146,11 +146,14 @@ static inline struct row_list list_members(const struct c2cuda_runtime *runtime,
     (__atomic_load_n(&limit, __ATOMIC_RELAXED) != length ? __atomic_store_n(&limit, length, __ATOMIC_RELAXED) : (void)0, 0)
 #define give_up(region, reason) (will(LEAVE, 0, 0), runtime->decline(region, reason))
 #define mapped(type, address) \
-    ({ const unsigned long at = (address); readable_page = at & -4096uL; *(type *)at; })
-#define if_readable(type, address) \
+    ({ const unsigned long at = (address); \
+       if ((at & -4096uL) != readable_page) earlier_page = readable_page; \
+       readable_page = at & -4096uL; *(type *)at; })
+#define if_readable(is_read, type, address) \
     ({ const unsigned long from = (address); \
-       (from & -4096uL) == readable_page || (C2CUDA_LOCAL(runtime)() && \
-        C2CUDA_LOCAL(runtime)()->readable((void *)from, sizeof(type))) ? mapped(type, from) : 0; })
+       (is_read) || (from & -4096uL) == readable_page || (from & -4096uL) == earlier_page || \
+       (C2CUDA_LOCAL(runtime)() && C2CUDA_LOCAL(runtime)()->readable((void *)from, sizeof(type))) \
+           ? mapped(type, from) : 0; })
 #define store_if_changed(type, address, before, after) \
     if (__builtin_memcmp(&(before), &(after), sizeof(type) == 16 && __LDBL_MANT_DIG__ == 64 ? 10 : sizeof(type))) \
         will(WRITE, address, sizeof(type)), *(type *)(address) = (after)

@@ -12,9 +12,10 @@ enum {
 /* A scalar in memory that the region treats as a variable. */
 struct cell {
     struct expr *address;
-    bool is_mapped;      /* The address can certainly be read. */
-    struct var *initial; /* Derived by a load. */
-    struct var *current; /* Null if the region only reads it. */
+    bool is_mapped;       /* The address can certainly be read. */
+    struct expr *read_if; /* Null, or an invariant under which the original reads it. */
+    struct var *initial;  /* Derived by a load. */
+    struct var *current;  /* Null if the region only reads it. */
 };
 
 /* The cell whose initial value is VAR, or null. */

@@ -7,6 +7,7 @@
 #include "passes/ir/print.h"
 #include "passes/normalize/bases.h"
 #include "passes/normalize/normalize.h"
+#include "passes/normalize/opening.h"
 
 /* Each round follows one more pointer of a chain such as a->b->c. */
 enum {
@@ -20,7 +21,8 @@ struct place {
     struct poly offset;
     enum type type;
     bool is_fixed, is_stored;
-    bool is_certain; /* Every call loads from the address that it has on entry. */
+    struct expr *read_if; /* Null, or as in opening.h. */
+    struct cell *cell;
     struct expr *replacement;
 };
 
@@ -81,37 +83,11 @@ static void survey(struct stmt *s, void *data)
         place_of(data, s->target)->is_stored = true;
 }
 
-/* Mark the loads that E always makes. */
-static void mark_certain(struct promotion *p, const struct expr *e)
+static void mark_read(const struct expr *load, struct expr *condition, void *data)
 {
-    const bool is_lazy = e->op == OP_AND || e->op == OP_OR || e->op == OP_SELECT;
-    if (e->op == OP_LOAD && place_of(p, e)->is_fixed)
-        place_of(p, e)->is_certain = true;
-    else
-        for (int i = 0; i < (is_lazy ? 1 : e->arity); i++)
-            mark_certain(p, e->args[i]);
-}
-
-/* Go through the statements before the region's first branch or call, and that branch's test.  Once
-   there are cells, the code is the original's only if no store meets them, which is not known yet.
- */
-static void survey_opening(struct promotion *p)
-{
-    FOR_EACH_ITEM (struct cell, cell, p->r->cells)
-        if (cell->current)
-            return;
-    for (const struct stmt *s = p->r->body; s;) {
-        if (s->kind == STMT_LOOP || s->kind == STMT_BLOCK) {
-            s = s->body;
-            continue;
-        }
-        if ((s->kind != STMT_ASSIGN && s->kind != STMT_IF) || expr_has_op(s->value, OP_INVOKE))
-            return;
-        mark_certain(p, s->value);
-        if (s->kind == STMT_IF || (p->r->cells.count && s->target->op == OP_LOAD))
-            return;
-        s = s->next;
-    }
+    struct place *place = place_of(data, load);
+    if (!place->read_if)
+        place->read_if = condition;
 }
 
 /* Is there reason to think that OTHER, which has the same base, reaches the fixed PLACE? */
@@ -165,12 +141,12 @@ static void promote(struct region *r, struct place *place)
         return;
     }
 
-    struct cell *cell = NEW(r->arena, struct cell);
+    struct cell *cell = place->cell = NEW(r->arena, struct cell);
     cell->address = place->address;
-    cell->is_mapped =
-        place->is_certain || (place->base->is_object && poly_degree(place->offset) == 0 &&
-                              poly_constant_part(place->offset) >= 0 &&
-                              poly_constant_part(place->offset) < place->base->object_size);
+    cell->is_mapped = (place->read_if && expr_is_integer(place->read_if, 1)) ||
+                      (place->base->is_object && poly_degree(place->offset) == 0 &&
+                       poly_constant_part(place->offset) >= 0 &&
+                       poly_constant_part(place->offset) < place->base->object_size);
     cell->initial = var_new(r, VAR_DERIVED, place->type, name);
     cell->initial->definition = expr_load(r, place->type, place->address);
     list_add(r->arena, &r->derived, cell->initial);
@@ -203,11 +179,27 @@ static void replace_places(struct stmt *s, void *data)
             *exprs[i] = replace_loads(data, *exprs[i]);
 }
 
+static struct expr *as_on_entry(struct region *r, struct expr *e, void *data)
+{
+    const struct place *place = e->op == OP_LOAD ? place_of(data, e) : NULL;
+    return place && place->cell ? expr_var(r, place->cell->initial) : e;
+}
+
+static void pass_on_conditions(struct promotion *p)
+{
+    FOR_EACH_ITEM (struct place, place, p->places) {
+        if (!place->cell || place->cell->is_mapped || !place->read_if)
+            continue;
+        struct expr *condition = expr_map(p->r, place->read_if, as_on_entry, p);
+        place->cell->read_if = expr_is_invariant(p->r, condition) ? condition : NULL;
+    }
+}
+
 static bool promote_once(struct region *r)
 {
     struct promotion p = {r, bases_find(r), {0}, {0}};
     stmts_visit(r->body, survey, &p);
-    survey_opening(&p);
+    visit_opening(r, mark_read, &p);
 
     /* Storage is promoted whole or not at all. */
     FOR_EACH_ITEM (struct place, place, p.places)
@@ -221,6 +213,7 @@ static bool promote_once(struct region *r)
             has_promoted = true;
         }
     }
+    pass_on_conditions(&p);
     stmts_visit(r->body, replace_places, &p);
     return has_promoted;
 }

@@ -147,10 +147,20 @@ static int repaying_work(const struct region *r)
     return r->options.is_vectorised ? USUAL_WORK : LIKELY_WORK;
 }
 
+/* Where nobody asked for a region, a call that gains nothing must not feel it.  Only threads repay
+   a survey. */
+static int least_unmarked_work(const struct region *r)
+{
+    if (r->analysis->surveys.count)
+        return 2 * C2CUDA_WORK_PER_THREAD;
+    return r->appraisal.flags & C2CUDA_REGION_GUESSED ? USUAL_WORK : 2 * LIKELY_WORK;
+}
+
 static int least_work(struct region *r)
 {
     const double of_few = work_at(work_within(r, FEW_ITERATIONS), 0);
-    return (int)fmax(repaying_work(r), fmin(of_few + 1, USUAL_WORK));
+    const int least = r->options.is_automatic ? least_unmarked_work(r) : 0;
+    return (int)fmax(fmax(least, repaying_work(r)), fmin(of_few + 1, USUAL_WORK));
 }
 
 static bool is_derived(const struct expr *e, const void *data)
