@@ -18,7 +18,14 @@ bool is_name_char(char c)
     return ISIDNUM(c) || c == '.' || is_utf8;
 }
 
-/* The first two words of a line, either of which may be empty. */
+/* In Intel's syntax, newer versions of GCC put symbols in quotes. */
+std::string without_quotes(std::string text)
+{
+    text.erase(std::remove(text.begin(), text.end(), '"'), text.end());
+    return text;
+}
+
+/* The first two words of a line, without quotes.  Either may be empty. */
 struct line_start {
     std::string first, second;
 
@@ -29,6 +36,7 @@ struct line_start {
             at += strspn(at, " \t");
             word->assign(at, strcspn(at, " \t,"));
             at += word->size();
+            *word = without_quotes(*word);
         }
     }
 
@@ -81,6 +89,8 @@ std::string with_own_names(const std::string &line, const std::set<std::string> 
             renamed.append(".").append(tag);
         else if (token == ".text.unlikely")
             renamed += own_suffix;
+        else if (token[0] == '"' && invented.count(without_quotes(token)))
+            renamed.insert(renamed.size() - 1, std::string(".") + tag);
     }
     return renamed;
 }
@@ -139,6 +149,12 @@ std::string image_definition(const std::string &symbol, const std::string &image
 }
 
 } // namespace
+
+bool defines(const std::string &assembly, const std::string &symbol)
+{
+    return assembly.find(".size\t" + symbol + ",") != std::string::npos ||
+           assembly.find(".size\t\"" + symbol + "\",") != std::string::npos;
+}
 
 void embed(const ir::unit &unit, const std::string &assembly, const std::string &fatbin,
            const std::string &opencl)

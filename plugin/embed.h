@@ -12,6 +12,8 @@ namespace c2cuda
 void embed(const ir::unit &unit, const std::string &assembly, const std::string &fatbin,
            const std::string &opencl);
 
+bool defines(const std::string &assembly, const std::string &symbol);
+
 } // namespace c2cuda
 
 #endif

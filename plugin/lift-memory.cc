@@ -116,6 +116,41 @@ own_objects find_own_objects(const piece &part)
     return found;
 }
 
+/* The assignment that computes VALUE, seen through copies, or null. */
+const gassign *computation_of(tree value)
+{
+    const gassign *assignment =
+        TREE_CODE(value) == SSA_NAME ? dyn_cast<gassign *>(SSA_NAME_DEF_STMT(value)) : nullptr;
+    return assignment && gimple_assign_rhs_code(assignment) == SSA_NAME
+               ? computation_of(gimple_assign_rhs1(assignment))
+               : assignment;
+}
+
+/* The constant that ASSIGNMENT applies by the operation CODE, or else 0. */
+unsigned HOST_WIDE_INT constant_applied(const gassign *assignment, tree_code code)
+{
+    if (!assignment || gimple_assign_rhs_code(assignment) != code)
+        return 0;
+    tree operand = gimple_assign_rhs2(assignment);
+    return tree_fits_uhwi_p(operand) ? tree_to_uhwi(operand) : 0;
+}
+
+/* If QUOTIENT comes from a division by UNIT, a power of two, that leaves no remainder, return the
+   dividend.  Newer versions of GCC write that division as a shift. */
+tree exact_dividend(tree quotient, unsigned unit)
+{
+    if (TREE_CODE(quotient) != SSA_NAME)
+        return NULL_TREE;
+    const gassign *division = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(quotient));
+    if (constant_applied(division, EXACT_DIV_EXPR) == unit)
+        return gimple_assign_rhs1(division);
+    if (unit == 1 || constant_applied(division, RSHIFT_EXPR) != unsigned(exact_log2(unit)))
+        return NULL_TREE;
+    tree dividend = gimple_assign_rhs1(division);
+    const unsigned HOST_WIDE_INT factor = constant_applied(computation_of(dividend), MULT_EXPR);
+    return factor && factor % unit == 0 ? dividend : NULL_TREE;
+}
+
 } // namespace
 
 std::string spelling(tree reference)
@@ -350,11 +385,8 @@ ir::expr *lifter::element_size(tree reference)
         return value(TYPE_SIZE_UNIT(element));
 
     const unsigned unit = TYPE_ALIGN_UNIT(element);
-    const gimple *division = TREE_CODE(units) == SSA_NAME ? SSA_NAME_DEF_STMT(units) : nullptr;
-    if (division && is_inside(units) && is_gimple_assign(division) &&
-        gimple_assign_rhs_code(division) == EXACT_DIV_EXPR &&
-        operand_equal_p(gimple_assign_rhs2(division), size_int(unit)))
-        return value(gimple_assign_rhs1(division));
+    if (tree bytes = exact_dividend(units, unit); bytes && is_inside(units))
+        return value(bytes);
     ir::expr *count = value(units);
     return expr_binary(r, ir::OP_MULTIPLY, count, expr_integer(r, count->type, unit));
 }

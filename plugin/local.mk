@@ -3,7 +3,7 @@ lib_LTLIBRARIES += libc2cuda-loader.la
 libc2cuda_loader_la_CPPFLAGS = $(libc2cuda_plugin_la_CPPFLAGS)
 libc2cuda_loader_la_CXXFLAGS = $(libc2cuda_plugin_la_CXXFLAGS)
 # Libtool puts its own -soname after any flag, and the last one wins.  Only a spec comes later.
-libc2cuda_loader_la_LDFLAGS = $(libc2cuda_plugin_la_LDFLAGS) -specs=$(srcdir)/plugin/soname.specs
+libc2cuda_loader_la_LINK = $(libc2cuda_plugin_la_LINK) -specs=$(srcdir)/plugin/soname.specs
 libc2cuda_loader_la_LIBADD = -ldl
 libc2cuda_loader_la_SOURCES = plugin/loader.cc plugin/plugin.h
 

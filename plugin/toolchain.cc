@@ -275,10 +275,8 @@ void unit_builder::start_host(std::optional<compilation> &host, const char *why_
 std::optional<std::string> unit_builder::finish_host(compilation &host) const
 {
     const auto has_all_entries = [&](const std::string &assembly) {
-        return std::all_of(
-            unit.regions, unit.regions + unit.region_count, [&](const ir::region *r) {
-                return assembly.find(std::string(".size\t") + r->symbol + ",") != std::string::npos;
-            });
+        return std::all_of(unit.regions, unit.regions + unit.region_count,
+                           [&](const ir::region *r) { return defines(assembly, r->symbol); });
     };
     return host.finish(has_all_entries, "the original loops stay");
 }

@@ -52,7 +52,7 @@ static void emit_tile_function(struct emitter *e, const struct kernel *kernel,
     indent(e);
     text(e, "%P_loops%d_%s(environment, tile", kernel->number, loops);
     FOR_EACH_ITEM (struct array, array, needs->arrays)
-        text(e, ", environment->%A", array);
+        text(e, ", %senvironment->%A", array->table_depth ? "(void *)" : "", array);
     text(e, ");\n");
     line(e, "}");
     line(e, "");
