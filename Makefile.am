@@ -14,11 +14,11 @@ check_DATA =
 noinst_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md doc .clang-format .clang-tidy build-aux/lint.sh build-aux/packages.sh \
+EXTRA_DIST = README.md .clang-format .clang-tidy build-aux/lint.sh build-aux/packages.sh \
 	build-aux/register-plugin.sh build-aux/toolchains.sh build-aux/try.sh
 
-nodist_pkgconfig_DATA = c2cuda.pc
-
+include doc/local.mk
+include integration/local.mk
 include passes/local.mk
 include plugin/local.mk
 include runtime/local.mk
@@ -39,3 +39,6 @@ install-exec-hook:
 
 uninstall-hook:
 	$(REGISTER_PLUGIN) remove '$(libdir)' '$(GCC_PLUGIN_DIR)'
+	for folder in '$(DESTDIR)$(cmakedir)' '$(DESTDIR)$(docdir)'; do \
+		test ! -d "$$folder" || rmdir --ignore-fail-on-non-empty "$$folder"; \
+	done

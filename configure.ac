@@ -28,11 +28,13 @@ AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
 AC_SUBST([WARNING_FLAGS])
 
 AC_ARG_WITH([pkgconfigdir],
-  [AS_HELP_STRING([--with-pkgconfigdir=DIR], [where c2cuda.pc goes @<:@LIBDIR/pkgconfig@:>@])],
+  [AS_HELP_STRING([--with-pkgconfigdir=DIR], [where the .pc files go @<:@LIBDIR/pkgconfig@:>@])],
   [pkgconfigdir=$withval], [pkgconfigdir='${libdir}/pkgconfig'])
 AC_SUBST([pkgconfigdir])
 
-AC_CONFIG_FILES([Makefile c2cuda.pc:build-aux/c2cuda.pc.in])
+AC_CONFIG_FILES([Makefile])
+m4_foreach_w([file], [c2cuda.pc libc2cuda.pc c2cuda-config.cmake c2cuda-config-version.cmake],
+  [AC_CONFIG_FILES(file:integration/file.in)])
 AC_OUTPUT
 
 AC_MSG_NOTICE([c2cuda will be built for $CC $gcc_version; nvcc: ${NVCC:-none, so no CUDA code}])

@@ -82,7 +82,9 @@ install_toolchain
 if [ "$action" = check ]; then
     install_missing dejagnu
     install_opencl_for_tests
-    command -v pkg-config >/dev/null || install_missing pkg-config
+    for tool in pkg-config cmake; do
+        command -v $tool >/dev/null || install_missing $tool
+    done
     build_c2cuda "$@"
     exec make -s -j "$(nproc)" check
 fi

@@ -31,15 +31,23 @@ testsuite/site.exp: Makefile
 		C2CUDA_SOURCE '$(abs_top_srcdir)' \
 		C2CUDA_BUILD '$(abs_top_builddir)' \
 		C2CUDA_PLUGIN '$(abs_top_builddir)/.libs/c2cuda.so' \
+		C2CUDA_LIBDIR '$(libdir)' C2CUDA_PKGCONFIGDIR '$(pkgconfigdir)' \
+		C2CUDA_FLAGS '{CPPFLAGS=$(CPPFLAGS)} {LDFLAGS=$(LDFLAGS)}' \
 		GPUSIM_DIR '$(abs_top_builddir)/testsuite/gpusim' \
 		CC '$(CC)' CXX '$(CXX)' MAKE '$(MAKE_COMMAND)' \
 		ISL_FLAGS '$(CPPFLAGS) $(LDFLAGS) $(ISL_LIBS)' \
 		GCC_PLUGIN_INCLUDE '$(GCC_PLUGIN_INCLUDE)' \
 		NVCC '$(NVCC)' CUDA_INCLUDE '$(CUDA_INCLUDE)' >$@
 
+RUN_SUITES = JOBS='$(JOBS)' OPENCL='$(OPENCL)' \
+	$(SHELL) '$(abs_top_srcdir)/testsuite/run-suites.sh' '$(abs_top_srcdir)/testsuite'
+
 check-local: all $(check_PROGRAMS) $(check_LTLIBRARIES) $(check_DATA) testsuite/site.exp
-	@cd testsuite && ONLY='$(ONLY)' JOBS='$(JOBS)' OPENCL='$(OPENCL)' \
-		$(SHELL) '$(abs_top_srcdir)/testsuite/run-suites.sh' '$(abs_top_srcdir)/testsuite'
+	@cd testsuite && ONLY='$(ONLY)' $(RUN_SUITES)
+
+EXTRA_DIST += testsuite/installcheck
+installcheck-local: testsuite/site.exp
+	@cd testsuite && ONLY=installcheck $(RUN_SUITES)
 
 MAKE_BUNDLE = expect -f $(srcdir)/testsuite/bundle/make-bundle.tcl
 

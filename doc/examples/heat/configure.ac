@@ -1,0 +1,11 @@
+AC_INIT([heat], [1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign])
+
+AC_PROG_CC
+LT_INIT
+AX_C2CUDA
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
