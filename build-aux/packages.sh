@@ -21,9 +21,10 @@ install_missing() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install "$@"
 }
 
-# The OpenCL tests are skipped without these, so a system that lacks one is no reason to stop.
-install_opencl_for_tests() {
-    for name in ocl-icd-libopencl1 pocl-opencl-icd oclgrind opencl-c-headers; do
+# Some tests are skipped without these, so a system that lacks one is no reason to stop.
+install_optional_for_tests() {
+    for name in ocl-icd-libopencl1 pocl-opencl-icd oclgrind opencl-c-headers ccache gdb gfortran \
+        linux-perf; do
         install_missing "$name" || echo "The tests that need $name will be skipped."
     done
 }

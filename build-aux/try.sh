@@ -81,7 +81,7 @@ esac
 install_toolchain
 if [ "$action" = check ]; then
     install_missing dejagnu
-    install_opencl_for_tests
+    install_optional_for_tests
     for tool in pkg-config cmake; do
         command -v $tool >/dev/null || install_missing $tool
     done
