@@ -37,7 +37,7 @@ libc2cuda_passes_la_SOURCES = \
 	passes/dump.c passes/dump.h passes/emit/arrays.c passes/emit/calls.c passes/emit/code.c \
 	passes/emit/code.h passes/emit/cpu_code.c passes/emit/kernels.c passes/emit/emit.h \
 	passes/emit/entry.c passes/emit/environment.c passes/emit/needs.c passes/emit/surveys.c \
-	passes/emit/text.c passes/emit/unit.c passes/emit/vectors.c passes/emit/features.c \
+	passes/emit/text.c passes/emit/unit.c passes/emit/vectors.c passes/emit/features.c passes/emit/fingerprint.c \
 	passes/emit/launches.c passes/emit/results.c passes/emit/script.c passes/emit/script.h \
 	passes/gpu/blocks.c passes/gpu/blocks.h \
 	passes/gpu/columns.c passes/gpu/scans.c passes/gpu/scans.h passes/gpu/tables.c passes/gpu/tiles.c passes/gpu/windows.c passes/gpu/windows.h \

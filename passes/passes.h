@@ -23,7 +23,7 @@ struct unit {
     /* Set by name_unit, like what follows.  Under -fno-trapping-math GCC 12 would turn
        (double)(int)x into trunc(x), whose zero has a sign. */
     bool truncates_reals;
-    /* Every symbol of the generated code contains TAG, a hash of that code. */
+    /* Every symbol of the generated code contains TAG, a hash of that code and of TAG before. */
     char tag[17];
     /* Hidden: "void STAY_SYMBOL(struct c2cuda_stay *, enum c2cuda_visit, const void *, long)" is
        the runtime's visit. */

@@ -165,8 +165,14 @@ ir::expr *lifter::function_address(tree decl)
 std::vector<ir::expr *> lifter::invoke(const gcall *call, tree callee, ir::callee_kind kind)
 {
     std::vector<ir::expr *> arguments;
-    for (unsigned i = 0; i < gimple_call_num_args(call); i++)
-        arguments.push_back(load(gimple_call_arg(call, i)));
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+        tree argument = gimple_call_arg(call, i);
+        /* An assertion's line is an input, so that a kernel stays the same when its lines move. */
+        const bool is_line = kind == ir::CALLEE_FAILURE && i && TREE_CODE(argument) == INTEGER_CST;
+        arguments.push_back(
+            is_line ? expr_var(r, new_input(argument, type_of(TREE_TYPE(argument)), "line"))
+                    : load(argument));
+    }
     const std::string name = function_name(callee);
     const ir::callee described = {kind, name.c_str(), fixed_count_of(callee)};
     tree result = gimple_call_lhs(call);

@@ -42,7 +42,7 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/small-calls.cc plugin/small-calls.h \
 	plugin/layout.cc plugin/layout.h plugin/stay.cc plugin/stay.h \
 	plugin/visits.cc plugin/visits.h \
-	plugin/keep.cc plugin/keep.h \
+	plugin/edited.cc plugin/edited.h plugin/keep.cc plugin/keep.h \
 	plugin/report.cc plugin/report.h \
 	plugin/unroll.cc plugin/unroll.h \
 	plugin/qualifiers.cc plugin/qualifiers.h \

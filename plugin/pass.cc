@@ -85,8 +85,9 @@ void improve(std::vector<function_plan> &plans, const ir::passes &passes)
             regions.push_back(lifted.region);
     }
 
+    const std::optional<edited_file> edited = edited_file::find_for(plans);
     const std::optional<std::string> visit_symbol =
-        regions.empty() ? "" : build_and_embed(regions, passes);
+        regions.empty() ? "" : build_and_embed(regions, passes, edited);
     for (function_plan &plan : plans) {
         const function_scope scope(plan.fun);
         if (!visit_symbol)

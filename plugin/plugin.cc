@@ -6,6 +6,7 @@
    stay.cc guards the code between the pieces of a region, so that arrays can stay on a device. */
 #include "plugin/plugin.h"
 
+#include "plugin/edited.h"
 #include "plugin/gcc.h"
 #include "plugin/near-miss.h"
 #include "plugin/pass.h"
@@ -24,7 +25,7 @@ plugin_info description = {
     EXPANDED_STRING(C2CUDA_VERSION),
     "Runs the loops between '#pragma kernel_start' and '#pragma kernel_end' in parallel.  "
     "Arguments: targets=cuda,cpu arch=sm_80,... nvcc=PATH keep[=DIR] regions=pragma,scop "
-    "report=FILE dump[=PASS] qualifiers"};
+    "report=FILE edited=FILE dump[=PASS] qualifiers"};
 
 } // namespace
 
@@ -38,6 +39,8 @@ bool c2cuda_start(plugin_name_args *plugin)
     c2cuda::register_unroll_pragma(plugin->base_name);
     if (c2cuda::current_settings().takes_qualifiers)
         c2cuda::register_qualifiers(plugin->base_name);
+    if (!c2cuda::current_settings().edited.empty())
+        c2cuda::register_edited_file(plugin->base_name);
     c2cuda::register_region_pass(plugin->base_name);
     return true;
 }

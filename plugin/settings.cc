@@ -73,6 +73,16 @@ void parse_keep(const char *value)
     parsed.keep_folder = *value ? value : ".";
 }
 
+void parse_edited(const char *value)
+{
+    struct stat facts = {};
+    parsed.edited = value;
+    if (stat(value, &facts) != 0)
+        error("c2cuda: the argument %qs names %qs: %m", "edited", value);
+    else if (!S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode))
+        error("c2cuda: the argument %qs needs a file or a folder", "edited");
+}
+
 void parse_report(const char *value)
 {
     parsed.report_file = value;
@@ -127,6 +137,7 @@ const struct argument {
     {"arch", parse_arch, true},
     {"nvcc", parse_nvcc, true},
     {"keep", parse_keep, false},
+    {"edited", parse_edited, true},
     {"regions", parse_regions, true},
     {"dump", parse_dump, false},
     {"report", parse_report, true},

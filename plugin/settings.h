@@ -17,6 +17,7 @@ struct settings {
     std::string named_nvcc;                 /* As the argument gives it, or empty. */
     std::string nvcc;                       /* Empty if there is none. */
     std::string report_file;                /* Likewise. */
+    std::string edited;                     /* A file or a folder, or empty. */
     std::optional<std::string> keep_folder;
     std::optional<std::string> dump_pass; /* The empty string stands for every pass. */
 };

@@ -109,6 +109,13 @@ std::string folder_of(const std::string &path)
     return slash == std::string::npos ? "." : path.substr(0, slash);
 }
 
+bool is_same_file(const std::string &path, const std::string &other)
+{
+    struct stat first = {}, second = {};
+    return stat(path.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 std::string find_program(const std::string &name)
 {
     if (name.find('/') != std::string::npos)

@@ -17,6 +17,9 @@ bool starts_with(const std::string &text, const std::string &prefix);
 std::vector<std::string> split(const std::string &text, char separator);
 std::string folder_of(const std::string &path);
 
+/* False if either is absent. */
+bool is_same_file(const std::string &path, const std::string &other);
+
 /* Return the path of the executable file NAME, from PATH unless it has a slash, or "". */
 std::string find_program(const std::string &name);
 std::optional<std::string> read_file(const std::string &path);

@@ -4,6 +4,7 @@
 #include <opts.h>
 #include <toplev.h>
 
+#include "plugin/edited.h"
 #include "plugin/embed.h"
 #include "plugin/keep.h"
 #include "plugin/library.h"
@@ -129,9 +130,11 @@ class compilation
             failure = std::string("got no input: ") + xstrerror(errno);
     }
 
-    /* Wait for the product.  If there is none that IS_SOUND, warn of it and of the CONSEQUENCE. */
+    /* Wait for the product.  If there is none that IS_SOUND, warn of it and of the CONSEQUENCE,
+       unless that IS_ERROR. */
     template <typename Test>
-    std::optional<std::string> finish(Test is_sound, const char *consequence)
+    std::optional<std::string> finish(Test is_sound, const std::string &consequence,
+                                      bool is_error = false)
     {
         if (process)
             failure = process->wait();
@@ -142,7 +145,10 @@ class compilation
             failure = bytes && !bytes->empty() ? "wrote something unusable" : "wrote nothing";
 
         const auto_diagnostic_group group;
-        if (warn(UNKNOWN_LOCATION, "c2cuda: '" + program + "' " + failure + ", so " + consequence))
+        const std::string text = "c2cuda: '" + program + "' " + failure + ", so " + consequence;
+        if (is_error)
+            error_at(UNKNOWN_LOCATION, "%s", text.c_str());
+        if (is_error || warn(UNKNOWN_LOCATION, text))
             quote_output();
         return std::nullopt;
     }
@@ -200,7 +206,9 @@ void report_missing_nvcc()
 class unit_builder
 {
   public:
-    unit_builder(const ir::unit &unit, const ir::passes &passes) : unit(unit), passes(passes)
+    unit_builder(const ir::unit &unit, const ir::passes &passes,
+                 const std::optional<edited_file> &edited)
+        : unit(unit), passes(passes), edited(edited)
     {
     }
 
@@ -209,6 +217,7 @@ class unit_builder
   private:
     const ir::unit &unit;
     const ir::passes &passes;
+    const std::optional<edited_file> &edited;
     const scratch_folder scratch{has_nvcc()};
     bool vectorises = true;
 
@@ -295,7 +304,8 @@ void unit_builder::start_device(std::optional<compilation> &device, const std::s
 {
     device.reset();
     if (!source.empty())
-        device.emplace(device_command(), source, "device.cu", scratch, hidden_from_nvcc());
+        device.emplace(device_command(), edited ? edited->source(source) : source, "device.cu",
+                       scratch, hidden_from_nvcc());
 }
 
 /* ptxas may spill registers so that a multiprocessor holds one more block.  Tell it, in the launch
@@ -317,6 +327,11 @@ bool relax_launch_bounds(std::string &source, const std::string &output)
 std::optional<std::string> unit_builder::finish_device(std::optional<compilation> &device,
                                                        std::string source) const
 {
+    if (device && edited) {
+        const std::optional<std::string> image =
+            device->finish(is_fatbin, "'" + edited->path + "' cannot be used", true);
+        return image && edited->fits(*image, source, unit) ? image : std::nullopt;
+    }
     const char *const consequence = "this file's regions will not run on CUDA";
     std::optional<std::string> image =
         device ? device->finish(is_fatbin, consequence) : std::nullopt;
@@ -380,7 +395,8 @@ bool unit_builder::build()
 } // namespace
 
 std::optional<std::string> build_and_embed(const std::vector<ir::region *> &regions,
-                                           const ir::passes &passes)
+                                           const ir::passes &passes,
+                                           const std::optional<edited_file> &edited)
 {
     const std::string runtime = runtime_path();
     ir::unit unit = {};
@@ -389,8 +405,10 @@ std::optional<std::string> build_and_embed(const std::vector<ir::region *> &regi
     unit.source_name = lbasename(main_input_filename);
     unit.runtime_path = runtime.c_str();
     unit.wants_opencl = current_settings().wants_opencl;
+    if (edited)
+        edited->take_over(unit);
     passes.name_unit(&unit);
-    if (!unit_builder(unit, passes).build())
+    if (!unit_builder(unit, passes, edited).build())
         return std::nullopt;
     return unit.stay_symbol;
 }

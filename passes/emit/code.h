@@ -52,8 +52,8 @@ static inline bool is_for_device(const struct emitter *e)
 }
 
 /* Write one indented line.  Beside %s, %d and %ld, FORMAT has %E for a struct expr, %V for a
-   struct var, %A for a struct array, %Q for a string to quote and %P, without an argument, for the
-   prefix.  A line that ends in '{' indents those after it, until one that starts with '}'. */
+   struct var, %A for a struct array, %Q for a string to quote and, without an argument, %P for the
+   prefix and %K for a device kernel's.  Lines between one that ends in '{' and its '}' move in. */
 void line(struct emitter *e, const char *format, ...);
 /* Likewise for part of a line, with no indentation or newline. */
 void text(struct emitter *e, const char *format, ...);

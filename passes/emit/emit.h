@@ -10,6 +10,11 @@ void name_unit(struct unit *unit);
 void write_kernels(const struct unit *unit, enum c2cuda_target target, FILE *out);
 void write_host(const struct unit *unit, const char *why_no_cuda, FILE *out);
 
+/* Set the kernel symbol of each region that has a plan for a device. */
+void name_kernels(const struct unit *unit);
+/* Of CODE but for its #line directives, which depend on where it stands and is built. */
+uint64_t hash_without_places(const char *code);
+
 /* For R, which has its symbol. */
 struct emitter emitter_for(struct region *r, FILE *out);
 

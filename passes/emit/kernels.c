@@ -111,7 +111,7 @@ static void emit_parameters(struct emitter *e, const struct kernel *kernel, stru
         separator = ",\n    ";
     }
     FOR_EACH_ITEM (struct table, table, kernel->tables)
-        text(e, ",\n    by_value(%P_kernel%d_%A) %A", kernel->number, table->copy, table->copy);
+        text(e, ",\n    by_value(%K%d_%A) %A", kernel->number, table->copy, table->copy);
     FOR_EACH_ITEM (struct pointer, pointer, pointers) {
         text(e, separator);
         emit_pointer(e, pointer);
@@ -183,10 +183,10 @@ void emit_device_kernel(struct emitter *e, const struct kernel *kernel)
     const struct list pointers = list_pointers(e, kernel, &needs);
 
     FOR_EACH_ITEM (struct table, table, kernel->tables)
-        line(e, "struct %P_kernel%d_%A { %s at[%E]; };", kernel->number, table->copy,
+        line(e, "struct %K%d_%A { %s at[%E]; };", kernel->number, table->copy,
              element_type(e, table->copy), table->copy->length);
     emit_attributes(e, kernel);
-    text(e, "%P_kernel%d(", kernel->number);
+    text(e, "%K%d(", kernel->number);
     emit_parameters(e, kernel, needs.vars, pointers);
     text(e, ")\n");
     line(e, "{");

@@ -94,7 +94,7 @@ void emit_device_driver(struct emitter *e)
     const struct plan *plan = e->r->gpu_plan;
     line(e, "static const char *const %P_kernel_names[] = {");
     FOR_EACH_ITEM (struct kernel, kernel, plan->kernels)
-        line(e, "\"%P_kernel%d\",", kernel->number);
+        line(e, "\"%K%d\",", kernel->number);
     line(e, "};");
     line(e, "");
 

@@ -120,6 +120,9 @@ static void convert(struct emitter *e, char conversion, va_list *args)
     case 'P':
         fputs(e->prefix, e->out);
         break;
+    case 'K':
+        fprintf(e->out, "%s_kernel", e->r->kernel_symbol);
+        break;
     default:
         fputc(conversion, e->out);
     }

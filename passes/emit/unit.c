@@ -2,11 +2,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "passes/emit/emit.h"
 #include "passes/emit/script.h"
-#include "runtime/text.h"
 
 /* The build makes these arrays of lines from the files that they are named after. */
 #include "passes/emit/preludes.inc"
@@ -143,25 +141,12 @@ static bool truncates_reals(const struct region *r)
     return truncates;
 }
 
-/* The #line directives hold paths, which depend on where the file is built. */
-static uint64_t hash_without_places(const char *code)
-{
-    uint64_t hash = FIRST_HASH;
-    for (size_t length = 0; *code; code += length) {
-        length = strcspn(code, "\n");
-        length += code[length] != '\0';
-        if (strncmp(code + strspn(code, " "), "#line ", strlen("#line ")) != 0)
-            hash = hash_bytes(hash, code, length);
-    }
-    return hash;
-}
-
 void name_unit(struct unit *unit)
 {
     unit->truncates_reals = false;
     for (int i = 0; i < unit->region_count; i++)
         unit->truncates_reals |= truncates_reals(unit->regions[i]);
-    unit->tag[0] = '\0';
+    name_kernels(unit);
     name_regions(unit);
 
     char *code = NULL;
