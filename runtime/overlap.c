@@ -127,17 +127,24 @@ static bool sort_rows(const struct c2cuda_array *array, struct bases *out)
            copy_and_sort(array, out);
 }
 
+/* ROWS has those of each of ARRAYS, or is null if none has a table. */
+static struct bases rows_of(const struct c2cuda_array *arrays, const struct bases *rows, int index)
+{
+    return rows ? rows[index] : one_base(&arrays[index].base);
+}
+
 static struct overlap first_conflict(const struct c2cuda_array *arrays, const struct bases *rows,
                                      int count)
 {
     for (int writer = 0; writer < count; writer++) {
         if (is_empty(arrays[writer].written))
             continue;
-        if (rows_conflict(&arrays[writer], rows[writer]))
+        const struct bases own = rows_of(arrays, rows, writer);
+        if (rows_conflict(&arrays[writer], own))
             return (struct overlap){OVERLAP_ROWS, writer, writer};
         for (int other = 0; other < count; other++)
             if (other != writer &&
-                arrays_conflict(&arrays[writer], rows[writer], &arrays[other], rows[other]))
+                arrays_conflict(&arrays[writer], own, &arrays[other], rows_of(arrays, rows, other)))
                 return (struct overlap){OVERLAP_ARRAYS, writer, other};
     }
     return (struct overlap){OVERLAP_NONE, 0, 0};
@@ -158,23 +165,11 @@ __attribute__((noinline)) static struct overlap search(const struct c2cuda_array
     return found;
 }
 
-/* The usual case, which shows in the time of a short call. */
-__attribute__((flatten)) static bool are_flat_and_apart(const struct c2cuda_array *arrays,
-                                                        int count)
+/* The usual call has no table, and its check shows in its time if it is short. */
+__attribute__((flatten)) struct overlap overlap_find(const struct c2cuda_array *arrays, int count)
 {
-    for (const struct c2cuda_array *writer = arrays; writer < arrays + count; writer++) {
-        if (has_table(writer))
-            return false;
-        for (int i = 0; i < count && !is_empty(writer->written); i++)
-            if (&arrays[i] != writer && spans_meet(one_base(&writer->base), writer->written,
-                                                   one_base(&arrays[i].base), arrays[i].touched))
-                return false;
-    }
-    return true;
-}
-
-struct overlap overlap_find(const struct c2cuda_array *arrays, int count)
-{
-    return are_flat_and_apart(arrays, count) ? (struct overlap){OVERLAP_NONE, 0, 0}
-                                             : search(arrays, count);
+    for (int i = 0; i < count; i++)
+        if (has_table(&arrays[i]))
+            return search(arrays, count);
+    return first_conflict(arrays, NULL, count);
 }
