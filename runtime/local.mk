@@ -8,6 +8,7 @@ runtime_libparts_la_SOURCES = \
   runtime/batch.c \
   runtime/cache.c runtime/cache.h \
   runtime/call.c runtime/call.h \
+  runtime/cgroup.c runtime/cgroup.h \
   runtime/channel.c runtime/channel.h \
   runtime/choice.c runtime/choice.h \
   runtime/commit.c \

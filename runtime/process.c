@@ -11,6 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/cgroup.h"
 #include "runtime/util.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -124,7 +125,7 @@ void process_unblock_signals(const sigset_t *before)
     pthread_sigmask(SIG_SETMASK, before, NULL);
 }
 
-double process_available_memory(void)
+static double machine_available_memory(void)
 {
     static const char label[] = "MemAvailable:";
     char text[256];
@@ -132,6 +133,14 @@ double process_available_memory(void)
     process_read("/proc/meminfo", text, sizeof text);
     const char *line = strstr(text, label);
     return line ? 1024 * (double)strtol(line + strlen(label), NULL, 10) : INFINITY;
+}
+
+double process_available_memory(void)
+{
+    char groups[2048];
+
+    process_read("/proc/self/cgroup", groups, sizeof groups);
+    return fmin(machine_available_memory(), cgroup_available_memory(groups, "/sys/fs/cgroup"));
 }
 
 void process_save_signals(struct signal_actions *saved)

@@ -22,7 +22,8 @@ void process_read(const char *path, char *text, size_t size);
 void process_block_signals(sigset_t *before);
 void process_unblock_signals(const sigset_t *before);
 
-/* The bytes that the host could give without swapping; infinite if Linux does not say. */
+/* The bytes that the host could give without swapping, within the limits of the process's control
+   groups; infinite if Linux does not say. */
 double process_available_memory(void);
 
 /* What the program does on each of the standard signals. */

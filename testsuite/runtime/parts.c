@@ -1,10 +1,14 @@
 /* parts.c: the runtime's pure functions: policy, tile plans, overlap, boxes and masks. */
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #include "runtime/cache.h"
+#include "runtime/cgroup.h"
 #include "runtime/memory.h"
 #include "runtime/overlap.h"
 #include "runtime/pace.h"
@@ -506,6 +510,39 @@ static void marked_panels(void)
     CHECK(slicing_cost(&call, &panels).marked == 0);
 }
 
+static void put_file(const char *folder, const char *name, const char *text)
+{
+    char path[64];
+
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    CHECK(mkdir(folder, 0700) == 0 || errno == EEXIST);
+    FILE *file = fopen(path, "w");
+    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static void control_groups(void)
+{
+    put_file("groups", "memory.max", "max\n");
+    put_file("groups/job", "memory.max", "1000\n");
+    put_file("groups/job", "memory.current", "900\n");
+    put_file("groups/job", "memory.stat", "anon 600\ninactive_file 200\nactive_file 50\n");
+    put_file("groups/job/step", "memory.max", "5000\n");
+    put_file("groups/job/full", "memory.max", "10\n");
+    put_file("groups/job/full", "memory.current", "11\n");
+    CHECK(cgroup_available_memory("0::/job/step\n", "groups") == 350);
+    CHECK(cgroup_available_memory("0::/job/full", "groups") == 0);
+    CHECK(isinf(cgroup_available_memory("0::/jobless\n", "groups")));
+    CHECK(isinf(cgroup_available_memory("", "groups")));
+
+    const char *const in_container = "5:cpu:/job\n4:memory:/docker/f00d\n0::/\n";
+    put_file("groups/memory", "memory.limit_in_bytes", "9223372036854771712\n");
+    CHECK(isinf(cgroup_available_memory(in_container, "groups")));
+    put_file("groups/memory", "memory.limit_in_bytes", "8000000000\n");
+    put_file("groups/memory", "memory.usage_in_bytes", "3000000000\n");
+    put_file("groups/memory", "memory.stat", "cache 9\ninactive_file 9\ntotal_inactive_file 7\n");
+    CHECK(cgroup_available_memory(in_container, "groups") == 5000000007);
+}
+
 const struct test_case test_cases[] = {
     {"shares-balance", shares_balance},
     {"many-threads", plans_for_many_threads},
@@ -515,6 +552,7 @@ const struct test_case test_cases[] = {
     {"multiples", multiples_yield_to_named_target},
     {"pipelines-fill", pipelines_fill},
     {"cache-shares", cache_shares},
+    {"control-groups", control_groups},
     {"elastic", tiles_follow_cache},
     {"overlap", overlap},
     {"overlap-rows", overlap_of_rows},
