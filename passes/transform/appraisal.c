@@ -163,23 +163,16 @@ static int least_work(struct region *r)
     return (int)fmax(fmax(least, repaying_work(r)), fmin(of_few + 1, USUAL_WORK));
 }
 
-static bool is_derived(const struct expr *e, const void *data)
-{
-    (void)data;
-    return e->var && e->var->kind != VAR_INPUT;
-}
-
 /* Whether E is quick and safe to compute before the entry, with *BUDGET operations left. */
 static bool is_inline(const struct region *r, const struct expr *e, int *budget)
 {
-    if (--*budget < 0 || type_is_float(e->type) || e->type == TYPE_BOOL)
+    if (--*budget < 0 || type_is_float(e->type))
         return false;
     switch (e->op) {
     case OP_VAR: {
         const struct cell *cell = region_cell(r, e->var);
-        /* In a stay, an address that comes from memory may be out of date. */
         if (cell)
-            return cell->is_mapped && !expr_any(e->var->definition, is_derived, NULL) &&
+            return (cell->is_mapped || (cell->read_if && is_inline(r, cell->read_if, budget))) &&
                    is_inline(r, e->var->definition->args[0], budget);
         return e->var->kind == VAR_INPUT ||
                (e->var->definition && is_inline(r, e->var->definition, budget));
@@ -190,15 +183,24 @@ static bool is_inline(const struct region *r, const struct expr *e, int *budget)
     case OP_SHIFT_LEFT:
         return e->args[1]->op == OP_INTEGER && e->args[1]->integer > 0 &&
                is_inline(r, e->args[0], budget);
+    case OP_CONVERT:
+        return e->type != TYPE_BOOL && is_inline(r, e->args[0], budget);
     case OP_INTEGER:
     case OP_MEMBER:
-    case OP_CONVERT:
     case OP_NEGATE:
     case OP_ADD:
     case OP_SUBTRACT:
     case OP_MULTIPLY:
     case OP_MIN:
     case OP_MAX:
+    case OP_NOT:
+    case OP_AND:
+    case OP_LESS:
+    case OP_LESS_EQUAL:
+    case OP_GREATER:
+    case OP_GREATER_EQUAL:
+    case OP_EQUAL:
+    case OP_NOT_EQUAL:
         return (e->arity < 1 || is_inline(r, e->args[0], budget)) &&
                (e->arity < 2 || is_inline(r, e->args[1], budget));
     default:

@@ -18,6 +18,18 @@ static void add(const struct shape *a, const struct shape *b, int first)
 }
 /* { dg-scan *.c2cuda.c {columns\w* = if_readable\([^,]*rows} } { dg-parallel in=add } */
 
+struct view {
+    const struct shape *shape;
+};
+
+static void add_through(int n, const struct view *v)
+{
+    for (int i = 0; i < n; i++) /* { dg-optimized "over 'i' runs in parallel" } */
+        for (int j = 0; j < v->shape->columns; j++)
+            x[i * 100 + j] += i - j;
+}
+/* { dg-parallel in=add_through } */
+
 static void add_if(int n, const int *is_wanted, const struct shape *b)
 {
     for (int i = 0; i < n; i++) /* { dg-missed "whether 'b->columns' can be read" } */
@@ -48,6 +60,9 @@ int main(void)
     is_wanted[0] = 1;
     add_if(100, is_wanted, &full);
     add_after_store(100, is_wanted, is_wanted, unmapped);
+    add_through(0, (const struct view *)unmapped);
+    add_through(0, &(struct view){unmapped});
+    add_through(100, &(struct view){&full});
     add(&empty, unmapped, 0);
     add(&full, unmapped, 100);
     add(&full, &full, 0);
