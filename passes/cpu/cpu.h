@@ -47,6 +47,8 @@ struct stmt *tile_registers(struct region *r, const struct stmt *body, enum c2cu
 
 /* Give KERNEL such a body for each instruction set. */
 void add_variants(struct region *r, struct kernel *kernel);
+/* The widest instruction set that a kernel of R has code for, apart from its contractions. */
+int widest_variant(const struct region *r);
 
 /* If the body of KERNEL is one loop over independent rows, without jumps, and in that one loop over
    any second axis: return the axis of the rows.  Otherwise -1. */

@@ -133,9 +133,17 @@ struct stmt *tile_registers(struct region *r, const struct stmt *body, enum c2cu
     return t.has_changed ? (struct stmt *)t.root : NULL;
 }
 
+/* Automatic regions are many, and AVX-512 would take two fifths of the code of their kernels. */
+int widest_variant(const struct region *r)
+{
+    if (!r->options.is_x86)
+        return C2CUDA_ISA_BASELINE;
+    return r->options.is_automatic && r->options.least_isa <= C2CUDA_ISA_AVX2 ? C2CUDA_ISA_AVX2
+                                                                              : C2CUDA_ISA_AVX512;
+}
+
 void add_variants(struct region *r, struct kernel *kernel)
 {
-    const int count = r->options.is_x86 ? C2CUDA_ISA_COUNT : 1;
-    for (int isa = r->options.least_isa; isa < count && !kernel->is_brief; isa++)
+    for (int isa = r->options.least_isa; isa <= widest_variant(r) && !kernel->is_brief; isa++)
         kernel->variants[isa] = tile_registers(r, kernel->body, isa);
 }

@@ -1,4 +1,5 @@
 /* cpu_code.c: the C functions that run a region's tiles. */
+#include "passes/cpu/cpu.h"
 #include "passes/emit/emit.h"
 
 const struct instruction_set instruction_sets[C2CUDA_ISA_COUNT] = {
@@ -110,13 +111,10 @@ int isa_in_use(const struct region *r, int isa)
     return !r->options.is_x86 ? C2CUDA_ISA_BASELINE : isa > least ? isa : least;
 }
 
-/* Unmarked lone loops are many, and as a rule wait for memory, so AVX-512 would only cost time to
-   compile. */
 static int variant_for(const struct region *r, const struct kernel *kernel, int isa)
 {
-    const int widest = r->options.is_automatic && r->loops.count == 1 ? C2CUDA_ISA_AVX2 : isa;
-    return isa_in_use(r, kernel->rank && !kernel->is_brief ? (isa < widest ? isa : widest)
-                                                           : C2CUDA_ISA_BASELINE);
+    const int widest = kernel->rank && !kernel->is_brief ? widest_variant(r) : C2CUDA_ISA_BASELINE;
+    return isa_in_use(r, isa < widest ? isa : widest);
 }
 
 static void emit_tiling(struct emitter *e, const struct kernel *kernel)
