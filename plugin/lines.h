@@ -7,8 +7,8 @@
 namespace c2cuda
 {
 
-/* Return the generated SOURCE with a #line directive for each line of a function that has any; the other
-   functions keep their places in SOURCE.  Left alone, the numbers would count on from each
+/* Return the generated SOURCE with a #line directive for each line of a function that has any; the
+   other functions keep their places in SOURCE.  Left alone, the numbers would count on from each
    directive, into lines of the user's that have nothing to do with the code. */
 std::string with_pinned_lines(const std::string &source);
 
