@@ -16,14 +16,15 @@ namespace
 /* An inlined callee's objects stay on the stack while the caller calls other functions. */
 constexpr HOST_WIDE_INT largest_frame = HOST_WIDE_INT{256} * 1024;
 
-bool reaches_loops(function *fun, std::set<function *> &seen)
+bool leads_to_loops(function *fun, std::set<function *> &seen)
 {
     if (!seen.insert(fun).second)
         return false;
     if (loops_for_fn(fun) && loops_for_fn(fun)->tree_root->inner)
         return true;
     for (const cgraph_edge *e = cgraph_node::get(fun->decl)->callees; e; e = e->next_callee)
-        if (function *callee = unmarked_callee(e->call_stmt); callee && reaches_loops(callee, seen))
+        if (function *callee = unmarked_callee(e->call_stmt);
+            callee && leads_to_loops(callee, seen))
             return true;
     return false;
 }
@@ -132,7 +133,7 @@ function *unmarked_callee(const gimple *stmt)
 bool reaches_loops(function *fun)
 {
     std::set<function *> seen;
-    return reaches_loops(fun, seen);
+    return leads_to_loops(fun, seen);
 }
 
 int statement_count(function *fun)

@@ -22,7 +22,7 @@ const struct {
 /* Enough for "c2cuda kernel - start". */
 constexpr int most_tokens = 4;
 
-void (*on_other_pragma)(cpp_reader *, location_t);
+void (*next_pragma_handler)(cpp_reader *, location_t);
 
 std::string lower_case_letters(const std::string &text)
 {
@@ -69,21 +69,21 @@ bool warn_if_near(cpp_reader *reader)
 
 void check_pragma(cpp_reader *reader, location_t where)
 {
-    if (!warn_if_near(reader) && on_other_pragma)
-        on_other_pragma(reader, where);
+    if (!warn_if_near(reader) && next_pragma_handler)
+        next_pragma_handler(reader, where);
 }
 
-void watch_pragmas(void *, void *)
+void watch_for_near_misses(void *, void *)
 {
     if (!flag_preprocess_only)
-        on_other_pragma = std::exchange(cpp_get_callbacks(parse_in)->def_pragma, check_pragma);
+        next_pragma_handler = std::exchange(cpp_get_callbacks(parse_in)->def_pragma, check_pragma);
 }
 
 } // namespace
 
 void register_near_misses(const char *plugin_name)
 {
-    register_callback(plugin_name, PLUGIN_PRAGMAS, watch_pragmas, nullptr);
+    register_callback(plugin_name, PLUGIN_PRAGMAS, watch_for_near_misses, nullptr);
 }
 
 } // namespace c2cuda
