@@ -28,10 +28,13 @@ const char *const host_flags[] = {"-O3",
                                   "-fno-split-paths",
                                   "-fPIC",
                                   "-std=gnu11",
-                                  "-w",
                                   "-fno-strict-aliasing",
                                   "-fno-math-errno",
                                   "-fno-stack-protector"};
+
+/* GCC 14 made these errors.  Under -fchecking older ones do too, so that tests find them. */
+const char *const host_checking_flags[] = {"-Werror=implicit", "-Werror=int-conversion",
+                                           "-Werror=incompatible-pointer-types", "-Wno-psabi"};
 
 /* The child writes its own line table, since the assembler's belongs to this compiler. */
 const char *const host_debug_flags[] = {"-g1", "-gdwarf-4", "-gno-as-loc-support",
@@ -243,6 +246,11 @@ words unit_builder::host_command() const
     words command = {driver ? driver : "gcc", "-S", "-x", "c",
                      may_fuse() ? "-ffp-contract=fast" : "-ffp-contract=off"};
     command.insert(command.end(), std::begin(host_flags), std::end(host_flags));
+    if (flag_checking)
+        command.insert(command.end(), std::begin(host_checking_flags),
+                       std::end(host_checking_flags));
+    else
+        command.emplace_back("-w");
     if (!unit.truncates_reals)
         command.emplace_back("-fno-trapping-math");
     /* A string instruction takes longer to clear an entry's tables than all else that it does. */
