@@ -419,6 +419,7 @@ ir::expr *lifter::object_address(tree object)
         known = expr_var(r, new_input(target, ir::TYPE_POINTER, name ? name : "literal"));
         describe_object(known->var, target);
         known->var->is_unshared = own && own->count(target);
+        known->var->is_stand_in = is_stand_in(target, part);
     }
     note_regrouping(object, known->var);
     return known;

@@ -108,10 +108,11 @@ ir::expr *lifter::held(ir::expr *value)
     return variable;
 }
 
-/* Lift the BLOCKS of the current frame, which the current block enters by ENTRY and which lead to
+/* Lift ALL the blocks of the current frame, which the current block enters by ENTRY and which lead to
    END unless they fail. */
-void lifter::lift_graph(edge entry, const std::vector<basic_block> &blocks, basic_block end)
+void lifter::lift_graph(edge entry, const std::vector<basic_block> &all, basic_block end)
 {
+    const std::vector<basic_block> blocks = blocks_that_run(entry, all);
     here->returning = blocks_leading_to({end}, {entry->src});
     find_allocations(blocks, end);
     for (basic_block bb : blocks)
@@ -167,6 +168,10 @@ void lifter::lift_statement(gimple *stmt)
     case GIMPLE_RETURN:
         return lift_return(as_a<greturn *>(stmt));
     case GIMPLE_COND: {
+        if (edge only = only_way_out(gimple_bb(stmt))) {
+            block->next[0] = destination(only);
+            break;
+        }
         edge if_true = nullptr, if_false = nullptr;
         extract_true_false_edges_from_block(gimple_bb(stmt), &if_true, &if_false);
         ir::expr *test =

@@ -131,7 +131,7 @@ class lifter
     ir::expr *unsupported(const std::string &what);
     void emit(ir::expr *target, ir::expr *value);
     ir::expr *held(ir::expr *value);
-    void lift_graph(edge entry, const std::vector<basic_block> &blocks, basic_block end);
+    void lift_graph(edge entry, const std::vector<basic_block> &all, basic_block end);
     void lift_block(basic_block bb);
     void lift_statement(gimple *stmt);
     void lift_switch(gswitch *stmt);

@@ -44,6 +44,8 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/visits.cc plugin/visits.h \
 	plugin/edited.cc plugin/edited.h plugin/keep.cc plugin/keep.h \
 	plugin/report.cc plugin/report.h \
-	plugin/unroll.cc plugin/unroll.h \
+	plugin/omp.h plugin/omp-pragma.cc plugin/omp-twin.cc plugin/omp-body.cc plugin/omp-body.h \
+	plugin/omp-fork.cc plugin/omp-fork.h plugin/omp-screen.cc plugin/omp-screen.h \
+	plugin/dropped.cc plugin/dropped.h plugin/unroll.cc plugin/unroll.h \
 	plugin/qualifiers.cc plugin/qualifiers.h \
 	plugin/verdict.cc plugin/verdict.h

@@ -4,6 +4,7 @@
 
 #include "plugin/automatic.h"
 #include "plugin/library.h"
+#include "plugin/omp-fork.h"
 #include "plugin/plan.h"
 #include "plugin/report.h"
 #include "plugin/rewrite.h"
@@ -52,6 +53,7 @@ std::vector<function_plan> find_functions()
     cgraph_node *node = nullptr;
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node) {
         const function_scope scope(DECL_STRUCT_FUNCTION(node->decl));
+        take_forks();
         function_plan plan = take_markers();
         plan.seeks_nests = screen && function_screen::has_own_loops(cfun);
         plan.objection = plan.seeks_nests ? screen->objection_to(cfun) : nullptr;
@@ -93,10 +95,11 @@ void improve(std::vector<function_plan> &plans, const ir::passes &passes)
         if (!visit_symbol)
             withdraw_gains(plan);
         for (const marked_region &region : plan.regions)
-            if (region.implied)
+            if (region.implied || region.asked->is_openmp)
                 print_verdicts(region.verdicts);
             else
                 report(region.asked->start, region.verdicts);
+        settle_forks(plan.improved);
         if (!plan.improved.empty()) {
             plan.stays = add_stays(plan, visit_symbol->c_str());
             rewrite(plan.improved, plan.stays);
@@ -129,6 +132,10 @@ class region_pass : public simple_ipa_opt_pass
         std::vector<function_plan> plans = find_functions();
         if (const ir::passes *passes = plans.empty() && !wants_report() ? nullptr : load_passes())
             improve(plans, *passes);
+        for (function *fun : functions_with_forks()) {
+            const function_scope scope(fun);
+            prune_forks();
+        }
         return 0;
     }
 };

@@ -145,6 +145,35 @@ std::set<basic_block> blocks_leading_to(std::vector<basic_block> ends, std::set<
     return found;
 }
 
+edge only_way_out(basic_block bb)
+{
+    const gcond *test = safe_dyn_cast<gcond *>(final_stmt(bb));
+    if (!test || !(gimple_cond_true_p(test) || gimple_cond_false_p(test)))
+        return nullptr;
+    edge if_true = nullptr, if_false = nullptr;
+    extract_true_false_edges_from_block(bb, &if_true, &if_false);
+    return gimple_cond_true_p(test) ? if_true : if_false;
+}
+
+std::vector<basic_block> blocks_that_run(edge entry, const std::vector<basic_block> &blocks)
+{
+    std::set<basic_block> unreached(blocks.begin(), blocks.end());
+    for (std::vector<basic_block> pending = {entry->dest}; !pending.empty();) {
+        basic_block bb = pending.back();
+        pending.pop_back();
+        if (!unreached.erase(bb))
+            continue;
+        const edge only = only_way_out(bb);
+        for (edge e : bb->succs)
+            if (!only || e == only)
+                pending.push_back(e->dest);
+    }
+    std::vector<basic_block> reached;
+    std::copy_if(blocks.begin(), blocks.end(), std::back_inserter(reached),
+                 [&](basic_block bb) { return !unreached.count(bb); });
+    return reached;
+}
+
 piece::piece(basic_block before, basic_block after) : before(before), after(after)
 {
     std::vector<basic_block> pending = {before};
@@ -206,6 +235,16 @@ piece isolate_statement(gimple *stmt)
     basic_block bb = gimple_bb(stmt);
     return {before, split_edge(stmt_ends_bb_p(stmt) ? find_fallthru_edge(bb->succs)
                                                     : split_block(bb, stmt))};
+}
+
+basic_block replace_by_block(gimple *stmt)
+{
+    edge rest = split_block(gimple_bb(stmt), stmt);
+    gimple_stmt_iterator at = gsi_for_stmt(stmt);
+    unlink_stmt_vdef(stmt);
+    gsi_remove(&at, true);
+    release_defs(stmt);
+    return split_edge(rest);
 }
 
 std::vector<gimple *> statements_of(basic_block bb)

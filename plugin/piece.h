@@ -31,6 +31,11 @@ class piece
 std::set<basic_block> blocks_leading_to(std::vector<basic_block> ends,
                                         std::set<basic_block> stops = {});
 
+/* The edge that is taken if BB ends in a constant test, as a fork does (omp-fork.h), or null. */
+edge only_way_out(basic_block bb);
+/* Those of BLOCKS that ENTRY leads to without going against such a test. */
+std::vector<basic_block> blocks_that_run(edge entry, const std::vector<basic_block> &blocks);
+
 /* Return the piece that is LOOP and what runs between its exits and the place where they meet.
    There is none unless they meet before any other loop, and no later than LIMIT, or at once if that
    is null. */
@@ -38,6 +43,9 @@ std::optional<piece> isolate_loop(loop_p loop, basic_block limit);
 
 /* Return the piece of STMT, which must fall through.  It is not closed if STMT may also throw. */
 piece isolate_statement(gimple *stmt);
+
+/* Replace the statement STMT by an empty block, and return that. */
+basic_block replace_by_block(gimple *stmt);
 
 /* The statements of BB, without its PHIs. */
 std::vector<gimple *> statements_of(basic_block bb);

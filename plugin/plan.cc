@@ -8,6 +8,7 @@
 
 #include "plugin/flags.h"
 #include "plugin/inline.h"
+#include "plugin/omp-fork.h"
 #include "plugin/report.h"
 #include "plugin/system.h"
 
@@ -28,17 +29,6 @@ struct candidate {
     gimple *stmt;
     basic_block after; /* For a statement: with ENTRY, the bounds of its piece. */
 };
-
-/* Replace the statement STMT by an empty block, and return that. */
-basic_block replace_by_block(gimple *stmt)
-{
-    edge rest = split_block(gimple_bb(stmt), stmt);
-    gimple_stmt_iterator at = gsi_for_stmt(stmt);
-    unlink_stmt_vdef(stmt);
-    gsi_remove(&at, true);
-    release_defs(stmt);
-    return split_edge(rest);
-}
 
 std::vector<std::pair<gimple *, marker>> find_markers()
 {
@@ -235,6 +225,7 @@ class region_planner
     const clauses given;
     std::set<basic_block> settled;   /* The blocks of the pieces that were not refused. */
     std::vector<function *> entered; /* The inlined callees that are being planned. */
+    std::set<const omp_fork *> tried;
     int inlined_statements = 0;
     int nests = 0; /* In the pieces that were not refused. */
     bool is_long = false;
@@ -260,12 +251,15 @@ class region_planner
     void plan_each(const std::vector<candidate> &all, basic_block limit, bool is_outermost);
     void plan_loop(loop_p loop, basic_block limit, bool is_outermost);
     void plan_statement(const candidate &c, bool is_outermost);
+    void plan_fork(const omp_fork &fork, bool is_outermost);
     bool may_enter(const gcall *call, ir::why why) const;
     void enter(const candidate &c, bool is_outermost);
 };
 
 void region_planner::run_marked()
 {
+    if (const omp_fork *fork = fork_of(*region.asked); fork && !fork->is_divisible)
+        return plan_fork(*fork, true);
     const extent own(region);
     const std::vector<loop_p> loops = loops_in(current_loops->tree_root, [&](loop_p loop) {
         return !flow_bb_inside_loop_p(loop, region.before) &&
@@ -391,7 +385,7 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
     const ir::outcome outcome = is_lifted ? passes.run(r) : ir::OUTCOME_REFUSED;
 
     std::optional<verdict> cause;
-    if (outcome == ir::OUTCOME_REFUSED)
+    if (outcome == ir::OUTCOME_REFUSED || !check_shared_loops(r))
         cause = to_verdict(*r->refusal);
     else
         for (int i = 0; i < r->remarks.count; i++)
@@ -406,7 +400,7 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
     } else if (cause->why == ir::WHY_TOO_LONG) {
         take_as_long();
     }
-    if (outcome == ir::OUTCOME_IMPROVED) {
+    if (!cause && outcome == ir::OUTCOME_IMPROVED) {
         region.pieces.push_back(plan.improved.size());
         plan.improved.push_back(lifted);
     } else if (!cause && wants_report()) {
@@ -437,6 +431,8 @@ void region_planner::attempt_run(const std::vector<candidate> &run, basic_block 
                                  bool is_outermost)
 {
     const candidate &start = run.front();
+    if (whole_fork_around(start.entry))
+        return;
     const std::optional<piece> first = isolate(start, limit), last = isolate(run.back(), limit);
     if (!first || !last)
         return;
@@ -460,7 +456,9 @@ void region_planner::plan_each(const std::vector<candidate> &all, basic_block li
         }
         if (is_settled(all[i]))
             continue;
-        if (all[i].loop)
+        if (const omp_fork *fork = whole_fork_around(all[i].entry))
+            plan_fork(*fork, is_outermost);
+        else if (all[i].loop)
             plan_loop(all[i].loop, limit, is_outermost);
         else
             plan_statement(all[i], is_outermost);
@@ -500,6 +498,23 @@ void region_planner::plan_statement(const candidate &c, bool is_outermost)
         enter(c, is_outermost);
     else
         refuse_statement(c.stmt, *cause);
+}
+
+/* A part of its twin would be worse than all of OpenMP's construct. */
+void region_planner::plan_fork(const omp_fork &fork, bool is_outermost)
+{
+    if (!tried.insert(&fork).second)
+        return;
+    const std::optional<verdict> cause =
+        fork.obstacle.empty() ? attempt(piece(fork.before, fork.after), fork.where, is_outermost)
+                              : verdict{ir::WHY_OPENMP, fork.where, fork.obstacle};
+    if (!cause)
+        return;
+    if (region.refusal.empty())
+        region.refusal = cause->text;
+    for (const shared_loop &loop : fork.loops)
+        region.verdicts.push_back(
+            {cause->why, loop.where, loop.title + " stays OpenMP's: " + cause->text});
 }
 
 /* Could the parts of the callee do better than CALL, which was refused for the reason WHY? */

@@ -9,6 +9,7 @@
 #include "plugin/edited.h"
 #include "plugin/gcc.h"
 #include "plugin/near-miss.h"
+#include "plugin/omp.h"
 #include "plugin/pass.h"
 #include "plugin/pragma.h"
 #include "plugin/qualifiers.h"
@@ -41,6 +42,10 @@ bool c2cuda_start(plugin_name_args *plugin)
         c2cuda::register_qualifiers(plugin->base_name);
     if (!c2cuda::current_settings().edited.empty())
         c2cuda::register_edited_file(plugin->base_name);
+    if (c2cuda::current_settings().takes_omp) {
+        c2cuda::register_omp_pragmas(plugin->base_name);
+        c2cuda::register_omp_twins(plugin->base_name);
+    }
     c2cuda::register_region_pass(plugin->base_name);
     return true;
 }

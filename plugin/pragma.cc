@@ -33,25 +33,6 @@ const ggc_root_tab roots[] = {
     {&marker_function, 1, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node},
     LAST_GGC_ROOT_TAB};
 
-tree add_marker(marker m, location_t where)
-{
-    /* The request would not be there when the header is loaded. */
-    if (pch_file && !m.is_end)
-        warn(where, "c2cuda ignores this region: it is in a precompiled header");
-    if (pch_file || counts_branches())
-        return add_stmt(build_empty_stmt(where));
-    if (!marker_function) {
-        tree type =
-            build_function_type_list(void_type_node, size_type_node, integer_type_node, NULL_TREE);
-        marker_function = build_fn_decl("__c2cuda_marker", type);
-        DECL_ATTRIBUTES(marker_function) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
-    }
-    return add_stmt(
-        build_call_expr_loc(where, marker_function, 2,
-                            build_int_cst(size_type_node, static_cast<HOST_WIDE_INT>(m.request)),
-                            build_int_cst(integer_type_node, m.is_end ? 1 : 0)));
-}
-
 bool is_among_statements()
 {
     return current_function_decl && building_stmt_list_p();
@@ -95,7 +76,7 @@ void open(location_t where, const clauses &given, bool is_scop)
 {
     const size_t index = all_requests.size();
     all_requests.push_back({where, UNKNOWN_LOCATION, given, DECL_UID(current_function_decl)});
-    tree call = add_marker({index, false}, where);
+    tree call = add_stmt(marker_call({index, false}));
     open_regions.push_back({index, is_scop, current_function_decl, cur_stmt_list, call, 0});
 }
 
@@ -115,12 +96,12 @@ bool may_reach_end(tree statements)
 }
 
 /* -Wimplicit-fallthrough must not take the marker for the last statement of a case. */
-void add_end_marker(size_t index, location_t where)
+void add_end_marker(size_t index)
 {
     if (!may_reach_end(cur_stmt_list))
         return;
     const tree_stmt_iterator last = tsi_last(cur_stmt_list);
-    add_marker({index, true}, where);
+    add_stmt(marker_call({index, true}));
     if (!tsi_end_p(last) && is_fallthrough_attribute(tsi_stmt(last)))
         std::swap(*tsi_stmt_ptr(last), *tsi_stmt_ptr(tsi_last(cur_stmt_list)));
 }
@@ -129,7 +110,7 @@ void close(location_t where)
 {
     const size_t index = open_regions.back().request;
     all_requests[index].end = where;
-    add_end_marker(index, where);
+    add_end_marker(index);
     open_regions.pop_back();
 }
 
@@ -252,6 +233,53 @@ void register_pragmas(const char *plugin_name)
 const std::vector<request> &requests()
 {
     return all_requests;
+}
+
+std::optional<size_t> add_request(request asked)
+{
+    const auto holds = [](const request &outer, const request &inner) {
+        return is_in_order(outer.start, inner.start) && is_in_order(inner.start, outer.end);
+    };
+    asked.function = DECL_UID(current_function_decl);
+    for (request &other : all_requests) {
+        if (other.function != asked.function || other.end == UNKNOWN_LOCATION)
+            continue;
+        if (holds(other, asked))
+            other.given.regrouped.merge(asked.given.regrouped);
+        if (holds(other, asked) || holds(asked, other))
+            return std::nullopt;
+    }
+    all_requests.push_back(asked);
+    return all_requests.size() - 1;
+}
+
+bool is_in_order(location_t first, location_t second)
+{
+    return linemap_compare_locations(line_table, first, second) >= 0;
+}
+
+tree declare_marker(const char *name, tree type)
+{
+    tree decl = build_fn_decl(name, type);
+    DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
+    return decl;
+}
+
+tree marker_call(marker m)
+{
+    const location_t where = m.is_end ? all_requests[m.request].end : all_requests[m.request].start;
+    /* The request would not be there when the header is loaded. */
+    if (pch_file && !m.is_end)
+        warn(where, "c2cuda ignores this region: it is in a precompiled header");
+    if (pch_file || counts_branches())
+        return build_empty_stmt(where);
+    if (!marker_function)
+        marker_function = declare_marker(
+            "__c2cuda_marker",
+            build_function_type_list(void_type_node, size_type_node, integer_type_node, NULL_TREE));
+    return build_call_expr_loc(where, marker_function, 2,
+                               build_int_cst(size_type_node, static_cast<HOST_WIDE_INT>(m.request)),
+                               build_int_cst(integer_type_node, m.is_end ? 1 : 0));
 }
 
 std::optional<marker> as_marker(const gimple *stmt)

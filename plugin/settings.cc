@@ -96,9 +96,9 @@ void parse_regions(const char *value)
         else if (source == "auto")
             parsed.takes_every_nest = true;
         else if (source == "omp")
-            reject_unbuilt("regions=" + source);
+            parsed.takes_omp = true;
         else if (source != "pragma")
-            reject_value("regions", source, {"pragma", "scop", "auto"});
+            reject_value("regions", source, {"pragma", "scop", "omp", "auto"});
 }
 
 void parse_qualifiers(const char *value)

@@ -4,7 +4,9 @@
 #ifndef C2CUDA_RUNTIME_LIBGOMP_H
 #define C2CUDA_RUNTIME_LIBGOMP_H
 
+int omp_get_active_level(void);
 int omp_get_level(void);
+int omp_get_max_active_levels(void);
 int omp_get_max_threads(void);
 int omp_get_num_procs(void);
 int omp_get_num_threads(void);

@@ -126,8 +126,12 @@ static const char *consider(struct c2cuda_region *region, struct c2cuda_stay *st
 {
     if (!reentry_begin(NULL))
         return NULL;
-    const char *reason = choice_consider(region, stay, work, launches);
+    const char *reason = region->flags & C2CUDA_REGION_OPENMP && !(stay && stay->held)
+                             ? team_why_smaller(region, work)
+                             : NULL;
 
+    if (!reason)
+        reason = choice_consider(region, stay, work, launches);
     reentry_end();
     return reason;
 }
@@ -218,13 +222,21 @@ static int may_trap(const struct c2cuda_region *region)
     return enabled > 0 && (!(region->flags & C2CUDA_REGION_NO_FLOATS) || enabled & FE_INEXACT);
 }
 
+/* An entry asks this before anything that takes threads, such as a survey. */
+static int greet(const struct c2cuda_region *region)
+{
+    if (region->flags & C2CUDA_REGION_OPENMP)
+        team_keep_whole();
+    return may_trap(region);
+}
+
 static struct c2cuda_runtime runtime = {
     .version = C2CUDA_ABI_VERSION,
     .run = run,
     .decline = decline,
     .consider = consider,
     .finish = finish,
-    .may_trap = may_trap,
+    .may_trap = greet,
     .readable = memory_readable,
     .run_tiles = tiles_run,
     .launch = offload_launch,

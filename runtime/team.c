@@ -58,6 +58,10 @@ static _Thread_local struct pool pool;
 /* Threads at work for all callers, when they lead teams. */
 static atomic_int busy_threads;
 
+/* The program has teams of its own, which libgomp keeps, with their threadprivate variables, only
+   as long as no smaller one comes between. */
+static atomic_bool keeps_teams_whole;
+
 /* Held from a probe until the threads exist, lest two leaders count on the same room. */
 static pthread_mutex_t growth_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -74,7 +78,27 @@ int team_limit(void)
 {
     long limit = min_long(min_long(omp_get_max_threads(), omp_get_thread_limit()), CREW_MOST);
 
-    return (int)(settings.thread_count_given ? limit : min_long(limit, processors()));
+    return (int)(settings.thread_count_given || keeps_teams_whole ? limit
+                                                                  : min_long(limit, processors()));
+}
+
+void team_keep_whole(void)
+{
+    if (!keeps_teams_whole)
+        keeps_teams_whole = true;
+}
+
+const char *team_why_smaller(const struct c2cuda_region *region, double work)
+{
+    if (omp_get_level() > 0)
+        return omp_get_active_level() < omp_get_max_active_levels()
+                   ? "OpenMP may start a team inside another"
+                   : NULL;
+    const int limit = team_limit();
+
+    return region->flags & C2CUDA_REGION_GUESSED && policy_threads(work, limit, false) < limit
+               ? "the data decide the work, which may be enough for all of OpenMP's threads"
+               : NULL;
 }
 
 static int find_thread_limit(struct c2cuda_call *call)
@@ -316,9 +340,11 @@ int team_gather(struct c2cuda_call *call, int wanted)
     const struct call_state *state = call->state;
     struct team *team = state->team;
 
-    if (!state->named && wanted > pool.workers + 1)
+    if (!state->named && !keeps_teams_whole && wanted > pool.workers + 1)
         wanted = (int)max_long(policy_threads_started(pool.work, wanted), pool.workers + 1);
-    if ((wanted > team->reserved && reserve_threads(team, wanted, state->named)) ||
+    const int size = keeps_teams_whole && wanted > 1 ? team->limit : wanted;
+
+    if ((size > team->reserved && reserve_threads(team, size, state->named)) ||
         team->leader_processor != sched_getcpu()) {
         dismiss(team);
         muster(call, team);

@@ -9,6 +9,12 @@
 /* How many threads a team may have just now. */
 int team_limit(void);
 
+/* From now on, start teams only of the size that the program's own OpenMP code would take. */
+void team_keep_whole(void);
+
+/* Why a call of WORK operations could get fewer threads here than from OpenMP, or null. */
+const char *team_why_smaller(const struct c2cuda_region *region, double work);
+
 /* Call DRIVER with CALL on a thread that may start teams, if there can be one.  The
    threads that it gathers stay together until it returns. */
 void team_host(struct c2cuda_call *call, void (*driver)(struct c2cuda_call *call));

@@ -130,7 +130,8 @@ static void emit_array_results(struct emitter *e, const struct list *tainted)
 {
     const struct list loops = vouched_loops(e->r);
     FOR_EACH_ITEM (struct array, array, e->r->analysis->arrays) {
-        if (!array->footprint || !array->is_stored || !is_given_to_runtime(array))
+        if (!array->footprint || !array->is_stored || !is_given_to_runtime(array) ||
+            (array->var && array->var->is_stand_in))
             continue;
         emit_opening(e, "ARRAY", array, tainted, is_named_in_clause(e->r, array));
         line(e, ".number = %d, .type = %d, .vouched = %ld,", array_number(e->r, array),

@@ -33,6 +33,7 @@ struct var {
     const char *layout; /* For an input that is a pointer: null, or as in runtime/script.h. */
     bool is_object;
     bool is_unshared;  /* That object is automatic, and only the region mentions it. */
+    bool is_stand_in;  /* It stands for OpenMP's private copies, so the original never uses it. */
     bool wants_shared; /* That object is declared "shared kernel". */
     int unroll;        /* For a counter: as in struct block. */
     struct expr *definition;

@@ -1,0 +1,320 @@
+/* Code that every thread repeats may only compute private values.  The loops, "single" and "master"
+   share out the rest, and must not pass anything on in a thread's own memory. */
+#include "plugin/omp-screen.h"
+
+#include "plugin/c-library.h"
+#include "plugin/lifter.h"
+#include "plugin/pragma.h"
+
+namespace c2cuda
+{
+namespace
+{
+
+/* A twin's private arrays are on the stack beside those of OpenMP's first thread. */
+constexpr HOST_WIDE_INT largest_private = HOST_WIDE_INT{256} * 1024;
+
+std::string construct_name(const gimple *stmt)
+{
+    static const std::map<enum gimple_code, const char *> names = {
+        {GIMPLE_OMP_ATOMIC_LOAD, "'atomic'"},    {GIMPLE_OMP_CRITICAL, "'critical'"},
+        {GIMPLE_OMP_ORDERED, "'ordered'"},       {GIMPLE_OMP_SECTIONS, "'sections'"},
+        {GIMPLE_OMP_PARALLEL, "nested 'parallel'"}, {GIMPLE_OMP_TASK, "'task'"},
+        {GIMPLE_OMP_TARGET, "'target'"}};
+    const auto found = names.find(gimple_code(stmt));
+    return found == names.end() ? "unknown" : found->second;
+}
+
+bool is_simd(const gimple *stmt)
+{
+    return gimple_code(stmt) == GIMPLE_OMP_FOR && gimple_omp_for_kind(stmt) == GF_OMP_FOR_KIND_SIMD;
+}
+
+bool is_worksharing(const gimple *stmt)
+{
+    return is_shared_loop(stmt) || gimple_code(stmt) == GIMPLE_OMP_SINGLE ||
+           gimple_code(stmt) == GIMPLE_OMP_MASTER;
+}
+
+bool counts_with(gimple *construct, tree var)
+{
+    if (gimple_code(construct) != GIMPLE_OMP_FOR)
+        return false;
+    gomp_for *nest = nest_of(construct);
+    for (size_t depth = 0; depth < gimple_omp_for_collapse(nest); depth++)
+        if (counter_of(nest, depth) == var)
+            return true;
+    return false;
+}
+
+bool is_understood(gimple *construct, tree clause)
+{
+    switch (OMP_CLAUSE_CODE(clause)) {
+    case OMP_CLAUSE_REDUCTION:
+        return !OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) && !OMP_CLAUSE_REDUCTION_INSCAN(clause) &&
+               !OMP_CLAUSE_REDUCTION_TASK(clause);
+    case OMP_CLAUSE_LINEAR:
+        return counts_with(construct, OMP_CLAUSE_DECL(clause));
+    case OMP_CLAUSE_PRIVATE:
+    case OMP_CLAUSE_FIRSTPRIVATE:
+    case OMP_CLAUSE_LASTPRIVATE:
+    case OMP_CLAUSE_COPYPRIVATE:
+    case OMP_CLAUSE_SHARED:
+    case OMP_CLAUSE_DEFAULT:
+    case OMP_CLAUSE_COLLAPSE:
+    case OMP_CLAUSE_SCHEDULE:
+    case OMP_CLAUSE_ORDER:
+    case OMP_CLAUSE_NOWAIT:
+    case OMP_CLAUSE_IF:
+    case OMP_CLAUSE_NUM_THREADS:
+    case OMP_CLAUSE_PROC_BIND:
+    case OMP_CLAUSE_SAFELEN:
+    case OMP_CLAUSE_SIMDLEN:
+    case OMP_CLAUSE_ALIGNED:
+    case OMP_CLAUSE_NONTEMPORAL:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Follows the values that come from the array of a reduction.  If all that is done with it is
+   "element = element OP x", the threads' copies can be left out. */
+class array_updates
+{
+  public:
+    explicit array_updates(tree clause)
+        : op(OMP_CLAUSE_REDUCTION_CODE(clause)), addresses({variable_of(clause)})
+    {
+    }
+
+    /* Statements must come in their order. */
+    bool admits(gimple *stmt);
+
+  private:
+    const tree_code op;
+    variables addresses, elements, updated;
+
+    bool is_update(const gimple *stmt) const;
+    static int count_operands(gimple *stmt, const variables &among);
+};
+
+int array_updates::count_operands(gimple *stmt, const variables &among)
+{
+    int count = 0;
+    visit_operands(stmt, [&](tree node) { count += DECL_P(node) && among.count(node); });
+    tree target = gimple_get_lhs(stmt);
+    return count - (target && DECL_P(target) && DECL_ARTIFICIAL(target) && among.count(target));
+}
+
+bool array_updates::is_update(const gimple *stmt) const
+{
+    const tree_code code = gimple_assign_rhs_code(stmt);
+    if (op != PLUS_EXPR && op != MINUS_EXPR)
+        return code == op;
+    tree first = gimple_assign_rhs1(stmt);
+    return code == PLUS_EXPR ||
+           (code == MINUS_EXPR && DECL_P(first) && (elements.count(first) || updated.count(first)));
+}
+
+bool array_updates::admits(gimple *stmt)
+{
+    const int places = count_operands(stmt, addresses), olds = count_operands(stmt, elements),
+              news = count_operands(stmt, updated);
+    if (places + olds + news == 0 || is_gimple_omp(stmt))
+        return true;
+    if (!is_gimple_assign(stmt))
+        return false;
+    tree target = gimple_assign_lhs(stmt);
+    if (!DECL_P(target))
+        return places == 1 && news == 1 && olds == 0 && DECL_P(gimple_assign_rhs1(stmt)) &&
+               updated.count(gimple_assign_rhs1(stmt));
+    if (!DECL_ARTIFICIAL(target) || places + olds + news > 1)
+        return false;
+    if (places)
+        (POINTER_TYPE_P(TREE_TYPE(target)) ? addresses : elements).insert(target);
+    else if (CONVERT_EXPR_CODE_P(gimple_assign_rhs_code(stmt)))
+        (olds ? elements : updated).insert(target);
+    else if (is_update(stmt))
+        updated.insert(target);
+    else
+        return false;
+    return true;
+}
+
+class screen
+{
+  public:
+    explicit screen(gomp_parallel *parallel);
+
+    screening result;
+
+  private:
+    const usage whole;
+    variables privates;    /* What each thread has for the whole construct. */
+    variables initialised; /* Those of them that may have a value before a loop starts. */
+    variables reduced;
+
+    void object(const std::string &obstacle)
+    {
+        if (result.obstacle.empty())
+            result.obstacle = obstacle;
+    }
+
+    void check_clause(gimple *construct, tree clause);
+    void check_private(tree var);
+    void check_repeated(gimple *stmt);
+    void check_repeated_call(const gcall *call);
+    void check_worksharing(gimple *construct);
+    void check_private_memory(gimple *construct, const usage &inside);
+    void check_not_reduced(const usage &used);
+};
+
+screen::screen(gomp_parallel *parallel)
+    : result{"", !gimple_omp_parallel_combined_p(parallel)},
+      whole(all_statements(gimple_omp_body(parallel)))
+{
+    statement_list repeated, worksharing;
+    for (gimple *stmt : own_statements(gimple_omp_body(parallel)))
+        (is_worksharing(stmt) ? worksharing : repeated).push_back(stmt);
+    const usage by_all(repeated);
+    privates = by_all.declared;
+    initialised = by_all.mentioned;
+    for (tree clause : clauses_of(parallel)) {
+        if (tree var = variable_of(clause))
+            (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION ? reduced : privates).insert(var);
+        if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE)
+            initialised.insert(variable_of(clause));
+    }
+
+    for (gimple *stmt : all_statements_of(parallel)) {
+        const bool is_known = stmt == parallel || is_simd(stmt) ||
+                              std::count(worksharing.begin(), worksharing.end(), stmt);
+        if (is_gimple_omp(stmt) && !is_known)
+            object("it has OpenMP's " + construct_name(stmt) + " construct");
+        if (as_marker(stmt))
+            object("it holds a region of its own");
+        if (const glabel *label = dyn_cast<glabel *>(stmt);
+            label && FORCED_LABEL(gimple_label_label(label)))
+            object("it takes the address of a label");
+        for (tree clause : clauses_of(stmt))
+            check_clause(stmt, clause);
+    }
+    for (gimple *stmt : repeated)
+        check_repeated(stmt);
+    check_not_reduced(by_all);
+    for (tree var : privates) {
+        if (by_all.addressed.count(var))
+            object("every thread takes the address of its own " + quoted_name(var));
+        result.is_divisible &= !by_all.declared.count(var) || DECL_ARTIFICIAL(var) ||
+                               !variably_modified_type_p(TREE_TYPE(var), NULL_TREE);
+    }
+    for (gimple *construct : worksharing)
+        check_worksharing(construct);
+}
+
+void screen::check_clause(gimple *construct, tree clause)
+{
+    if (!is_understood(construct, clause))
+        return object(std::string("its '") + omp_clause_code_name[OMP_CLAUSE_CODE(clause)] +
+                      "' clause is one that only OpenMP can honour");
+    tree var = variable_of(clause);
+    if (!var)
+        return;
+    if (DECL_HAS_VALUE_EXPR_P(var))
+        return object("the private " + quoted_name(var) +
+                      " has a variable length, or a nested function uses it");
+    if (!is_array_reduction(clause))
+        return check_private(var);
+    array_updates updates(clause);
+    for (gimple *stmt : all_statements(gimple_omp_body(construct)))
+        if (!updates.admits(stmt))
+            object("it does more with " + quoted_name(var) + " than its 'reduction' clause says");
+}
+
+void screen::check_private(tree var)
+{
+    const HOST_WIDE_INT size = int_size_in_bytes(TREE_TYPE(var));
+    if (size < 0 || size > largest_private)
+        object("the private " + quoted_name(var) + " is too large");
+    if (TREE_THIS_VOLATILE(var))
+        object("the private " + quoted_name(var) + " is volatile");
+}
+
+void screen::check_repeated(gimple *stmt)
+{
+    if (const gcall *call = dyn_cast<gcall *>(stmt))
+        check_repeated_call(call);
+    if (gimple_code(stmt) == GIMPLE_ASM)
+        object("every thread runs an 'asm' statement");
+    visit_operands(stmt, [&](tree node) {
+        if ((VAR_P(node) || REFERENCE_CLASS_P(node)) && TREE_THIS_VOLATILE(node) &&
+            !gimple_clobber_p(stmt))
+            object("every thread accesses volatile memory");
+    });
+    tree target = gimple_get_lhs(stmt), base = target ? get_base_address(target) : NULL_TREE;
+    if (base && !DECL_P(base))
+        object("every thread stores through a pointer");
+    else if (base && !privates.count(base) && !reduced.count(base))
+        object("every thread assigns the shared " + quoted_name(base));
+}
+
+void screen::check_repeated_call(const gcall *call)
+{
+    tree callee = gimple_call_fndecl(call);
+    const std::string name = callee ? function_name(callee) : "";
+    const bool is_math = gimple_call_builtin_p(call, BUILT_IN_NORMAL) && math_function_of(call);
+    if (name == "stack_save")
+        object("every thread declares an array of variable length");
+    else if (!is_math && !is_barrier(call) && name != "expect" && name != "omp_get_wtime")
+        object(callee ? "every thread calls '" + name + "'" : "every thread makes a call");
+}
+
+void screen::check_worksharing(gimple *construct)
+{
+    const usage inside(all_statements(gimple_omp_body(construct)));
+    if (!is_shared_loop(construct))
+        check_not_reduced(inside);
+    check_private_memory(construct, inside);
+    for (gimple *stmt : all_statements_of(construct))
+        for (size_t depth = 0; gimple_code(stmt) == GIMPLE_OMP_FOR &&
+                               depth < gimple_omp_for_collapse(stmt);
+             depth++)
+            if (POINTER_TYPE_P(TREE_TYPE(gimple_omp_for_index(stmt, depth))) && depth > 0)
+                object("it collapses a loop over a pointer");
+}
+
+/* What is not a scalar may be a table that is only read, or room that has no value to start with. */
+void screen::check_private_memory(gimple *construct, const usage &inside)
+{
+    variables kept;
+    for (tree var : privates) {
+        if (whole.is_scalar(var) || !inside.may_change(var))
+            continue;
+        if (initialised.count(var))
+            kept.insert(var);
+        result.is_divisible &= DECL_ARTIFICIAL(var);
+    }
+    for (tree clause : clauses_of(construct))
+        if (tree var = variable_of(clause); OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE &&
+                                            !whole.is_scalar(var) && inside.may_change(var))
+            kept.insert(var);
+    for (tree var : kept)
+        object("each thread may keep a value of its own in " + quoted_name(var));
+}
+
+void screen::check_not_reduced(const usage &used)
+{
+    for (tree var : reduced)
+        if (used.mentioned.count(var))
+            object("it uses a thread's own part of " + quoted_name(var) + " outside its loops");
+}
+
+} // namespace
+
+screening screen_parallel(gomp_parallel *parallel)
+{
+    return screen(parallel).result;
+}
+
+} // namespace c2cuda
