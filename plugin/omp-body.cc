@@ -109,6 +109,9 @@ usage::usage(const statement_list &statements)
             for (tree var = gimple_bind_vars(block); var; var = DECL_CHAIN(var))
                 if (VAR_P(var) && !is_global_var(var))
                     declared.insert(var);
+        if (const gomp_for *loop = dyn_cast<gomp_for *>(stmt))
+            for (size_t depth = 0; depth < gimple_omp_for_collapse(loop); depth++)
+                assigned.insert(gimple_omp_for_index(loop, depth));
         if (gimple_clobber_p(stmt))
             continue;
         if (tree target = gimple_get_lhs(stmt); target && is_variable(get_base_address(target)))

@@ -17,12 +17,15 @@ constexpr HOST_WIDE_INT largest_private = HOST_WIDE_INT{256} * 1024;
 std::string construct_name(const gimple *stmt)
 {
     static const std::map<enum gimple_code, const char *> names = {
-        {GIMPLE_OMP_ATOMIC_LOAD, "'atomic'"},    {GIMPLE_OMP_CRITICAL, "'critical'"},
-        {GIMPLE_OMP_ORDERED, "'ordered'"},       {GIMPLE_OMP_SECTIONS, "'sections'"},
-        {GIMPLE_OMP_PARALLEL, "nested 'parallel'"}, {GIMPLE_OMP_TASK, "'task'"},
-        {GIMPLE_OMP_TARGET, "'target'"}};
+        {GIMPLE_OMP_ATOMIC_LOAD, "an 'atomic' construct"},
+        {GIMPLE_OMP_CRITICAL, "a 'critical' construct"},
+        {GIMPLE_OMP_ORDERED, "an 'ordered' construct"},
+        {GIMPLE_OMP_SECTIONS, "a 'sections' construct"},
+        {GIMPLE_OMP_PARALLEL, "a nested 'parallel' construct"},
+        {GIMPLE_OMP_TASK, "a 'task' construct"},
+        {GIMPLE_OMP_TARGET, "a 'target' construct"}};
     const auto found = names.find(gimple_code(stmt));
-    return found == names.end() ? "unknown" : found->second;
+    return found == names.end() ? "a construct that only OpenMP can honour" : found->second;
 }
 
 bool is_simd(const gimple *stmt)
@@ -161,6 +164,7 @@ class screen
             result.obstacle = obstacle;
     }
 
+    void check_statement(gimple *stmt, bool is_in_its_place);
     void check_clause(gimple *construct, tree clause);
     void check_private(tree var);
     void check_repeated(gimple *stmt);
@@ -187,19 +191,9 @@ screen::screen(gomp_parallel *parallel)
             initialised.insert(variable_of(clause));
     }
 
-    for (gimple *stmt : all_statements_of(parallel)) {
-        const bool is_known = stmt == parallel || is_simd(stmt) ||
-                              std::count(worksharing.begin(), worksharing.end(), stmt);
-        if (is_gimple_omp(stmt) && !is_known)
-            object("it has OpenMP's " + construct_name(stmt) + " construct");
-        if (as_marker(stmt))
-            object("it holds a region of its own");
-        if (const glabel *label = dyn_cast<glabel *>(stmt);
-            label && FORCED_LABEL(gimple_label_label(label)))
-            object("it takes the address of a label");
-        for (tree clause : clauses_of(stmt))
-            check_clause(stmt, clause);
-    }
+    for (gimple *stmt : all_statements_of(parallel))
+        check_statement(stmt, stmt == parallel ||
+                                  std::count(worksharing.begin(), worksharing.end(), stmt) > 0);
     for (gimple *stmt : repeated)
         check_repeated(stmt);
     check_not_reduced(by_all);
@@ -211,6 +205,29 @@ screen::screen(gomp_parallel *parallel)
     }
     for (gimple *construct : worksharing)
         check_worksharing(construct);
+}
+
+/* Any construct but "simd" IS_IN_ITS_PLACE only at the top. */
+void screen::check_statement(gimple *stmt, bool is_in_its_place)
+{
+    if (is_gimple_omp(stmt) && !is_in_its_place && !is_simd(stmt))
+        object("it has " + construct_name(stmt));
+    if (gimple_call_builtin_p(stmt, BUILT_IN_GOMP_CANCEL) ||
+        gimple_call_builtin_p(stmt, BUILT_IN_GOMP_CANCELLATION_POINT))
+        object("it can be cancelled");
+    if (as_marker(stmt))
+        object("it holds a region of its own");
+    if (const glabel *label = dyn_cast<glabel *>(stmt);
+        label && FORCED_LABEL(gimple_label_label(label)))
+        object("it takes the address of a label");
+    if (const gomp_for *loop = dyn_cast<gomp_for *>(stmt))
+        for (size_t depth = 0; depth < gimple_omp_for_collapse(loop); depth++)
+            if (POINTER_TYPE_P(TREE_TYPE(gimple_omp_for_index(loop, depth))) &&
+                (TREE_CODE(gimple_omp_for_initial(loop, depth)) == TREE_VEC ||
+                 TREE_CODE(gimple_omp_for_final(loop, depth)) == TREE_VEC))
+                object("it collapses a triangle of pointers");
+    for (tree clause : clauses_of(stmt))
+        check_clause(stmt, clause);
 }
 
 void screen::check_clause(gimple *construct, tree clause)
@@ -245,6 +262,8 @@ void screen::check_repeated(gimple *stmt)
 {
     if (const gcall *call = dyn_cast<gcall *>(stmt))
         check_repeated_call(call);
+    if (is_simd(stmt))
+        object("every thread runs a 'simd' loop");
     if (gimple_code(stmt) == GIMPLE_ASM)
         object("every thread runs an 'asm' statement");
     visit_operands(stmt, [&](tree node) {
@@ -276,12 +295,6 @@ void screen::check_worksharing(gimple *construct)
     if (!is_shared_loop(construct))
         check_not_reduced(inside);
     check_private_memory(construct, inside);
-    for (gimple *stmt : all_statements_of(construct))
-        for (size_t depth = 0; gimple_code(stmt) == GIMPLE_OMP_FOR &&
-                               depth < gimple_omp_for_collapse(stmt);
-             depth++)
-            if (POINTER_TYPE_P(TREE_TYPE(gimple_omp_for_index(stmt, depth))) && depth > 0)
-                object("it collapses a loop over a pointer");
 }
 
 /* What is not a scalar may be a table that is only read, or room that has no value to start with. */

@@ -221,7 +221,7 @@ gimple_seq twin_builder::build(gomp_parallel *original)
     }
     /* The passes would keep an array whose life ends in a piece to one thread. */
     const auto is_needless = [](const gimple *s) { return is_barrier(s) || gimple_clobber_p(s); };
-    replace_statements(gimple_omp_body_ptr(parallel), is_needless, [](gimple *) { return nullptr; });
+    replace_statements(gimple_omp_body_ptr(parallel), is_needless, [](gimple *) { return gimple_build_nop(); });
     replace_statements(gimple_omp_body_ptr(parallel), is_gimple_omp,
                        [&](gimple *construct) { return worksharing(construct); });
     twin.append(own.start.statements);

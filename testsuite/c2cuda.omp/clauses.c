@@ -1,6 +1,6 @@
 /* Each clause, without -fopenmp.  clauses-openmp.c has the same with it. */
 /* { dg-options "-Wall -Wextra -fplugin-arg-c2cuda-regions=omp" } { dg-targets cpu } */
-/* { dg-regrouped sum total macros } { dg-profile "calls == 13 && parallel_launches >= 13" } */
+/* { dg-regrouped sum total macros } { dg-profile "calls == 14 && parallel_launches >= 14" } */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,6 +74,24 @@ static void reductions(int n)
     printf("value sum %.17g\nothers %ld %a %d %d\n", sum, odd, least, all, bits);
 }
 
+static void aggregates(int n)
+{
+    struct point {
+        double x, y;
+    } last = {0, 0};
+#pragma omp parallel
+    {
+        const double shifts[3] = {1, 2, 4};
+#pragma omp for lastprivate(last)
+        for (size_t i = 0; i < (size_t)n; i++) { /* { dg-optimized "runs in parallel" } */
+            last = (struct point){x[i], shifts[i % 3]};
+            y[i] = last.x + last.y;
+        }
+    }
+    show("aggregates", y, n);
+    printf("point %a %a\n", last.x, last.y);
+}
+
 static void array_reductions(int n, double *totals)
 {
     int counts[16] = {1};
@@ -106,7 +124,8 @@ static void vectors(int rows)
     for (i = 0; i < rows; i++)
         for (j = 0; j < COLUMNS; j++)
             grid[i][j] *= 2;
-#pragma omp parallel for private(j)
+    j = -1;
+#pragma omp parallel for firstprivate(j)
     for (i = 0; i < rows; i++) {
         long sum = 0;
 #pragma omp simd reduction(+ : sum)
@@ -115,6 +134,7 @@ static void vectors(int rows)
         y[i] = (double)sum;
     }
     show("vectors", y, rows);
+    printf("j %d\n", j);
 }
 
 #define PRAGMA(text) _Pragma(#text)
@@ -150,6 +170,7 @@ int main(void)
     privates(N);
     last_values(N);
     reductions(N);
+    aggregates(N);
     array_reductions(N, totals);
     collapsed(ROWS, COLUMNS, grid);
     vectors(ROWS);

@@ -62,7 +62,7 @@ static void exclusion(void)
 {
     int total = 0, order = 0;
 #pragma omp parallel for
-    for (int i = 0; i < N; i++) { /* { dg-missed "OpenMP's 'atomic' construct" } */
+    for (int i = 0; i < N; i++) { /* { dg-missed "an 'atomic' construct" } */
 #pragma omp atomic
         total += i;
     }
@@ -70,7 +70,7 @@ static void exclusion(void)
     {
         int part = 1;
 #pragma omp for
-        for (int i = 0; i < N; i++) /* { dg-missed "OpenMP's 'critical' construct" } */
+        for (int i = 0; i < N; i++) /* { dg-missed "a 'critical' construct" } */
             part += a[i];
 #pragma omp critical
         total += part;
@@ -79,6 +79,14 @@ static void exclusion(void)
     for (int i = 0; i < N; i++) { /* { dg-missed "'ordered' clause" } */
 #pragma omp ordered
         order = (order * 3 + i) % 1009;
+    }
+#pragma omp parallel
+    {
+#pragma omp for
+        for (int i = 0; i < N; i++) { /* { dg-missed "it can be cancelled" } */
+            a[i] = 1;
+#pragma omp cancel for if (i > N)
+        }
     }
     show("exclusion", total + order);
 }
@@ -97,6 +105,15 @@ static void nesting(void)
 #pragma omp for
         for (int i = 0; i < N; i++) /* { dg-missed "every thread calls 'orphan'" } */
             a[i] *= 2;
+    }
+#pragma omp parallel num_threads(1)
+    {
+#pragma omp simd
+        for (int i = 0; i < N; i++)
+            a[i]++;
+#pragma omp for
+        for (int i = 0; i < N; i++) /* { dg-missed "every thread runs a 'simd' loop" } */
+            a[i] *= 3;
     }
     show("nesting", 0);
 }
