@@ -4,6 +4,8 @@
 #include <gimple-fold.h>
 #include <gimple-walk.h>
 
+#include "plugin/omp-fork.h"
+
 /* From builtins.h, which cannot be included without the headers of MPC. */
 extern unsigned int get_object_alignment(tree);
 

@@ -268,6 +268,13 @@ const omp_fork *whole_fork_around(basic_block bb)
     return found == forks.rend() ? nullptr : &*found;
 }
 
+bool is_stand_in(tree object, const piece &part)
+{
+    return DECL_P(object) && std::any_of(forks.begin(), forks.end(), [&](const omp_fork &fork) {
+               return fork.privates.count(DECL_UID(object)) && part.contains(fork.twin);
+           });
+}
+
 bool check_shared_loops(ir::region *r)
 {
     for (int i = 0; i < r->remarks.count; i++) {

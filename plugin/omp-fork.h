@@ -31,6 +31,7 @@ struct omp_fork {
     std::optional<size_t> request; /* If the fork is a region of its own. */
     std::string obstacle;          /* Why the twin might not do what the construct does. */
     bool is_divisible = false, sets_team_size = false;
+    std::set<unsigned> privates; /* The DECL_UID of each variable that only the twin has. */
     /* The twin gives a private scalar an undefined value wherever threads could disagree on it.
        These are the names of those scalars, by the DECL_UID of the source of that value. */
     std::map<unsigned, std::string> probes;
@@ -53,6 +54,9 @@ void take_forks();
 const omp_fork *fork_of(const request &asked);
 /* The fork that cannot be divided and has BB in its twin, or null.  Needs dominators. */
 const omp_fork *whole_fork_around(basic_block bb);
+
+/* Does OBJECT belong to the twin of a fork in PART? */
+bool is_stand_in(tree object, const piece &part);
 
 /* R has been run.  Refuse it if it has a loop that OpenMP would share out and it does not. */
 bool check_shared_loops(ir::region *r);

@@ -182,6 +182,7 @@ class twin_builder
     clauses &given;
     gomp_parallel *parallel = nullptr;
     variables team_wide; /* What a thread has from the start of the parallel construct to its end. */
+    variables copies;    /* Of the variables in all clauses so far. */
     variables probed;    /* The scalars in which a thread might keep something. */
 
     environment privatise(gimple *construct);
@@ -224,6 +225,9 @@ gimple_seq twin_builder::build(gomp_parallel *original)
     replace_statements(gimple_omp_body_ptr(parallel), is_needless, [](gimple *) { return gimple_build_nop(); });
     replace_statements(gimple_omp_body_ptr(parallel), is_gimple_omp,
                        [&](gimple *construct) { return worksharing(construct); });
+    for (const variables &some : {team_wide, copies})
+        for (tree var : some)
+            fork.privates.insert(DECL_UID(var));
     twin.append(own.start.statements);
     twin.append(gimple_omp_body(parallel));
     twin.append(own.end.statements);
@@ -268,6 +272,7 @@ void twin_builder::add_clause(environment &own, tree clause, const usage &used)
 
     tree &copy = own.copies[var];
     copy = copy ? copy : private_copy(var, used);
+    copies.insert(copy);
     if (kind == OMP_CLAUSE_REDUCTION) {
         own.start.assign(copy, omp_reduction_init(clause, TREE_TYPE(var)));
         own.end.assign(var, merged(clause, var, copy));
@@ -298,6 +303,9 @@ gimple_seq twin_builder::worksharing(gimple *construct)
 
     gimple_seq twin = sequential(construct, is_shared_loop(construct));
     const usage used(all_statements(twin));
+    for (tree var : used.mentioned)
+        if (copies.count(var) && !team_wide.count(var))
+            inner.privates.insert(DECL_UID(var));
     code whole(inner.where);
     whole.append(spare ? build_fork(inner, twin, parallel_for(spare, used)) : twin);
 
