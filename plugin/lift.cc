@@ -108,8 +108,8 @@ ir::expr *lifter::held(ir::expr *value)
     return variable;
 }
 
-/* Lift ALL the blocks of the current frame, which the current block enters by ENTRY and which lead to
-   END unless they fail. */
+/* Lift ALL the blocks of the current frame, which the current block enters by ENTRY and which lead
+   to END unless they fail. */
 void lifter::lift_graph(edge entry, const std::vector<basic_block> &all, basic_block end)
 {
     const std::vector<basic_block> blocks = blocks_that_run(entry, all);

@@ -38,8 +38,9 @@ const ggc_root_tab roots[] = {
 gcall *fork_call(size_t index)
 {
     if (!fork_function)
-        fork_function = declare_marker(
-            "__c2cuda_fork", build_function_type_list(integer_type_node, size_type_node, NULL_TREE));
+        fork_function =
+            declare_marker("__c2cuda_fork",
+                           build_function_type_list(integer_type_node, size_type_node, NULL_TREE));
     return gimple_build_call(fork_function, 1,
                              build_int_cst(size_type_node, static_cast<HOST_WIDE_INT>(index)));
 }
@@ -164,9 +165,9 @@ void team_search::callee(tree decl)
 bool has_thread_locals()
 {
     varpool_node *node = nullptr;
-    FOR_EACH_VARIABLE (node)
-        if (DECL_THREAD_LOCAL_P(node->decl))
-            return true;
+    FOR_EACH_VARIABLE(node)
+    if (DECL_THREAD_LOCAL_P(node->decl))
+        return true;
     return false;
 }
 

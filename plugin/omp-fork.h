@@ -4,11 +4,11 @@
 
        if (true) { what a team of one thread would do } else { the construct }
 
-   The lifter follows only the twin, so the passes see plain loops.  Afterwards the test turns false,
-   and the twin goes.  So the original code of a piece that holds a fork is OpenMP's.
+   The lifter follows only the twin, so the passes see plain loops.  Afterwards the test turns
+   false, and the twin goes.  So the original code of a piece that holds a fork is OpenMP's.
 
-   In a divisible twin, each "omp for" is a fork again, whose construct is a "parallel for".  If only
-   such parts gain, the outer twin stays and the outer construct goes. */
+   In a divisible twin, each "omp for" is a fork again, whose construct is a "parallel for".  If
+   only such parts gain, the outer twin stays and the outer construct goes. */
 #ifndef C2CUDA_PLUGIN_OMP_FORK_H
 #define C2CUDA_PLUGIN_OMP_FORK_H
 

@@ -38,8 +38,9 @@ bool holds_pragma_operator(const cpp_hashnode *node)
     return false;
 }
 
-/* The preprocessor gives a _Pragma only the LINE that it has reached.  Return the place of the macro
-   that it comes from, if there is one.  The text of a _Pragma has a buffer but no file of its own. */
+/* The preprocessor gives a _Pragma only the LINE that it has reached.  Return the place of the
+   macro that it comes from, if there is one.  The text of a _Pragma has a buffer but no file of its
+   own. */
 location_t place_of_pragma(location_t line)
 {
     constexpr int longest_call = 20; /* Of a macro, in lines. */

@@ -297,7 +297,8 @@ void screen::check_worksharing(gimple *construct)
     check_private_memory(construct, inside);
 }
 
-/* What is not a scalar may be a table that is only read, or room that has no value to start with. */
+/* What is not a scalar may be a table that is only read, or room that has no value to start with.
+ */
 void screen::check_private_memory(gimple *construct, const usage &inside)
 {
     variables kept;

@@ -27,7 +27,8 @@ void note_tests(void *function, void *)
 {
     for (tree node : located_in(DECL_SAVED_TREE(static_cast<tree>(function)))) {
         const bool is_loop = TREE_CODE(node) == OMP_FOR || TREE_CODE(node) == OMP_SIMD;
-        for (int i = 0; is_loop && OMP_FOR_COND(node) && i < TREE_VEC_LENGTH(OMP_FOR_COND(node)); i++)
+        for (int i = 0; is_loop && OMP_FOR_COND(node) && i < TREE_VEC_LENGTH(OMP_FOR_COND(node));
+             i++)
             if (tree test = TREE_VEC_ELT(OMP_FOR_COND(node), i); EXPR_HAS_LOCATION(test))
                 tests[{get_pure_location(EXPR_LOCATION(node)), i}] = EXPR_LOCATION(test);
     }
@@ -44,7 +45,8 @@ std::vector<shared_loop> shared_loops_in(gimple *construct)
     std::vector<shared_loop> loops;
     for (gimple *stmt : all_statements_of(construct))
         if (gomp_for *nest = is_shared_loop(stmt) ? nest_of(stmt) : nullptr)
-            loops.push_back({place_of_test(nest, 0), "loop over " + quoted_name(counter_of(nest, 0))});
+            loops.push_back(
+                {place_of_test(nest, 0), "loop over " + quoted_name(counter_of(nest, 0))});
     return loops;
 }
 
@@ -181,9 +183,10 @@ class twin_builder
     omp_fork &fork;
     clauses &given;
     gomp_parallel *parallel = nullptr;
-    variables team_wide; /* What a thread has from the start of the parallel construct to its end. */
-    variables copies;    /* Of the variables in all clauses so far. */
-    variables probed;    /* The scalars in which a thread might keep something. */
+    variables
+        team_wide;    /* What a thread has from the start of the parallel construct to its end. */
+    variables copies; /* Of the variables in all clauses so far. */
+    variables probed; /* The scalars in which a thread might keep something. */
 
     environment privatise(gimple *construct);
     void add_clause(environment &own, tree clause, const usage &used);
@@ -222,7 +225,8 @@ gimple_seq twin_builder::build(gomp_parallel *original)
     }
     /* The passes would keep an array whose life ends in a piece to one thread. */
     const auto is_needless = [](const gimple *s) { return is_barrier(s) || gimple_clobber_p(s); };
-    replace_statements(gimple_omp_body_ptr(parallel), is_needless, [](gimple *) { return gimple_build_nop(); });
+    replace_statements(gimple_omp_body_ptr(parallel), is_needless,
+                       [](gimple *) { return gimple_build_nop(); });
     replace_statements(gimple_omp_body_ptr(parallel), is_gimple_omp,
                        [&](gimple *construct) { return worksharing(construct); });
     for (const variables &some : {team_wide, copies})
@@ -240,7 +244,8 @@ twin_builder::environment twin_builder::privatise(gimple *construct)
     if (gimple_code(construct) == GIMPLE_OMP_FOR && nest_of(construct) == construct) {
         renaming counters;
         for (size_t depth = 0; depth < gimple_omp_for_collapse(construct); depth++)
-            counters[gimple_omp_for_index(construct, depth)] = counter_of(nest_of(construct), depth);
+            counters[gimple_omp_for_index(construct, depth)] =
+                counter_of(nest_of(construct), depth);
         rename(all_statements_of(construct), counters);
     }
 
@@ -378,8 +383,8 @@ gimple_seq twin_builder::parallel_for(gimple_seq loop, const usage &used)
     tree all = clauses_for(usage(all_statements(loop)), used);
     for (tree chunk : chunks)
         all = new_clause(OMP_CLAUSE_FIRSTPRIVATE, chunk, all);
-    gimple *team = gimple_build_omp_parallel(gimple_build_bind(NULL_TREE, loop, make_node(BLOCK)), all,
-                                             NULL_TREE, NULL_TREE);
+    gimple *team = gimple_build_omp_parallel(gimple_build_bind(NULL_TREE, loop, make_node(BLOCK)),
+                                             all, NULL_TREE, NULL_TREE);
     gimple_set_location(team, gimple_location(loop));
     gimple_seq_add_stmt(&whole.statements, team);
     return whole.statements;

@@ -609,9 +609,8 @@ void refuse_counted_regions(function_plan &plan)
             if (const location_t where = loop_location(loop); is_among_lines(*region.asked, where))
                 region.verdicts.push_back({ir::WHY_INSTRUMENTED, where,
                                            loop_title(loop) + " stays sequential: " + cause});
-        std::sort(region.verdicts.begin(), region.verdicts.end(), [](auto &a, auto &b) {
-            return LOCATION_LINE(a.where) < LOCATION_LINE(b.where);
-        });
+        std::sort(region.verdicts.begin(), region.verdicts.end(),
+                  [](auto &a, auto &b) { return LOCATION_LINE(a.where) < LOCATION_LINE(b.where); });
         if (region.verdicts.empty())
             region.verdicts.push_back({ir::WHY_INSTRUMENTED, region.asked->start,
                                        std::string("region stays sequential: ") + cause});

@@ -12,7 +12,7 @@ struct request {
     location_t start = UNKNOWN_LOCATION;
     location_t end = UNKNOWN_LOCATION; /* Stays unknown if the pragma has no partner. */
     clauses given;
-    unsigned function = 0; /* The DECL_UID of the one that it stands in. */
+    unsigned function = 0;  /* The DECL_UID of the one that it stands in. */
     bool is_openmp = false; /* It comes from a pragma that was not written for c2cuda. */
 };
 
@@ -26,8 +26,9 @@ void register_pragmas(const char *plugin_name);
 /* Those of this file, in source order. */
 const std::vector<request> &requests();
 
-/* Add a region to the current function, whose pragmas have all been paired, and return its position.
-   There is none if it holds another, or lies in one, which then gets its reduction clauses. */
+/* Add a region to the current function, whose pragmas have all been paired, and return its
+   position. There is none if it holds another, or lies in one, which then gets its reduction
+   clauses. */
 std::optional<size_t> add_request(request asked);
 
 /* Is FIRST no later in the file than SECOND, also within what a macro expands to? */

@@ -126,12 +126,18 @@ static unsigned long loops_vouching_for(struct list loops, const struct array *a
     return bits;
 }
 
+static bool is_stand_in(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->var && e->var->is_stand_in;
+}
+
 static void emit_array_results(struct emitter *e, const struct list *tainted)
 {
     const struct list loops = vouched_loops(e->r);
     FOR_EACH_ITEM (struct array, array, e->r->analysis->arrays) {
         if (!array->footprint || !array->is_stored || !is_given_to_runtime(array) ||
-            (array->var && array->var->is_stand_in))
+            expr_any(array->base, is_stand_in, NULL))
             continue;
         emit_opening(e, "ARRAY", array, tainted, is_named_in_clause(e->r, array));
         line(e, ".number = %d, .type = %d, .vouched = %ld,", array_number(e->r, array),
@@ -149,7 +155,7 @@ static void emit_scalar_results(struct emitter *e, const struct list *tainted)
 {
     FOR_EACH_ITEM (struct cell, cell, e->r->cells) {
         const struct var *var = cell->current;
-        if (!var || !var->array)
+        if (!var || !var->array || expr_any(cell->address, is_stand_in, NULL))
             continue;
         emit_opening(e, "CELL", var->array, tainted, may_regroup(e->r, var));
         line(e, ".name = %Q, .type = %d, .root = (char *)(%E),", var->array->name,
