@@ -25,8 +25,8 @@ namespace
 plugin_info description = {
     EXPANDED_STRING(C2CUDA_VERSION),
     "Runs the loops between '#pragma kernel_start' and '#pragma kernel_end' in parallel.  "
-    "Arguments: targets=cuda,cpu arch=sm_80,... nvcc=PATH keep[=DIR] regions=pragma,scop "
-    "report=FILE edited=FILE dump[=PASS] qualifiers"};
+    "Arguments: targets=cuda,cpu arch=sm_80,... nvcc=PATH keep[=DIR] "
+    "regions=pragma,scop,omp,auto report=FILE edited=FILE dump[=PASS] qualifiers"};
 
 } // namespace
 

@@ -32,7 +32,7 @@ __attribute__((cold)) static void record_refusals(void)
     struct c2cuda_region *region = own.refused;
     const int saved_errno = errno;
 
-    profile_reason(region, "a signal handler made the call during another");
+    profile_reason(region, "a signal handler or a kernel made the call during another");
     own.refused = NULL;
     for (long count = atomic_exchange(&own.refusals, 0); count; count--)
         profile_call(region, C2CUDA_TARGET_SERIAL, &(struct call_counts){0}, profile_clock());

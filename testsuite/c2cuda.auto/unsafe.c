@@ -45,6 +45,18 @@ __attribute__((cold)) static void seldom(void) /* { dg-missed "declared 'cold'" 
         x[i] ^= i;
 }
 
+static void chosen(void)
+{
+}
+
+static void (*resolve(void))(void) /* { dg-missed "while the program is being loaded" } */
+{
+    for (int i = 0; i < length; i++)
+        x[i] += i % 5;
+    return chosen;
+}
+void resolved(void) __attribute__((ifunc("resolve")));
+
 static _Thread_local int own_offset;
 __attribute__((used)) static int offset_of(int i)
 {
@@ -94,6 +106,7 @@ int main(void)
     scale(3);
     jumps();
     seldom();
+    resolved();
     reads_own_thread(x, N);
     reads_own_output(N);
     is_parallel_already();
