@@ -181,7 +181,10 @@ tree variable_of(tree clause)
     tree var = OMP_CLAUSE_DECL(clause);
     while (EXPR_P(var))
         var = TREE_OPERAND(var, 0);
-    return var;
+    tree place =
+        is_array_reduction(clause) && DECL_HAS_VALUE_EXPR_P(var) ? DECL_VALUE_EXPR(var) : var;
+    /* Statements reach an array of variable length through a pointer. */
+    return INDIRECT_REF_P(place) && DECL_P(TREE_OPERAND(place, 0)) ? TREE_OPERAND(place, 0) : var;
 }
 
 bool is_array_reduction(tree clause)

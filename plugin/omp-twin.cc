@@ -95,6 +95,27 @@ class code
     const location_t where;
 };
 
+/* OpenMP works out bounds and steps once, and GCC may use their temporaries again in the body. */
+void hold_bounds(gomp_for *nest, code &start)
+{
+    variables counters;
+    for (size_t depth = 0; depth < gimple_omp_for_collapse(nest); depth++)
+        counters.insert(gimple_omp_for_index(nest, depth));
+    const auto hold = [&](tree *operand) {
+        if (DECL_P(*operand) && !counters.count(*operand))
+            *operand = start.held(*operand);
+    };
+    for (size_t depth = 0; depth < gimple_omp_for_collapse(nest); depth++) {
+        hold(&TREE_OPERAND(gimple_omp_for_incr(nest, depth), 1));
+        for (tree *bound :
+             {gimple_omp_for_initial_ptr(nest, depth), gimple_omp_for_final_ptr(nest, depth)}) {
+            for (int i = 0; TREE_CODE(*bound) == TREE_VEC && i < TREE_VEC_LENGTH(*bound); i++)
+                hold(&TREE_VEC_ELT(*bound, i));
+            hold(bound);
+        }
+    }
+}
+
 /* The bound of a loop inside another may be that one's counter, a factor and an offset. */
 tree bound_of(tree bound, tree type)
 {
@@ -326,9 +347,11 @@ gimple_seq twin_builder::worksharing(gimple *construct)
 /* What one thread does in CONSTRUCT.  Other threads take some iterations if it IS_SHARED. */
 gimple_seq twin_builder::sequential(gimple *construct, bool is_shared)
 {
-    const environment own = privatise(construct);
+    environment own = privatise(construct);
     gomp_for *const loop = dyn_cast<gomp_for *>(construct);
     const bool has_headers = loop && nest_of(loop) == loop;
+    if (has_headers)
+        hold_bounds(loop, own.start);
     const variables outer_scalars = probed;
     replace_statements(gimple_omp_body_ptr(construct), is_gimple_omp,
                        [&](gimple *simd) { return sequential(simd, is_shared && !has_headers); });

@@ -3,7 +3,7 @@
 /* { dg-regrouped sum total macros } { dg-profile "calls == 14 && parallel_launches >= 14" } */
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum { N = 4099, ROWS = 70, COLUMNS = 61 };
 
@@ -79,22 +79,24 @@ static void aggregates(int n)
     struct point {
         double x, y;
     } last = {0, 0};
+    const int *volatile hidden = &n, *const count = hidden;
 #pragma omp parallel
     {
         const double shifts[3] = {1, 2, 4};
 #pragma omp for lastprivate(last)
-        for (size_t i = 0; i < (size_t)n; i++) { /* { dg-optimized "runs in parallel" } */
+        for (size_t i = 0; i < (size_t)*count; i++) { /* { dg-optimized "runs in parallel" } */
             last = (struct point){x[i], shifts[i % 3]};
-            y[i] = last.x + last.y;
+            y[i] = last.x + last.y + (double)(size_t)*count;
         }
     }
     show("aggregates", y, n);
     printf("point %a %a\n", last.x, last.y);
 }
 
-static void array_reductions(int n, double *totals)
+static void array_reductions(int n, double *totals, int bins)
 {
-    int counts[16] = {1};
+    int counts[bins];
+    memset(counts, 1, sizeof counts);
 #pragma omp parallel for reduction(+ : counts, totals[:16])
     for (int i = 0; i < n; i++) { /* { dg-optimized "into 'counts', 'totals'" } */
         counts[keys[i]]++;
@@ -171,7 +173,7 @@ int main(void)
     last_values(N);
     reductions(N);
     aggregates(N);
-    array_reductions(N, totals);
+    array_reductions(N, totals, 16);
     collapsed(ROWS, COLUMNS, grid);
     vectors(ROWS);
     macros(N);

@@ -1,6 +1,6 @@
 /* What only a team of threads gets right stays OpenMP's, and says why. */
 /* { dg-options "-fopenmp -Wall -Wextra -Werror -g -fplugin-arg-c2cuda-regions=omp" } */
-/* { dg-targets cpu auto } { dg-profile "regions == 1" } */
+/* { dg-targets cpu auto } { dg-profile "regions == 1 && parallel_launches == 1" } */
 #include <omp.h>
 #include <stdio.h>
 
