@@ -27,20 +27,23 @@ static bool is_lone_assignment(const struct region *r, const struct stmt *s)
 /* Return the assignment that does what the branch S does, or null. */
 static struct stmt *as_selection(struct region *r, const struct stmt *s)
 {
-    const struct stmt *yes = s->body, *no = s->otherwise;
-    if (!is_lone_assignment(r, yes))
+    const struct stmt *yes = s->body, *no = s->otherwise, *either = yes ? yes : no;
+    const bool has_both = yes && no;
+    if (!is_lone_assignment(r, either))
         return NULL;
-    if (no ? !is_lone_assignment(r, no) || !expr_equal(yes->target, no->target)
-           : !stmt_assigned(yes))
+    if (has_both ? !is_lone_assignment(r, no) || !expr_equal(yes->target, no->target)
+                 : !stmt_assigned(either))
         return NULL;
     /* A test of the counters is better left for the loops to be split on. */
-    if (expr_is_stable(r, s->value) && (!no || !stmt_assigned(yes)))
+    if (expr_is_stable(r, s->value) && (!has_both || !stmt_assigned(either)))
         return NULL;
     /* A variable that only some iterations assign must not seem to be read by the others. */
-    if (!no && !expr_uses(s->value, stmt_assigned(yes)))
+    if (!has_both && !expr_uses(s->value, stmt_assigned(either)))
         return NULL;
-    return stmt_assign(r, yes->location, yes->target,
-                       expr_select(r, s->value, yes->value, no ? no->value : yes->target));
+    struct expr *target = either->target;
+    return stmt_assign(
+        r, either->location, target,
+        expr_select(r, s->value, yes ? yes->value : target, no ? no->value : target));
 }
 
 /* Return the branch for S, if it stores a selection that has become a test of the counters. */
@@ -69,17 +72,21 @@ static bool fold_temporary(const struct conversion *c, const struct stmt *s)
     return true;
 }
 
+static void replace(struct stmt **at, struct stmt *other)
+{
+    if (other) {
+        other->next = (*at)->next;
+        *at = other;
+    }
+}
+
 static void convert_list(const struct conversion *c, struct stmt **list)
 {
     for (struct stmt **at = list; *at; at = &(*at)->next) {
         struct stmt *s = *at;
         convert_list(c, &s->body);
         convert_list(c, &s->otherwise);
-        struct stmt *other = s->kind == STMT_IF ? as_selection(c->r, s) : as_branch(c->r, s);
-        if (other) {
-            other->next = s->next;
-            *at = other;
-        }
+        replace(at, s->kind == STMT_IF ? as_selection(c->r, s) : as_branch(c->r, s));
     }
     for (struct stmt **at = list; *at;) {
         if (fold_temporary(c, *at))
@@ -94,4 +101,20 @@ void convert_branches(struct region *r)
     const struct conversion c = {r, NEW_ARRAY(r->arena, int, r->vars.count)};
     stmts_count_reads(r->body, c.uses);
     convert_list(&c, &r->body);
+}
+
+static bool assigns_itself(const struct stmt *s)
+{
+    return s && stmt_assigned(s) && expr_equal(s->target, s->value);
+}
+
+void restore_selections(struct region *r, struct stmt **list)
+{
+    for (struct stmt **at = list; *at; at = &(*at)->next) {
+        struct stmt *s = *at;
+        restore_selections(r, &s->body);
+        restore_selections(r, &s->otherwise);
+        if (s->kind == STMT_IF && (assigns_itself(s->body) || assigns_itself(s->otherwise)))
+            replace(at, as_selection(r, s));
+    }
 }

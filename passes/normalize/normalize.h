@@ -40,6 +40,8 @@ bool sink_loads(struct region *r);
 /* The parts of simplify. */
 void propagate_values(struct region *r, bool with_loads);
 void convert_branches(struct region *r);
+/* Newer versions of GCC give "x = c ? a : x" no temporary.  Find it before "x = x" goes as dead. */
+void restore_selections(struct region *r, struct stmt **list);
 void remove_dead_code(struct region *r);
 
 /* Refuse a piece that has too many statements or accesses. */

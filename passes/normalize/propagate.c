@@ -173,6 +173,7 @@ bool simplify(struct region *r)
     enum {
         ROUNDS = 3
     }; /* Each can expose a selection or a value to the next. */
+    restore_selections(r, &r->body);
     for (int round = 0; round < ROUNDS; round++) {
         propagate_values(r, false);
         remove_dead_code(r);
