@@ -1,8 +1,8 @@
 /* loader.cc: what GCC loads as c2cuda.so.
 
    GCC resolves all of a plugin's symbols before it calls the plugin, and another version or another
-   language's compiler lacks some of those that c2cuda uses.  So this part uses only two, which every
-   GCC has, and loads the rest once it knows that it is in the right compiler. */
+   language's compiler lacks some of those that c2cuda uses.  So this part uses only two, which
+   every GCC has, and loads the rest once it knows that it is in the right compiler. */
 #include <gcc-plugin.h>
 
 #include <diagnostic-core.h>

@@ -23,14 +23,9 @@ using words = std::vector<std::string>;
 /* There is no -march: the generated code has a target attribute on each variant.  A short
    loop that crosses a line of the cache runs at half speed, and split paths turn selections into
    branches. */
-const char *const host_flags[] = {"-O3",
-                                  "-falign-loops=32",
-                                  "-fno-split-paths",
-                                  "-fPIC",
-                                  "-std=gnu11",
-                                  "-fno-strict-aliasing",
-                                  "-fno-math-errno",
-                                  "-fno-stack-protector"};
+const char *const host_flags[] = {
+    "-O3",        "-falign-loops=32",     "-fno-split-paths", "-fPIC",
+    "-std=gnu11", "-fno-strict-aliasing", "-fno-math-errno",  "-fno-stack-protector"};
 
 /* GCC 14 made these errors.  Under -fchecking older ones do too, so that tests find them. */
 const char *const host_checking_flags[] = {"-Werror=implicit", "-Werror=int-conversion",
@@ -58,7 +53,11 @@ const char *const forwarded_options[] = {"-masm=",
                                          "-fdebug-prefix-map=",
                                          "-ffile-prefix-map="};
 
+/* nvcc reads the C++ headers of the GCC on PATH, which may be newer than it is.  The standard and
+   the macro keep those to what it understands. */
 const char *const device_flags[] = {"-fatbin",
+                                    "-std=c++17",
+                                    "-D_GLIBCXX_DO_NOT_USE_BUILTIN_TRAITS",
                                     "--no-compress",
                                     "-Xcudafe=-w",
                                     "-Xptxas=-warn-spills",

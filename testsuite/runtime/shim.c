@@ -45,9 +45,15 @@ __attribute__((constructor)) static void start(void)
 
 static bool lies_in(void *code, const char *library)
 {
+#if __GLIBC_PREREQ(2, 35) /* This way takes no lock. */
     struct dl_find_object found;
 
     return _dl_find_object(code, &found) == 0 && strstr(found.dlfo_link_map->l_name, library);
+#else
+    Dl_info found;
+
+    return dladdr(code, &found) && strstr(found.dli_fname, library);
+#endif
 }
 
 static void log_call(const char *function, bool has_failed)
