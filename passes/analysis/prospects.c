@@ -49,7 +49,7 @@ bool screen_form(struct region *r)
     const struct stmt *loop = outermost_loop(r->body);
     if (loop && why_uncounted(loop))
         return refuse(r, WHY_UNCOUNTED, r->location, "%s", why_uncounted(loop));
-    if (!stmts_any(r->body, is_long_counted_loop, NULL) || has_little_work(r))
+    if (!loop || !stmts_any(r->body, is_long_counted_loop, NULL) || has_little_work(r))
         return refuse(r, WHY_NO_GAIN, r->location, "it has too little work to gain");
     if (!stmts_any(loop->body, computes, r) || !stmts_any(loop->body, varies, r))
         return refuse(r, WHY_NO_GAIN, r->location, "it only copies or fills memory");
