@@ -21,7 +21,7 @@ using block_set = std::set<basic_block>;
 /* The helpers that are inlined, so that a call to one need not end the stay. */
 constexpr int largest_helper = 100, deepest_helper = 3;
 /* The statements between the pieces of an automatic region that gets a stay. */
-constexpr int largest_unmarked_zone = 64;
+constexpr size_t largest_unmarked_zone = 64;
 
 /* The blocks that lie forwards or backwards from STARTS, short of any of BARRIERS. */
 block_set reached(std::vector<basic_block> starts, bool is_forwards, const block_set &barriers)
@@ -125,19 +125,6 @@ bool can_be_guarded(const zone &z)
            std::none_of(z.host_blocks.begin(), z.host_blocks.end(), bb_has_abnormal_pred);
 }
 
-/* Guards cost time on the CPU too, and a helper with loops has automatic regions of its own. */
-bool is_cheap_to_guard(const zone &z)
-{
-    int count = 0;
-    for (basic_block bb : z.host_blocks)
-        for (const gimple *stmt : statements_of(bb)) {
-            if (function *callee = unmarked_callee(stmt); callee && reaches_loops(callee))
-                return false;
-            count += !is_gimple_debug(stmt);
-        }
-    return count <= largest_unmarked_zone;
-}
-
 /* Return whether there were any. */
 bool inline_helpers(const zone &z)
 {
@@ -173,6 +160,24 @@ std::set<tree> exposed_objects(const function_plan &plan)
             if (input.var->is_object)
                 exposed.insert(get_base_address(input.value));
     return exposed;
+}
+
+/* Guards cost time on the CPU too.  So where nobody asked for them they must be few, and none may
+   end the stay. */
+bool is_worth_guarding(const zone &z, const function_plan &plan)
+{
+    std::vector<gimple *> statements;
+    for (basic_block bb : z.host_blocks)
+        for (gimple *stmt : statements_of(bb))
+            if (!is_gimple_debug(stmt))
+                statements.push_back(stmt);
+    if (z.pieces.empty() || statements.size() > largest_unmarked_zone)
+        return false;
+    const std::set<tree> exposed = exposed_objects(plan);
+    return std::none_of(statements.begin(), statements.end(), [&](gimple *stmt) {
+        const std::vector<visit> visits = visits_before(stmt, exposed);
+        return !visits.empty() && visits.front().kind == ir::C2CUDA_VISIT_LEAVE;
+    });
 }
 
 class stay_builder
@@ -328,7 +333,7 @@ std::vector<tree> add_stays(const function_plan &plan, const char *visit_symbol)
                                                ptr_type_node, long_integer_type_node, NULL_TREE));
     for (const marked_region &region : plan.regions) {
         zone z(plan, region);
-        if (region.implied && !is_cheap_to_guard(z))
+        if (region.implied && !is_worth_guarding(z, plan))
             continue;
         for (int depth = 0; depth < deepest_helper && can_be_guarded(z) && inline_helpers(z);
              depth++)

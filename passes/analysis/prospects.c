@@ -34,7 +34,8 @@ static bool varies(const struct stmt *s, const void *r)
 
 static bool computes(const struct stmt *s, const void *r)
 {
-    return stmt_is_loop(s) || (varies(s, r) && (s->kind != STMT_ASSIGN || s->value->op != OP_LOAD));
+    return stmt_is_loop(s) ||
+           (varies(s, r) && (s->kind != STMT_ASSIGN || !expr_is_data(s->value, NULL)));
 }
 
 static bool has_little_work(struct region *r)

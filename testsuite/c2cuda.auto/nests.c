@@ -74,6 +74,8 @@ static double hopeless(int n, int *x, const int *y, double **rows, volatile int 
     for (int i = 0; i < n; i++) /* { dg-missed "only copies or fills" } */
         for (int j = 0; j < n; j++)
             b[i][j] = 0;
+    for (int i = 0; i < n; i++) /* { dg-missed "only copies or fills" } */
+        ((_Complex double *)a)[i] = ((_Complex double *)c)[3 * i];
     for (int i = 0; i < n; i++) /* { dg-missed "checking its rows" } */
         rows[i][1] += 1;
     for (int i = 1; i < n; i++) /* { dg-missed {\[dependence\]} } */

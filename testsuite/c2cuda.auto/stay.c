@@ -1,5 +1,5 @@
 /* Arrays stay on a device through an unmarked loop that tests for convergence. */
-/* { dg-options -fplugin-arg-c2cuda-regions=auto } */
+/* { dg-options "-fplugin-arg-c2cuda-regions=auto -fdump-tree-optimized=stderr" } */
 /* { dg-parallel in=settle } */
 /* { dg-profile "calls >= 20 && bytes_to_device < 3 * 4 * 2000" in=settle cuda } */
 #include <stdio.h>
@@ -18,6 +18,18 @@ static int settle(int n, int *level)
     } while (highest > 100);
     return steps;
 }
+
+/* A stay would end in each step, so there is none to guard. */
+void hands_over(int n, int *level, void (*use)(int *))
+{
+    for (int step = 0; step < n; step++) {
+        for (int i = 0; i < n; i++) /* { dg-optimized "runs in parallel" } */
+            level[i] += step;
+        use(level);
+    }
+}
+/* { dg-scan compiler {= settle_c2cuda\w+ \(&c2cuda_arguments\S+ &c2cuda_stay} } */
+/* { dg-scan compiler {= hands_over_c2cuda\w+ \(&c2cuda_arguments\S+ 0B} } */
 
 int main(void)
 {
