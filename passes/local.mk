@@ -79,6 +79,13 @@ libc2cuda_passes_la_SOURCES += \
 	passes/report/transformations.h passes/report/variables.c passes/report/wording.c \
 	passes/report/wording.h passes/report/dimensions.c passes/report/finder.c \
 	passes/report/finder.h passes/report/tuning.c
+libc2cuda_passes_la_SOURCES += passes/pipeline.h \
+	passes/port/buffers.c passes/port/conflicts.c passes/port/cuda.c passes/port/expressions.c \
+	passes/port/frame.c passes/port/helpers.c passes/port/kernels.c passes/port/lines.c \
+	passes/port/names.c passes/port/nests.c passes/port/openmp.c passes/port/parameters.c \
+	passes/port/plain.c passes/port/port.c passes/port/port.h passes/port/records.c \
+	passes/port/reductions.c passes/port/routine.c passes/port/routine.h \
+	passes/port/share.c passes/port/statements.c passes/port/straighten.c passes/port/writer.h
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \
@@ -88,7 +95,15 @@ EXTRA_DIST += passes/emit/host-prelude.h passes/emit/vector-prelude.h passes/emi
 BUILT_SOURCES += passes/emit/preludes.inc
 CLEANFILES += passes/emit/preludes.inc
 passes/emit/preludes.inc: $(preludes)
-	$(AM_V_GEN)$(MKDIR_P) passes/emit && for file in $(preludes); do \
+	$(AM_V_GEN)files='$(preludes)' && $(as_arrays)
+
+EXTRA_DIST += passes/port/helpers.txt
+BUILT_SOURCES += passes/port/helpers.inc
+CLEANFILES += passes/port/helpers.inc
+passes/port/helpers.inc: passes/port/helpers.txt
+	$(AM_V_GEN)files=passes/port/helpers.txt && $(as_arrays)
+
+as_arrays = $(MKDIR_P) $(@D) && for file in $$files; do \
 	    name=$$(basename $$file | sed 's/\..*//; s/-/_/'); \
 	    echo "static const char *const $$name[] = {"; \
 	    sed 's/["\\?]/\\&/g; s/.*/    "&",/' $(srcdir)/$$file || exit 1; \

@@ -1,4 +1,6 @@
 /* pipeline.c: the passes, in order. */
+#include "passes/pipeline.h"
+
 #include <string.h>
 
 #include "passes/analysis/context.h"
@@ -9,6 +11,7 @@
 #include "passes/emit/emit.h"
 #include "passes/gpu/gpu.h"
 #include "passes/normalize/normalize.h"
+#include "passes/port/port.h"
 #include "passes/report/report.h"
 #include "passes/transform/appraisal.h"
 #include "passes/transform/extremes.h"
@@ -88,6 +91,8 @@ static bool run_from(struct region *r, size_t first)
     analysis_close(r);
     analysis_open(r);
     for (size_t i = first; i < COUNT(pipeline); i++) {
+        if (r->options.is_port && pipeline[i].run == move_home) /* It only serves tiles. */
+            continue;
         budget_renew(r);
         const bool has_run = pipeline[i].run(r);
         if (!budget_held(r)) {
@@ -100,16 +105,23 @@ static bool run_from(struct region *r, size_t first)
         if (!has_run)
             return false;
         dump(r, &pipeline[i]);
+        if (r->options.is_port && pipeline[i].run == test_loops)
+            break;
     }
     return true;
 }
 
-static enum outcome run(struct region *r)
+bool run_pipeline(struct region *r)
 {
     bool has_run = run_from(r, 0);
     while (!has_run && r->must_restart && !r->refusal)
         has_run = run_from(r, RESTART);
-    if (!has_run)
+    return has_run;
+}
+
+static enum outcome run(struct region *r)
+{
+    if (!run_pipeline(r))
         return OUTCOME_REFUSED;
     return r->cpu_plan || r->gpu_plan ? OUTCOME_IMPROVED : OUTCOME_UNCHANGED;
 }
@@ -126,4 +138,4 @@ static const char *pass_name(int index)
 }
 
 __attribute__((visibility("default"))) const struct passes c2cuda_passes = {
-    run, name_unit, write_kernels, write_host, release, pass_name, write_report, NULL};
+    run, name_unit, write_kernels, write_host, release, pass_name, write_report, write_ports};

@@ -43,6 +43,7 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/layout.cc plugin/layout.h plugin/stay.cc plugin/stay.h \
 	plugin/visits.cc plugin/visits.h \
 	plugin/edited.cc plugin/edited.h plugin/keep.cc plugin/keep.h \
+	plugin/port.cc plugin/port.h \
 	plugin/report.cc plugin/report.h \
 	plugin/omp.h plugin/omp-pragma.cc plugin/omp-twin.cc plugin/omp-body.cc plugin/omp-body.h \
 	plugin/omp-fork.cc plugin/omp-fork.h plugin/omp-screen.cc plugin/omp-screen.h \

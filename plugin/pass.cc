@@ -6,6 +6,7 @@
 #include "plugin/library.h"
 #include "plugin/omp-fork.h"
 #include "plugin/plan.h"
+#include "plugin/port.h"
 #include "plugin/report.h"
 #include "plugin/rewrite.h"
 #include "plugin/settings.h"
@@ -86,6 +87,7 @@ void improve(std::vector<function_plan> &plans, const ir::passes &passes)
         for (const lifted_piece &lifted : plan.improved)
             regions.push_back(lifted.region);
     }
+    keep_ports(plans, passes);
 
     const std::optional<edited_file> edited = edited_file::find_for(plans);
     const std::optional<std::string> visit_symbol =

@@ -1,6 +1,6 @@
 EXTRA_DIST += testsuite/run-suites.sh testsuite/bundle testsuite/config testsuite/lib \
 	testsuite/c2cuda.builds testsuite/c2cuda.cases testsuite/c2cuda.cpu testsuite/c2cuda.everyday \
-	testsuite/c2cuda.gpu testsuite/c2cuda.report \
+	testsuite/c2cuda.gpu testsuite/c2cuda.report testsuite/c2cuda.port \
 	testsuite/c2cuda.hand testsuite/c2cuda.harness testsuite/c2cuda.install testsuite/c2cuda.limits testsuite/c2cuda.sanitized \
 	testsuite/c2cuda.lifting testsuite/c2cuda.passes testsuite/c2cuda.verify \
 	testsuite/c2cuda.workloads

@@ -272,13 +272,14 @@ static void explain(struct region *r, const struct stmt *s, const struct conflic
     }
 }
 
-/* A reduction takes launches of its own, which a short or deeply nested loop would not repay. */
-static bool may_be_reduction(const struct stmt *s)
+/* A reduction takes launches of its own, which a short or deeply nested loop would not repay.  A
+   plan cannot see one inside code that is not affine, but a port can. */
+static bool may_be_reduction(const struct region *r, const struct stmt *s)
 {
     bool is_visible =
         s->is_affine && !loop_is_short(s) && s->scope->depth <= 1 && !has_parallel_ancestor(s);
     for (const struct stmt *outer = s->parent; outer; outer = outer->parent)
-        is_visible &= outer->is_affine;
+        is_visible &= outer->is_affine || r->options.is_port;
     return is_visible;
 }
 
@@ -350,7 +351,7 @@ static bool add_remedy(struct region *r, struct remedies *remedies, const struct
                        const struct conflict *conflict)
 {
     struct array *array = conflict->first->array;
-    struct reduction *reduction = array->kind == ARRAY_SCALAR && may_be_reduction(s)
+    struct reduction *reduction = array->kind == ARRAY_SCALAR && may_be_reduction(r, s)
                                       ? reduction_of_var(r, s, array->var)
                                       : NULL;
     if (reduction)
@@ -370,7 +371,7 @@ static bool add_remedy(struct region *r, struct remedies *remedies, const struct
         remedies->warrant = WARRANT_PARTNERS;
         return true;
     }
-    return may_be_reduction(s) &&
+    return may_be_reduction(r, s) &&
            (find_tallies(r, s, array, may_regroup_array(r, array), &remedies->tallies) ||
             add_scatter_check(r, remedies, s, conflict));
 }
@@ -458,5 +459,5 @@ bool test_loops(struct region *r)
 {
     stmts_visit(r->body, test_loop, r);
     stmts_visit(r->body, renew_tallies, r);
-    return !r->refusal && check_inspected_loops(r);
+    return !r->refusal && (r->options.is_port || check_inspected_loops(r));
 }

@@ -430,6 +430,14 @@ static bool split_stored_array(struct region *r, struct array *array)
         return true;
     split_array(r, array, false);
     const struct access *flat = find_flat_access(r, array);
+    if (flat && r->options.is_port && !array->table_depth) {
+        /* A port would rather be one function, if its loops are parallel without the rows. */
+        array->rank = 1;
+        array->strides[0] = poly_constant(r, 1);
+        FOR_EACH_ITEM (struct access, access, array->accesses)
+            relate_access(r, access);
+        return true;
+    }
     return !flat || refuse(r, WHY_SUBSCRIPT, flat->stmt->location,
                            "line %d treats '%s' as one row, and other lines as many",
                            flat->stmt->location.line, array->name);

@@ -379,6 +379,8 @@ void survey_adopt(struct region *r, struct survey *survey)
     survey->work = expr_real(r, TYPE_F64, 0);
     FOR_EACH_ITEM (struct stmt, whole, survey->sweeps) {
         survey->work = expr_binary(r, OP_ADD, survey->work, work_of(r, whole));
+        if (r->options.is_port) /* Its sweeps run on one thread, and probe nothing. */
+            continue;
         cut_sweep(&(struct sweep){r, survey, whole});
         probe_ahead(r, &whole->body);
         /* Kernels must round their subscripts as the survey does. */

@@ -259,15 +259,18 @@ static void replace_member(struct stmt **at, const struct stmt *member, struct s
     }
 }
 
+void update_replace(const struct update *update, struct stmt **list, struct stmt *code)
+{
+    const struct stmt *last = update->members.items[update->members.count - 1];
+    FOR_EACH_ITEM (struct stmt, member, update->members)
+        replace_member(list, member, member == last ? code : NULL);
+}
+
 void bins_take_updates(struct region *r, const struct bins *bins, struct stmt *code,
                        struct expr *part)
 {
-    FOR_EACH_ITEM (struct update, update, bins->tally->updates) {
-        const struct stmt *last = update->members.items[update->members.count - 1];
-        FOR_EACH_ITEM (struct stmt, member, update->members)
-            replace_member(&code->body, member,
-                           member == last ? update_code(r, bins, update->code, part) : NULL);
-    }
+    FOR_EACH_ITEM (struct update, update, bins->tally->updates)
+        update_replace(update, &code->body, update_code(r, bins, update->code, part));
 }
 
 static struct stmt *over_slots(struct region *r, const struct bins *bins)
@@ -319,9 +322,8 @@ static struct expr *merged(struct region *r, const struct tally *tally, struct e
                                                 : combined(r, &how, earlier, later);
 }
 
-/* The element that was OLD, after all the terms, which make TOTAL. */
-static struct expr *settled(struct region *r, const struct tally *tally, struct expr *old,
-                            struct expr *total)
+struct expr *tally_settled(struct region *r, const struct tally *tally, struct expr *old,
+                           struct expr *total)
 {
     if (tally->kind == TALLY_MARKING)
         return tally->limit;
@@ -393,8 +395,9 @@ struct stmt *bins_settle(struct region *r, const struct bins *bins, struct expr 
     struct expr *step = bins->run ? bins->run : expr_index(r, 1), *total;
     struct expr *count = bins->parts ? expr_binary(r, OP_DIVIDE, bins->parts, step) : NULL;
     struct stmt *block = add_up(r, bins, slot, expr_index(r, 0), step, count, &total);
-    struct stmt *store = stmt_assign(r, nowhere, user_element(r, tally, slot, true),
-                                     settled(r, tally, user_element(r, tally, slot, false), total));
+    struct stmt *store =
+        stmt_assign(r, nowhere, user_element(r, tally, slot, true),
+                    tally_settled(r, tally, user_element(r, tally, slot, false), total));
     struct expr *is_reached = tally->kind == TALLY_SATURATING ? expr_convert(r, TYPE_BOOL, total)
                                                               : is_filled(r, bins, total);
     block->body = stmts_join(block->body, stmt_if(r, nowhere, is_reached, store, NULL));

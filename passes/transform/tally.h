@@ -24,6 +24,13 @@ struct bins {
 /* Can a device do the updates of TALLY with atomic operations, in any order? */
 bool tally_is_atomic(const struct tally *tally);
 
+/* The element that was OLD, after all the terms, which make TOTAL. */
+struct expr *tally_settled(struct region *r, const struct tally *tally, struct expr *old,
+                           struct expr *total);
+
+/* Put CODE in the place of UPDATE in the LIST, which is a copy of the loop's. */
+void update_replace(const struct update *update, struct stmt **list, struct stmt *code);
+
 /* How many such bins fit in BYTES. */
 int tally_room(const struct tally *tally, int bytes);
 

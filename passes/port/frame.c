@@ -1,0 +1,392 @@
+/* frame.c: what the two functions of a routine share: their parameters, their checks and the return
+   of their results. */
+#include <string.h>
+
+#include "passes/analysis/survey.h"
+#include "passes/emit/code.h"
+#include "passes/port/writer.h"
+
+enum {
+    MOST_IN_PAIRS = 5 /* Arrays, beyond which a list is shorter than a test of each pair. */
+};
+
+static void put_gap(struct writer *w, int from, int to, int alignment)
+{
+    if ((from + alignment - 1) / alignment * alignment < to)
+        put(w, "char unused_at_%d[%d];", from, to - from);
+}
+
+void put_records(struct writer *w)
+{
+    FOR_EACH_ITEM (struct buffer, buffer, w->routine->buffers) {
+        if (!buffer->record)
+            continue;
+        int end = 0, alignment = 1;
+        put_comment(w, FORMAT(w, "The layout of an element of '%s'.", buffer->array->name));
+        put(w, "%s {", element_of(w, buffer));
+        FOR_EACH_ITEM (struct member, member, buffer->record->members) {
+            const int size = type_size(member->type);
+            put_gap(w, end, member->offset, size);
+            put(w, "%s %s%s;", c_type(member->type), identifier(w->r->arena, member->path),
+                member->length ? FORMAT(w, "[%d]", member->length) : "");
+            end = member->offset + size * (member->length ? member->length : 1);
+            alignment = size > alignment ? size : alignment;
+        }
+        put_gap(w, end, buffer->record->size, alignment);
+        put(w, "};\n");
+    }
+}
+
+static const char *function_parameter(struct writer *w, const struct parameter *parameter)
+{
+    const struct expr *call = parameter->call;
+    const struct list arguments = invoke_arguments(w->r, call);
+    const char *types = "";
+    FOR_EACH_ITEM (struct expr, argument, arguments)
+        types = spliced(w, types, ", ", c_type(argument->type));
+    return FORMAT(w, "%s (*%s)(%s)", c_type(call->type),
+                  declare(w, parameter->var, call->callee->name), *types ? types : "void");
+}
+
+const char *buffer_declaration(const struct writer *w, const struct buffer *buffer, bool is_stored)
+{
+    return FORMAT(w, "%s%s %s%s", is_stored ? "" : "const ", element_of(w, buffer),
+                  stars(buffer->array), name_of(w, buffer));
+}
+
+static const char *declaration(struct writer *w, const struct parameter *parameter)
+{
+    const struct var *var = parameter->var;
+    const struct buffer *buffer = parameter->buffer;
+    if (buffer) {
+        const char *name = declare(w, buffer, buffer->array->name);
+        if (var)
+            declare_alias(w, var, name);
+        return buffer_declaration(w, buffer, buffer->array->is_stored);
+    }
+    if (parameter->call)
+        return function_parameter(w, parameter);
+    if (var_is_result(var))
+        return FORMAT(w, "%s*%s",
+                      var->type == TYPE_POINTER ? "void *" : FORMAT(w, "%s ", c_type(var->type)),
+                      declare(w, parameter, FORMAT(w, "%s out", var->name ? var->name : "result")));
+    return FORMAT(w, "%s%s",
+                  var->type == TYPE_POINTER ? "const void *" : FORMAT(w, "%s ", c_type(var->type)),
+                  declare(w, var, var->name ? var->name : "value"));
+}
+
+const char *signature(struct writer *w)
+{
+    const char *list = "";
+    FOR_EACH_ITEM (struct parameter, parameter, w->routine->parameters)
+        list = spliced(w, list, ", ", declaration(w, parameter));
+    return FORMAT(w, "int %s(%s)", w->routine->name, *list ? list : "void");
+}
+
+/* A finding is named after an access, of which the array is enough. */
+static const char *finding_name(struct writer *w, const struct finding *finding)
+{
+    const char *name = finding->value->name, *subscript = strchr(name, '[');
+    return subscript ? FORMAT(w, "%.*s %s", (int)(subscript - name), name,
+                              finding->op == OP_MIN ? "least" : "greatest")
+                     : name;
+}
+
+static void put_refusal(struct writer *w, const char *condition, const char *reason)
+{
+    put_comment(w, FORMAT(w, "Decline if %s.", reason));
+    put(w, "if (%s)", condition);
+    put(w, "    return 1;");
+}
+
+static void define(struct expr *use, void *data);
+
+static void put_survey(struct writer *w, const struct survey *survey)
+{
+    const struct array *table = survey->table;
+    struct expr *length = table ? plain(w->routine, table->length) : NULL;
+    FOR_EACH_ITEM (struct finding, finding, survey->findings)
+        declare(w, finding->value, finding_name(w, finding));
+    FOR_EACH_ITEM (struct sweep_code, sweep, w->routine->sweeps)
+        if (sweep->survey == survey)
+            stmts_visit_exprs(sweep->code, define, w);
+    if (table)
+        define_constants(w, length);
+
+    put_comment(w, table ? "Each iteration signs the elements that it stores, and then looks for "
+                           "another's signature."
+                         : "Only the data tell how far these subscripts go.");
+    FOR_EACH_ITEM (struct finding, finding, survey->findings)
+        put(w, "long %s = %s;", name_of(w, finding->value),
+            table                   ? "0"
+            : finding->op == OP_MIN ? "FAR"
+                                    : "-FAR");
+    if (table) {
+        put(w, "unsigned *%s = (unsigned *)calloc(%s + 1, sizeof(unsigned));",
+            declare(w, table, table->name), operand_of(w, length, OP_ADD));
+        put_refusal(w, FORMAT(w, "!%s", name_of(w, table)), "there is no memory for that");
+    }
+    w->is_early = true;
+    FOR_EACH_ITEM (struct sweep_code, sweep, w->routine->sweeps)
+        if (sweep->survey == survey)
+            put_statements(w, sweep->code);
+    w->is_early = false;
+    if (table)
+        put(w, "free(%s);", name_of(w, table));
+    put(w, "%s", "");
+}
+
+static const char *early_code(struct writer *w, const struct expr *e)
+{
+    w->is_early = true;
+    const char *text = code_of(w, e);
+    w->is_early = false;
+    return text;
+}
+
+static void define(struct expr *use, void *data)
+{
+    struct writer *w = data;
+    const struct var *var = use->var;
+    if (!var || var->kind != VAR_DERIVED || name_of(w, var))
+        return;
+    if (var->survey) {
+        put_survey(w, var->survey);
+    } else if (var->definition) {
+        define_constants(w, var->definition);
+        const char *value = early_code(w, var->definition);
+        put(w, "const %s %s = %s;", c_type(var->type), declare(w, var, var->name), value);
+    }
+}
+
+void define_constants(struct writer *w, struct expr *e)
+{
+    if (e)
+        expr_visit(e, define, w);
+}
+
+void define_stretches(struct writer *w, const struct buffer *buffer, bool for_device)
+{
+    const struct stretch all[] = {buffer->rows[0], buffer->rows[1], buffer->in_row,
+                                  buffer->elements, buffer->stored};
+    const size_t count = COUNT(all) - (for_device ? 0 : buffer->array->table_depth ? 2 : 1);
+    for (size_t i = 0; i < count; i++) {
+        define_constants(w, all[i].first);
+        define_constants(w, all[i].count);
+    }
+}
+
+const char *start_of(struct writer *w, const char *base, struct expr *first)
+{
+    return expr_is_integer(first, 0) ? base
+                                     : FORMAT(w, "%s + %s", base, operand_of(w, first, OP_ADD));
+}
+
+const char *bytes_of(struct writer *w, const struct buffer *buffer, struct expr *count)
+{
+    return FORMAT(w, "%s * sizeof(%s)", operand_of(w, count, OP_MULTIPLY), element_of(w, buffer));
+}
+
+struct stretch open_rows(struct writer *w, const struct buffer *buffer)
+{
+    struct region *r = w->r;
+    for (int level = 0; level < buffer->array->table_depth; level++) {
+        const struct stretch rows = buffer->rows[level];
+        struct expr *last = expr_shifted(r, expr_plus(r, rows.first, rows.count), -1);
+        put_for(w, stmt_for(r, buffer->row[level], rows.first, tidy(r, last), NULL));
+    }
+    if (buffer->has_unsure_elements) {
+        put(w, "if (!%s)", host_row(w, buffer));
+        put(w, "    continue;");
+    }
+    const struct stretch in_row = {plain_constant(r, buffer->in_row.first, "first"),
+                                   plain_constant(r, buffer->in_row.count, "count")};
+    define_constants(w, in_row.first);
+    define_constants(w, in_row.count);
+    return in_row;
+}
+
+void close_rows(struct writer *w, const struct buffer *buffer, int scope)
+{
+    for (int level = 0; level < buffer->array->table_depth; level++)
+        put(w, "}");
+    w->scope.count = scope;
+}
+
+/* "start, count" for the STRETCH of BASE. */
+static const char *span_of(struct writer *w, const char *base, struct stretch stretch)
+{
+    return FORMAT(w, "%s, %s", start_of(w, base, stretch.first),
+                  operand_of(w, stretch.count, OP_LESS));
+}
+
+/* Some memory that the function reaches, as the arguments of OVERLAP. */
+struct reach {
+    const char *span;
+    bool is_stored;
+};
+
+static void add_reach(const struct writer *w, struct list *reaches, const char *span,
+                      bool is_stored)
+{
+    struct reach *reach = NEW(w->r->arena, struct reach);
+    *reach = (struct reach){span, is_stored};
+    list_add(w->r->arena, reaches, reach);
+}
+
+static void put_span_list(struct writer *w, struct list reaches, struct list tables)
+{
+    const char *spans = declare(w, &w->routine->buffers, "spans");
+    put(w, "struct span_list %s = {NULL, 0, false};", spans);
+    FOR_EACH_ITEM (struct reach, reach, reaches)
+        put(w, "ADD_SPAN(&%s, %s, %s);", spans, reach->span, reach->is_stored ? "true" : "false");
+    FOR_EACH_ITEM (struct buffer, buffer, tables) {
+        const int scope = w->scope.count;
+        const struct stretch stretch = open_rows(w, buffer);
+        put(w, "ADD_SPAN(&%s, %s, %s);", spans, span_of(w, host_row(w, buffer), stretch),
+            buffer->array->is_stored ? "true" : "false");
+        close_rows(w, buffer, scope);
+    }
+    put_refusal(w, FORMAT(w, "spans_overlap(&%s)", spans),
+                "a row or an array that is stored to overlaps another");
+}
+
+static void put_pairs(struct writer *w, struct list reaches)
+{
+    const char *tests = "";
+    for (int i = 0; i < reaches.count; i++) {
+        for (int j = 0; j < i; j++) {
+            const struct reach *a = reaches.items[i], *b = reaches.items[j];
+            if (a->is_stored || b->is_stored)
+                tests = spliced(w, tests, " || ", FORMAT(w, "OVERLAP(%s, %s)", a->span, b->span));
+        }
+    }
+    put_refusal(w, tests, "an array that is stored to overlaps another");
+}
+
+static bool is_checked(const struct parameter *parameter)
+{
+    return parameter->buffer ? !parameter->buffer->is_jagged : parameter->var->is_stored_back;
+}
+
+static bool is_stored(const struct parameter *parameter)
+{
+    return !parameter->buffer || parameter->buffer->array->is_stored;
+}
+
+static bool may_overlap(const struct routine *routine)
+{
+    int count = 0, stored = 0;
+    FOR_EACH_ITEM (struct parameter, parameter, routine->parameters) {
+        count += is_checked(parameter) *
+                 (parameter->buffer && parameter->buffer->array->table_depth ? 2 : 1);
+        stored += is_checked(parameter) && is_stored(parameter);
+    }
+    return stored && count > 1;
+}
+
+static void put_overlap_check(struct writer *w)
+{
+    struct list reaches = {0}, tables = {0};
+    FOR_EACH_ITEM (struct parameter, parameter, w->routine->parameters) {
+        struct buffer *buffer = parameter->buffer;
+        if (!is_checked(parameter))
+            continue;
+        if (buffer)
+            define_stretches(w, buffer, false);
+        if (!buffer)
+            add_reach(w, &reaches, FORMAT(w, "%s, 1", name_of(w, parameter)), true);
+        else if (buffer->array->table_depth)
+            list_add(w->r->arena, &tables, buffer);
+        else
+            add_reach(w, &reaches, span_of(w, name_of(w, buffer), buffer->elements),
+                      is_stored(parameter));
+    }
+    if (tables.count || reaches.count > MOST_IN_PAIRS)
+        put_span_list(w, reaches, tables);
+    else
+        put_pairs(w, reaches);
+}
+
+static void put_size_check(struct writer *w)
+{
+    const char *tests = "";
+    FOR_EACH_ITEM (struct expr, size, w->routine->sizes) {
+        define_constants(w, size);
+        tests = spliced(w, tests, " || ", FORMAT(w, "IS_VAST(%s)", early_code(w, size)));
+    }
+    if (*tests)
+        put_refusal(w, tests, "a size is so large that the checks could overflow");
+}
+
+void put_readability_check(struct writer *w, const struct buffer *buffer)
+{
+    const int scope = w->scope.count;
+    const struct stretch stretch =
+        buffer->array->table_depth ? open_rows(w, buffer) : buffer->elements;
+    put_refusal(w, FORMAT(w, "!IS_READABLE(%s)", span_of(w, host_row(w, buffer), stretch)),
+                FORMAT(w, "'%s' is shorter than the loops alone would need", buffer->array->name));
+    close_rows(w, buffer, scope);
+}
+
+/* A survey counts on all that can be tested without it. */
+void put_checks(struct writer *w)
+{
+    put_size_check(w);
+    for (int surveys = 0; surveys <= w->r->analysis->surveys.count; surveys++) {
+        FOR_EACH_ITEM (struct check, check, w->routine->checks) {
+            if (last_survey_in(check->fails) != surveys)
+                continue;
+            define_constants(w, check->fails);
+            put_refusal(w, early_code(w, check->fails), check->reason);
+        }
+    }
+    if (may_overlap(w->routine))
+        put_overlap_check(w);
+    FOR_EACH_ITEM (struct buffer, buffer, w->routine->buffers) {
+        if (!buffer->array->must_be_mapped)
+            continue;
+        define_stretches(w, buffer, false);
+        put_readability_check(w, buffer);
+    }
+    stmts_visit_exprs(w->code->body, define, w);
+}
+
+/* Return the parameter that is last used where S gives it to RESULT, and so can be that variable.
+ */
+static const struct var *starting_parameter(const struct stmt *s, const struct var *result)
+{
+    const struct var *given = s->value->var;
+    if (!given || !given->name || !result->name || strcmp(given->name, result->name) != 0 ||
+        given->type == TYPE_POINTER || !var_is_constant(given))
+        return NULL;
+    return stmts_use(s->next, given) ? NULL : given;
+}
+
+/* The first statement with VAR in it, if that gives it a value. */
+static const struct stmt *first_assignment(const struct stmt *s, const struct var *var)
+{
+    while (s && !stmt_any_expr(s, expr_is_var, var))
+        s = s->next;
+    return s && stmt_assigned(s) == var && !stmt_reads(s, var) ? s : NULL;
+}
+
+void put_work(struct writer *w)
+{
+    FOR_EACH_ITEM (struct parameter, parameter, w->routine->parameters) {
+        const struct var *var = parameter->var;
+        if (parameter->buffer || !var_is_result(var))
+            continue;
+        const struct stmt *start = first_assignment(w->code->body, var);
+        const struct var *given = start ? starting_parameter(start, var) : NULL;
+        if (given)
+            declare_alias(w, var, name_of(w, given));
+        else if (!start)
+            put(w, "%s %s = 0;", c_type(var->type), declare(w, var, var->name));
+    }
+    put_statements(w, w->code->body);
+    FOR_EACH_ITEM (struct parameter, parameter, w->routine->parameters)
+        if (!parameter->buffer && var_is_result(parameter->var))
+            put(w, "*%s = %s%s;", name_of(w, parameter),
+                parameter->var->type == TYPE_POINTER ? "(void *)" : "", name_of(w, parameter->var));
+}
