@@ -79,7 +79,8 @@ runtime_libparts_la_LIBADD = -lgomp -lpthread -ldl -lm
 lib_LTLIBRARIES += libc2cuda.la
 libc2cuda_la_SOURCES =
 libc2cuda_la_LIBADD = runtime/libparts.la
-libc2cuda_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,nodelete -Wl,-z,defs
+## A run path that the compiler adds, as conda's does, must not override LD_LIBRARY_PATH.
+libc2cuda_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,nodelete -Wl,-z,defs -Wl,--enable-new-dtags
 
 include_HEADERS = runtime/c2cuda.h
 
