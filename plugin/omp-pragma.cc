@@ -18,7 +18,8 @@ using word_list = std::vector<std::string>;
 
 /* An "omp parallel", an "omp for", or the two in one. */
 struct directive {
-    location_t where; /* Of the pragma, or of the macro that holds it. */
+    location_t line;  /* That the preprocessor had reached. */
+    location_t where; /* Of the macro that seems to hold the pragma, or else LINE. */
     bool is_parallel, is_loop;
     std::set<std::string> regrouped;
     tree loop = NULL_TREE;
@@ -78,7 +79,7 @@ void note_directive(location_t where, const word_list &words)
     const bool is_loop = words.size() > is_parallel && words[is_parallel] == "for";
     if (!is_parallel && !is_loop)
         return;
-    directive noted = {place_of_pragma(where), is_parallel, is_loop, {}};
+    directive noted = {where, place_of_pragma(where), is_parallel, is_loop, {}};
     for (auto at = words.begin(); (at = std::find(at, words.end(), "reduction")) != words.end();)
         add_regrouped(noted.regrouped, ++at, words.end());
     pending.push_back(noted);
@@ -209,15 +210,19 @@ void mark_regions(void *function, void *)
     tree decl = static_cast<tree>(function);
     std::vector<directive> own = std::exchange(pending, {});
     const auto is_earlier = [&](const directive &d) {
-        return position_of(d.where) < position_of(DECL_SOURCE_LOCATION(decl));
+        return std::max(position_of(d.where), d.line) < position_of(DECL_SOURCE_LOCATION(decl));
     };
     own.erase(std::remove_if(own.begin(), own.end(), is_earlier), own.end());
     if (own.empty())
         return;
 
     function_body body(decl);
-    for (directive &d : own)
+    for (directive &d : own) {
         d.loop = d.is_loop ? body.claim_loop(d.where) : NULL_TREE;
+        /* The macro may have ended before a _Pragma that stands by itself. */
+        if (d.is_loop && !d.loop)
+            d.loop = body.claim_loop(d.where = d.line);
+    }
     const auto is_parallel = [](const directive &d) { return d.is_parallel; };
     const directive *const end = own.data() + own.size();
     for (const directive &d : own)

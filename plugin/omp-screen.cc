@@ -215,6 +215,8 @@ void screen::check_statement(gimple *stmt, bool is_in_its_place)
     if (gimple_call_builtin_p(stmt, BUILT_IN_GOMP_CANCEL) ||
         gimple_call_builtin_p(stmt, BUILT_IN_GOMP_CANCELLATION_POINT))
         object("it can be cancelled");
+    if (gimple_code(stmt) == GIMPLE_ASM)
+        object("it has an 'asm' statement");
     if (as_marker(stmt))
         object("it holds a region of its own");
     if (const glabel *label = dyn_cast<glabel *>(stmt);
@@ -264,8 +266,6 @@ void screen::check_repeated(gimple *stmt)
         check_repeated_call(call);
     if (is_simd(stmt))
         object("every thread runs a 'simd' loop");
-    if (gimple_code(stmt) == GIMPLE_ASM)
-        object("every thread runs an 'asm' statement");
     visit_operands(stmt, [&](tree node) {
         if ((VAR_P(node) || REFERENCE_CLASS_P(node)) && TREE_THIS_VOLATILE(node) &&
             !gimple_clobber_p(stmt))

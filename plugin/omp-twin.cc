@@ -204,10 +204,9 @@ class twin_builder
     omp_fork &fork;
     clauses &given;
     gomp_parallel *parallel = nullptr;
-    variables
-        team_wide;    /* What a thread has from the start of the parallel construct to its end. */
-    variables copies; /* Of the variables in all clauses so far. */
-    variables probed; /* The scalars in which a thread might keep something. */
+    variables team_wide; /* What a thread has for as long as the team. */
+    variables copies;    /* Of the variables in all clauses so far. */
+    variables probed;    /* The scalars in which a thread might keep something. */
 
     environment privatise(gimple *construct);
     void add_clause(environment &own, tree clause, const usage &used);

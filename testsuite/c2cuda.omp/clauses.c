@@ -1,6 +1,6 @@
 /* Each clause, without -fopenmp.  clauses-openmp.c has the same with it. */
 /* { dg-options "-Wall -Wextra -fplugin-arg-c2cuda-regions=omp" } { dg-targets cpu } */
-/* { dg-regrouped sum total macros } { dg-profile "calls == 14 && parallel_launches >= 14" } */
+/* { dg-regrouped sum total macros } { dg-profile "calls == 15 && parallel_launches >= 15" } */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -155,6 +155,9 @@ static void macros(int n)
     if (n > 0)
         FOR_ALL(i, n) y[i] = x[i] / 4;
     NEGATE_BOTH(n);
+    _Pragma("omp parallel for")
+    for (int i = 0; i < n; i++) /* { dg-optimized "runs in parallel" } */
+        y[i] -= 1;
     OMP(parallel for SUMMING)
     for (double *p = y; p < y + n; p++) /* { dg-optimized "as a reduction into 'sum'" } */
         sum += *p;
