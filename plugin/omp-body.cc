@@ -20,7 +20,7 @@ tree add_statement(gimple_stmt_iterator *at, bool *, walk_stmt_info *walk)
         gimple_seq steps = nullptr; /* What gives a counter its last value. */
         if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LASTPRIVATE)
             steps = OMP_CLAUSE_LASTPRIVATE_GIMPLE_SEQ(clause);
-        else if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LINEAR)
+        if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LINEAR)
             steps = OMP_CLAUSE_LINEAR_GIMPLE_SEQ(clause);
         for (gimple *step : all_statements(steps))
             found.push_back(step);

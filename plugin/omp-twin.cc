@@ -95,6 +95,25 @@ class code
     const location_t where;
 };
 
+void drop_statements(gimple *construct, bool (*test)(const gimple *))
+{
+    replace_statements(gimple_omp_body_ptr(construct), test,
+                       [](gimple *) { return gimple_build_nop(); });
+}
+
+/* Count with the user's variables in place of GCC's temporaries. */
+void restore_counters(gomp_for *nest)
+{
+    renaming counters;
+    for (size_t depth = 0; depth < gimple_omp_for_collapse(nest); depth++)
+        counters[gimple_omp_for_index(nest, depth)] = counter_of(nest, depth);
+    rename(all_statements_of(nest), counters);
+    drop_statements(nest, [](const gimple *s) {
+        return gimple_assign_single_p(s) && gimple_assign_lhs(s) == gimple_assign_rhs1(s) &&
+               !TREE_THIS_VOLATILE(gimple_assign_lhs(s));
+    });
+}
+
 /* OpenMP works out bounds and steps once, and GCC may use their temporaries again in the body. */
 void hold_bounds(gomp_for *nest, code &start)
 {
@@ -244,9 +263,7 @@ gimple_seq twin_builder::build(gomp_parallel *original)
             probed.insert(var);
     }
     /* The passes would keep an array whose life ends in a piece to one thread. */
-    const auto is_needless = [](const gimple *s) { return is_barrier(s) || gimple_clobber_p(s); };
-    replace_statements(gimple_omp_body_ptr(parallel), is_needless,
-                       [](gimple *) { return gimple_build_nop(); });
+    drop_statements(parallel, [](const gimple *s) { return is_barrier(s) || gimple_clobber_p(s); });
     replace_statements(gimple_omp_body_ptr(parallel), is_gimple_omp,
                        [&](gimple *construct) { return worksharing(construct); });
     for (const variables &some : {team_wide, copies})
@@ -258,17 +275,11 @@ gimple_seq twin_builder::build(gomp_parallel *original)
     return twin.statements;
 }
 
-/* Make CONSTRUCT use copies of the variables in its clauses, and count with the user's counters. */
+/* Make CONSTRUCT use copies of the variables in its clauses. */
 twin_builder::environment twin_builder::privatise(gimple *construct)
 {
-    if (gimple_code(construct) == GIMPLE_OMP_FOR && nest_of(construct) == construct) {
-        renaming counters;
-        for (size_t depth = 0; depth < gimple_omp_for_collapse(construct); depth++)
-            counters[gimple_omp_for_index(construct, depth)] =
-                counter_of(nest_of(construct), depth);
-        rename(all_statements_of(construct), counters);
-    }
-
+    if (gomp_for *loop = dyn_cast<gomp_for *>(construct); loop && nest_of(loop) == loop)
+        restore_counters(loop);
     environment own(construct);
     statement_list scope = all_statements(gimple_omp_body(construct));
     const usage used(scope);

@@ -22,6 +22,11 @@ static int thread(void)
     return omp_get_thread_num();
 }
 
+static int twice(const int *value)
+{
+    return 2 * *value + omp_get_thread_num();
+}
+
 static void orphan(int by)
 {
 #pragma omp for
@@ -36,7 +41,7 @@ static void threads(void)
         a[i] = i;
 #pragma omp parallel for schedule(static)
     for (int i = 0; i < N; i++) /* { dg-missed {'i' stays OpenMP's: it calls 'omp_get_thread_num' \[openmp\]} } */
-        a[i] += thread();
+        a[i] += twice(&i);
     show("threads", 0);
 
 #pragma omp parallel
