@@ -15,6 +15,36 @@ namespace c2cuda
 namespace
 {
 
+bool has_variable_named(tree name)
+{
+    for (tree parameter = DECL_ARGUMENTS(cfun->decl); parameter; parameter = DECL_CHAIN(parameter))
+        if (DECL_NAME(parameter) == name)
+            return true;
+    unsigned i = 0;
+    tree local = NULL_TREE;
+    FOR_EACH_LOCAL_DECL (cfun, i, local)
+        if (DECL_NAME(local) == name)
+            return true;
+    return false;
+}
+
+/* Does the name of OBJECT, which a callee may have brought in, not reach it from this function? */
+bool is_hidden(tree object)
+{
+    if (!VAR_P(object) || !is_global_var(object))
+        return false;
+    const tree owner = decl_function_context(object);
+    return owner ? owner != cfun->decl : has_variable_named(DECL_NAME(object));
+}
+
+void lift_for_port(lifted_piece &lifted, const clauses &given)
+{
+    lift(lifted, given, {});
+    for (const binding &input : lifted.inputs)
+        if (input.var->is_object && is_hidden(input.value))
+            input.var->layout = nullptr;
+}
+
 /* The regions of a file, lifted once more, since the passes have changed the first copies. */
 class port_gatherer
 {
@@ -60,7 +90,7 @@ ir::region *port_gatherer::lift_again(const lifted_piece &lifted, const clauses 
 {
     lifted_piece again = {lifted.part, new_region(given, lifted.region->location), {}, {}, {}};
     again.region->options.independent = lifted.region->options.independent;
-    lift(again, given, {});
+    lift_for_port(again, given);
     return again.region;
 }
 
@@ -77,7 +107,7 @@ ir::region *port_gatherer::lift_whole(const function_plan &plan, const marked_re
     else if (!whole.part.is_closed())
         refuse(r, ir::WHY_JUMP, r->location, "a jump enters or leaves it");
     else
-        lift(whole, given, {});
+        lift_for_port(whole, given);
     return r;
 }
 

@@ -235,7 +235,7 @@ static bool is_jagged(const struct access *access)
 {
     bool depends_on_data = false;
     for (int d = access->array->table_depth; d < access->array->rank; d++) {
-        depends_on_data |= poly_any_atom(access->subscripts[d], expr_is_data, NULL);
+        depends_on_data |= poly_any_atom(access->subscripts[d], expr_is_local, NULL);
         for (int k = 0; k < access->scope->depth; k++)
             depends_on_data |=
                 !access->scope->loops[k]->is_affine &&

@@ -50,8 +50,8 @@ static bool needs_margins(const struct writer *w, const struct buffer *buffer)
 /* The pointer to element 0 or row 0, of which DATA has those from FIRST on. */
 static const char *origin_of(struct writer *w, const char *data, struct expr *first)
 {
-    return expr_is_integer(first, 0) ? data
-                                     : FORMAT(w, "%s - %s", data, operand_of(w, first, OP_ADD));
+    return first->op == OP_INTEGER ? start_of(w, data, expr_unary(w->r, OP_NEGATE, first))
+                                   : FORMAT(w, "%s - %s", data, operand_of(w, first, OP_ADD));
 }
 
 const char *device_pointer(struct writer *w, const struct buffer *buffer)

@@ -178,13 +178,14 @@ void define_stretches(struct writer *w, const struct buffer *buffer, bool for_de
 
 const char *start_of(struct writer *w, const char *base, struct expr *first)
 {
-    return expr_is_integer(first, 0) ? base
-                                     : FORMAT(w, "%s + %s", base, operand_of(w, first, OP_ADD));
+    if (first->op == OP_INTEGER && first->integer <= 0)
+        return first->integer ? FORMAT(w, "%s - %ld", base, -(long)first->integer) : base;
+    return FORMAT(w, "%s + %s", base, operand_of(w, first, OP_ADD));
 }
 
 const char *bytes_of(struct writer *w, const struct buffer *buffer, struct expr *count)
 {
-    return FORMAT(w, "%s * sizeof(%s)", operand_of(w, count, OP_MULTIPLY), element_of(w, buffer));
+    return FORMAT(w, "%s * sizeof(%s)", operand_of(w, count, OP_ADD), element_of(w, buffer));
 }
 
 struct stretch open_rows(struct writer *w, const struct buffer *buffer)

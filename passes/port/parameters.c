@@ -10,21 +10,34 @@ static const char *value_in_source(struct region *r, const struct var *var);
 static bool has_no_source(const struct expr *e, const void *r)
 {
     if (!e->var)
-        return false;
+        return e->op != OP_CONVERT || !e->fits;
     const char *text = value_in_source((struct region *)r, e->var);
     return !text || !e->var->name || strcmp(text, e->var->name) != 0;
 }
 
-/* Is NAME, which may be that of a callee's, a member of what BASE leads to? */
-static bool is_member_of(const char *name, const char *base)
+static int count_cells(const struct region *r, const char *name)
 {
-    base += *base == '&';
-    const size_t length = strlen(base);
-    return strncmp(name, base, length) == 0 && (name[length] == '.' || name[length] == '-');
+    int count = 0;
+    FOR_EACH_ITEM (struct cell, cell, r->cells)
+        count += name && strcmp(cell->initial->name, name) == 0;
+    return count;
 }
 
-/* The object of TYPE at ADDRESS, or with IS_ARRAY the address itself, as the user could write it.
- */
+static const char *element_in_source(struct region *r, const struct var *var, const char *base,
+                                     struct poly offset, enum type type)
+{
+    if (poly_content(offset) % type_size(type))
+        return NULL;
+    const char *index = expr_describe(r, poly_to_expr(r, poly_divide(r, offset, type_size(type))));
+    if (var->layout && points_to(var, type) && *base != '&')
+        return arena_printf(r->arena, "%s[%s]", base, index);
+    if (type == TYPE_POINTER)
+        return arena_printf(r->arena, "((void **)%s)[%s]", base, index);
+    return arena_printf(r->arena, "((%s *)%s)[%s]", type == TYPE_BOOL ? "_Bool" : type_name(type),
+                        base, index);
+}
+
+/* The object of TYPE at ADDRESS, or with IS_ARRAY that address, as the user could write it. */
 static const char *object_in_source(struct region *r, struct expr *address, enum type type,
                                     bool is_array)
 {
@@ -35,29 +48,30 @@ static const char *object_in_source(struct region *r, struct expr *address, enum
     const struct poly offset = poly_subtract(r, poly_of(r, address), poly_of(r, root));
     if (!base || poly_any_atom(offset, has_no_source, r))
         return NULL;
-    if (address->op == OP_MEMBER && is_member_of(address->name, base))
-        return arena_printf(r->arena, is_array ? "&%s" : "%s", address->name);
-    const int size = type_size(type);
-    if (!is_array && *base == '&' && root->var->object_size == size)
-        return base + 1;
 
-    const struct record *record = is_array || poly_degree(offset) ? NULL : record_of(r, root->var);
-    const struct member *member =
-        record ? record_member(record, poly_constant_part(offset), type) : NULL;
-    if (member && !member->length)
-        return arena_printf(r->arena, "(%s)->%s", base, member->path);
-    if (is_array || poly_content(offset) % size)
-        return is_array ? arena_printf(r->arena, "((char *)%s + %s)", base,
-                                       expr_describe(r, poly_to_expr(r, offset)))
-                        : NULL;
-    const char *index = expr_describe(r, poly_to_expr(r, poly_divide(r, offset, size)));
-    if (root->var->layout && points_to(root->var, type) && *base != '&')
-        return arena_printf(r->arena, "%s[%s]", base, index);
-    return arena_printf(r->arena, "((%s *)%s)[%s]",
-                        type == TYPE_POINTER ? "void *"
-                        : type == TYPE_BOOL  ? "_Bool"
-                                             : type_name(type),
-                        base, index);
+    const struct record *record = record_of(r, root->var);
+    const int64_t bytes = poly_constant_part(offset);
+    if (!poly_degree(offset) && bytes >= 0 && (!record || bytes < record->size)) {
+        const char *start = *base == '&' ? arena_printf(r->arena, "%s.", base + 1)
+                                         : arena_printf(r->arena, "%s->", base);
+        const struct member *member =
+            record && !is_array ? record_member(record, bytes, type) : NULL;
+        if (member && !member->length)
+            return arena_printf(r->arena, "%s%s", start, member->path);
+        /* The name may be a callee's, or that of a bit-field or packed member with this byte. */
+        const bool is_whole_member =
+            is_array ||
+            (record ? member != NULL : type_size(type) > 1 && count_cells(r, address->name) == 1);
+        if (address->op == OP_MEMBER && is_whole_member &&
+            strncmp(address->name, start, strlen(start)) == 0)
+            return arena_printf(r->arena, is_array ? "&%s" : "%s", address->name);
+    }
+    if (is_array)
+        return arena_printf(r->arena, "((char *)%s + %s)", base,
+                            expr_describe(r, poly_to_expr(r, offset)));
+    if (*base == '&' && root->var->object_size == type_size(type))
+        return base + 1;
+    return element_in_source(r, root->var, base, offset, type);
 }
 
 /* The value of the constant VAR, or null if the source has no one name for it. */

@@ -1,5 +1,7 @@
 /* plain.c: expressions as a person would write them, with subscripts row by row and without the
    analysis's own constants. */
+#include <stdlib.h>
+
 #include "passes/analysis/survey.h"
 #include "passes/port/routine.h"
 
@@ -178,22 +180,29 @@ static struct expr *plain_load(struct routine *routine, const struct expr *e)
     return load;
 }
 
-/* Store in RANGE the least and greatest values that the types in E allow, if they are not vast. */
-static bool range_by_type(const struct expr *e, int64_t *range)
+bool range_by_type(const struct expr *e, int64_t *range)
 {
+    const bool is_constant =
+        e->op == OP_INTEGER && e->integer == (int)e->integer && type_is_signed(e->type);
     if (e->op == OP_CONVERT && e->fits)
         return range_by_type(e->args[0], range);
-    if (e->type == TYPE_I64 && (e->op == OP_ADD || e->op == OP_SUBTRACT) &&
-        e->args[1]->op == OP_INTEGER && e->args[1]->integer == (int)e->args[1]->integer &&
-        range_by_type(e->args[0], range)) {
-        for (int end = 0; end < 2; end++)
-            range[end] += e->op == OP_ADD ? e->args[1]->integer : -e->args[1]->integer;
+    if (is_constant || (type_size(e->type) <= 4 && !type_is_float(e->type))) {
+        range[0] = is_constant ? e->integer : type_min(e->type);
+        range[1] = is_constant ? e->integer : type_max(e->type);
         return true;
     }
-    if (type_size(e->type) > 4 || type_is_float(e->type))
+    int64_t other[2] = {0, 0};
+    const bool shrinks = e->op == OP_FLOOR_DIVIDE || e->op == OP_SHIFT_RIGHT;
+    const bool adds = e->op == OP_ADD || e->op == OP_SUBTRACT;
+    if (e->type != TYPE_I64 || !(shrinks || adds || e->op == OP_MIN || e->op == OP_MAX) ||
+        !range_by_type(e->args[0], range) || (!shrinks && !range_by_type(e->args[1], other)))
         return false;
-    range[0] = type_min(e->type);
-    range[1] = type_max(e->type);
+    for (int end = 0; end < 2; end++) {
+        if (adds)
+            range[end] += e->op == OP_ADD ? other[end] : -other[!end];
+        else if (end ? other[end] > range[end] : other[end] < range[end])
+            range[end] = other[end];
+    }
     return true;
 }
 
@@ -202,6 +211,10 @@ static struct expr *plain_comparison(struct region *r, struct expr *e)
 {
     struct expr *left = e->args[0], *right = e->args[1];
     int64_t range[2];
+    if (left->op == OP_SUBTRACT && left->type == TYPE_I64 && left->args[1]->op == OP_INTEGER &&
+        llabs(left->args[1]->integer / 2) < INT32_MAX && llabs(right->integer / 4) < INT32_MAX)
+        return plain_comparison(
+            r, expr_binary(r, e->op, left->args[0], expr_plus(r, right, left->args[1])));
     if (e->op < OP_EQUAL && range_by_type(left, range)) {
         struct expr *ends[2];
         for (int end = 0; end < 2; end++)

@@ -7,7 +7,8 @@
 
 #include "passes/ir/region.h"
 
-/* Its regions are as they were lifted, and have a refusal if that failed. */
+/* Its regions are as they were lifted, and have a refusal if that failed.  An object that the
+   function has no name for has no layout.  END is unknown if the region is a loop and no more. */
 struct port_region {
     struct location start, end;
     struct region *whole;

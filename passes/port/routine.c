@@ -67,21 +67,11 @@ static bool is_needless(const struct expr *holds)
     return limit && limit->op == OP_INTEGER && limit->integer >= LONGEST_COVER;
 }
 
-static bool is_small(const struct expr *e)
-{
-    if (e->op == OP_CONVERT && e->fits)
-        return is_small(e->args[0]);
-    if (e->op == OP_ADD || e->op == OP_SUBTRACT || e->op == OP_MIN || e->op == OP_MAX)
-        return is_small(e->args[0]) && is_small(e->args[1]);
-    return e->op == OP_FLOOR_DIVIDE || (e->op == OP_SHIFT_RIGHT && type_is_signed(e->type))
-               ? is_small(e->args[0])
-               : type_size(e->type) < 8 || (e->op == OP_INTEGER && e->integer == (int)e->integer);
-}
-
 static void add_size(struct routine *routine, struct expr *size)
 {
+    int64_t range[2];
     size = plain(routine, size);
-    if (!is_small(size))
+    if (!range_by_type(size, range))
         list_add(routine->r->arena, &routine->sizes, size);
 }
 

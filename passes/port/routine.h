@@ -125,6 +125,8 @@ void make_plain(struct routine *routine, struct stmt *first);
 struct expr *plain_constant(struct region *r, struct expr *e, const char *name);
 /* Return the shorter of the integer E and its polynomial. */
 struct expr *tidy(struct region *r, struct expr *e);
+/* Store in RANGE the least and greatest values that the types in E allow, if they are not vast. */
+bool range_by_type(const struct expr *e, int64_t *range);
 /* Have plain replace the sizes that are only unsigned by name with signed ones. */
 void sign_sizes(struct routine *routine);
 /* The variable that plain gives for the constant VAR. */

@@ -97,6 +97,32 @@ static void tally(struct grid *g)
 #pragma kernel_end
 }
 
+static int scale = 3;
+
+static int scaled_rows(const struct grid *g)
+{
+    return scale * g->rows;
+}
+
+static int columns_of(const struct grid *g)
+{
+    return g->columns;
+}
+
+/* The callees' names mean other things here. */
+static void fill(int n, const struct grid *g, int scale, int *a)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++)
+        a[i] = i + columns_of(g + 1);
+#pragma kernel_end
+    a[0] = scale;
+#pragma kernel_start
+    for (int i = 0; i < n; i++)
+        a[i] += scaled_rows(g);
+#pragma kernel_end
+}
+
 static void lower_triangle(int n, double **a, double **b)
 {
 #pragma kernel_start
@@ -247,6 +273,8 @@ static void test_structures(int n)
     move(n, p);
     lower_triangle(n, a, b);
     lower_triangle(n, a, a);
+    scale++;
+    fill(n, (struct grid[]){{.rows = 2, .columns = 5}, {.columns = 7}}, 9, sums);
     sum_edges(n, nodes, sums);
     SHOW(p, n);
     SHOW(sums, n);

@@ -14,6 +14,10 @@ proc port-functions {text} {
     }]
 }
 
+proc port-has-names {call} {
+    return [expr {![regexp {[( ]<[\w ]+>[,)]} $call]}]
+}
+
 # Return SOURCE with each of FUNCTIONS before the code that it stands for.  A call with an argument
 # that the source has no name for is left out, and so is one for a line that starts no loop.
 proc port-splice {source functions} {
@@ -21,7 +25,7 @@ proc port-splice {source functions} {
     set top "typedef unsigned long uintptr_t; int log_call(const char *function, int status);"
     foreach function $functions {
         dict with function {}
-        if {[regexp {[( ]<[\w ]+>[,)]} $call] ||
+        if {![port-has-names $call] ||
             ($last eq "" && ![regexp {^\s*(for|while)\M} [lindex $lines $first-1]])} {
             continue
         }
@@ -126,7 +130,8 @@ proc port-test {path {flags {}}} {
 
 # Check that each function of a port is parallel and took some call, and that only the EXCUSED
 # regions have none.  That list has a pattern for the language and a regexp for the reason of each.
-proc port-check-complete {name outcome {excused {}}} {
+# The UNNAMED functions have an argument that the source cannot name.
+proc port-check-complete {name outcome {excused {}} {unnamed {}}} {
     foreach language {openmp cuda} {
         if {![dict exists $outcome $language]} {
             continue
@@ -140,6 +145,11 @@ proc port-check-complete {name outcome {excused {}}} {
             {[llength $gaps] == [llength $wanted] && [regexp [join $wanted .*] [join $gaps]]} $gaps
         foreach function [port-functions $text] {
             set own [dict get $function name]
+            if {$own in $unnamed} {
+                c2cuda-check "port $name $language has no name for an argument of $own" \
+                    {![port-has-names [dict get $function call]]} $function
+                continue
+            }
             if {$language eq "openmp"} {
                 set is_parallel [regexp "\nint ${own}\\((?:(?!\n\}).)*#pragma omp parallel for" $text]
             } else {
