@@ -81,7 +81,7 @@ libc2cuda_passes_la_SOURCES += \
 	passes/report/finder.h passes/report/tuning.c
 libc2cuda_passes_la_SOURCES += passes/pipeline.h \
 	passes/port/buffers.c passes/port/conflicts.c passes/port/cuda.c passes/port/expressions.c \
-	passes/port/frame.c passes/port/helpers.c passes/port/kernels.c passes/port/lines.c \
+	passes/port/checks.c passes/port/frame.c passes/port/helpers.c passes/port/kernels.c passes/port/lines.c \
 	passes/port/names.c passes/port/nests.c passes/port/openmp.c passes/port/parameters.c \
 	passes/port/plain.c passes/port/port.c passes/port/port.h passes/port/records.c \
 	passes/port/reductions.c passes/port/routine.c passes/port/routine.h \

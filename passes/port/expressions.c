@@ -257,12 +257,12 @@ static struct phrase binary(struct writer *w, const struct expr *e)
         return phrase_of(w, expr_minus(w->r, e->args[0], expr_unary(w->r, OP_NEGATE, e->args[1])));
     struct phrase pair[] = {phrase_of(w, e->args[0]), phrase_of(w, e->args[1])};
     enum type type = promoted(e->type);
-    if (e->op == OP_SHIFT_LEFT || e->op == OP_SHIFT_RIGHT)
+    if (e->op == OP_SHIFT_LEFT || e->op == OP_SHIFT_RIGHT ||
+        (e->type == TYPE_POINTER && e->op == OP_ADD))
         pair[0] = exactly(w, pair[0], e->type);
     else if (e->type == TYPE_U16 && e->op == OP_MULTIPLY)
         pair[0] = cast(w, pair[0], TYPE_U32);
-    else if (e->type == TYPE_POINTER && e->op == OP_ADD)
-        pair[0] = exactly(w, pair[0], e->type);
+
     else
         type = balance(w, pair, e->args, e->args[0]->type, needs_own_type(e));
 

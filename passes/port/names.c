@@ -86,8 +86,8 @@ static bool has_name(struct list bindings, const char *name)
     return false;
 }
 
-static const char *bind(struct writer *w, struct list *bindings, const void *owner,
-                        const char *name)
+static const char *add_binding(struct writer *w, struct list *bindings, const void *owner,
+                               const char *name)
 {
     struct binding *binding = NEW(w->r->arena, struct binding);
     *binding = (struct binding){owner, name};
@@ -109,15 +109,15 @@ static const char *unlike(const struct writer *w, struct list others, const char
 
 const char *declare(struct writer *w, const void *owner, const char *wanted)
 {
-    return bind(w, &w->scope, owner, unlike(w, w->scope, wanted));
+    return add_binding(w, &w->scope, owner, unlike(w, w->scope, wanted));
 }
 
 const char *declare_lasting(struct writer *w, const void *owner, const char *wanted)
 {
-    return bind(w, &w->lasting, owner, unlike(w, w->given, wanted));
+    return add_binding(w, &w->lasting, owner, unlike(w, w->given, wanted));
 }
 
 void declare_alias(struct writer *w, const void *owner, const char *name)
 {
-    bind(w, &w->scope, owner, name);
+    add_binding(w, &w->scope, owner, name);
 }

@@ -144,7 +144,7 @@ static void add_merge(const struct parting *p, const struct reduction *reduction
             value = combined(r, reduction, expr_var(r, var), value);
         code = stmts_join(code, stmt_set(r, nowhere, var, value));
     }
-    if (reduction->op == OP_SELECT)
+    if (code && reduction->op == OP_SELECT)
         code = stmt_if(r, nowhere, expr_binary(r, reduction->test, code->value, code->target), code,
                        NULL);
     p->merge->body = stmts_join(p->merge->body, code);

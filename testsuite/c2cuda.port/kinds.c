@@ -193,6 +193,18 @@ static void mark(int n, const int *a, int *out)
 #pragma kernel_end
 }
 
+/* AT is where the copies start, and changes before they come back. */
+static long append(int n, const int *a, int *out, long at)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++)
+        out[at + i] = a[i];
+    while (at % 7 != 0 && out[0] != 11)
+        at++;
+#pragma kernel_end
+    return at;
+}
+
 static void paths(int n, int *t)
 {
 #pragma kernel_start
@@ -225,7 +237,7 @@ static void report(int n, int *a)
     for (int step = 0; step < 2; step++) {
         for (int i = 0; i < n; i++)
             a[i] += step;
-        a[0] = rand() % 10;
+        a[0] = printf("step %d\n", step);
     }
 #pragma kernel_end
 #pragma kernel_start
@@ -300,6 +312,7 @@ static void test_integers(int n)
     mark(n, a, out);
     mark(n * n, a, out);
     SHOW(out, n);
+    printf("%ld\n", append(n, a, keys, 3));
     recurse(n, a);
     report(n, a);
     SHOW(a, n);
