@@ -31,7 +31,7 @@ std::vector<omp_fork> forks;
 
 /* "int (size_t fork)".  The call that starts a fork gives its test, and that at its end nothing. */
 tree fork_function;
-const ggc_root_tab roots[] = {
+const ggc_root_tab fork_roots[] = {
     {&fork_function, 1, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node},
     LAST_GGC_ROOT_TAB};
 
@@ -226,7 +226,7 @@ gimple_seq build_fork(const omp_fork &fork, gimple_seq twin, gimple_seq construc
 void register_fork_roots(const char *plugin_name)
 {
     register_callback(plugin_name, PLUGIN_REGISTER_GGC_ROOTS, nullptr,
-                      const_cast<ggc_root_tab *>(roots));
+                      const_cast<ggc_root_tab *>(fork_roots));
 }
 
 void take_forks()

@@ -488,13 +488,13 @@ bool is_parallel_with_loops(const gimple *stmt)
            !shared_loops_in(const_cast<gimple *>(stmt)).empty();
 }
 
-const pass_data description = {
+const pass_data twin_description = {
     GIMPLE_PASS, "c2cuda-omp", OPTGROUP_NONE, TV_PLUGIN_RUN, PROP_gimple_any, 0, 0, 0, 0};
 
 class twin_pass : public gimple_opt_pass
 {
   public:
-    twin_pass() : gimple_opt_pass(description, g)
+    twin_pass() : gimple_opt_pass(twin_description, g)
     {
     }
 

@@ -22,7 +22,7 @@
 namespace
 {
 
-plugin_info description = {
+plugin_info help = {
     EXPANDED_STRING(C2CUDA_VERSION),
     "Runs the loops between '#pragma kernel_start' and '#pragma kernel_end' in parallel.  "
     "Arguments: targets=cuda,cpu arch=sm_80,... nvcc=PATH keep[=DIR] "
@@ -32,7 +32,7 @@ plugin_info description = {
 
 bool c2cuda_start(plugin_name_args *plugin)
 {
-    register_callback(plugin->base_name, PLUGIN_INFO, nullptr, &description);
+    register_callback(plugin->base_name, PLUGIN_INFO, nullptr, &help);
     if (!c2cuda::settings_parse(*plugin))
         return false;
     c2cuda::register_pragmas(plugin->base_name);

@@ -12,7 +12,7 @@ using factor = decltype(loop::unroll);
 constexpr factor fully = USHRT_MAX;
 
 /* Those that the parser has passed since it last finished a function. */
-std::vector<std::pair<location_t, factor>> pending;
+std::vector<std::pair<location_t, factor>> unplaced;
 /* By each place in the condition of a loop, since its tests get those places. */
 std::map<location_t, factor> factors;
 
@@ -36,9 +36,9 @@ void note_pragma(location_t where, const std::vector<std::string> &all)
     std::copy_if(all.begin(), all.end(), std::back_inserter(words),
                  [](const std::string &word) { return word != "(" && word != ")"; });
     if (words.empty())
-        pending.emplace_back(where, fully);
+        unplaced.emplace_back(where, fully);
     else if (const auto count = words.size() == 1 ? value_of(words[0]) : 0; count && count < fully)
-        pending.emplace_back(where, count);
+        unplaced.emplace_back(where, count);
 }
 
 /* Null unless STATEMENT is a loop that has one. */
@@ -63,12 +63,12 @@ tree loop_after(location_t where, const std::vector<tree> &nodes)
 
 void find_loops(void *function, void *)
 {
-    if (pending.empty())
+    if (unplaced.empty())
         return;
     tree decl = static_cast<tree>(function);
     const std::vector<tree> nodes = located_in(DECL_SAVED_TREE(decl));
     const location_t start = position_of(DECL_SOURCE_LOCATION(decl));
-    for (const auto &[where, count] : pending) {
+    for (const auto &[where, count] : unplaced) {
         tree statement = where > start ? loop_after(where, nodes) : NULL_TREE;
         if (!statement)
             continue;
@@ -77,7 +77,7 @@ void find_loops(void *function, void *)
             factors[get_pure_location(EXPR_LOCATION(part))] = count;
     }
     if (!decl_function_context(decl))
-        pending.clear();
+        unplaced.clear();
 }
 
 /* GCC's own test of this needs a current function. */
