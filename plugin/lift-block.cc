@@ -1,9 +1,6 @@
 /* lift-block.cc: memset, memcpy and large assignments, as loops over elements. */
 #include "plugin/lifter.h"
 
-/* From builtins.h, which cannot be included without the headers of MPC. */
-extern unsigned int get_object_alignment(tree);
-
 namespace c2cuda
 {
 namespace

@@ -6,9 +6,6 @@
 
 #include "plugin/omp-fork.h"
 
-/* From builtins.h, which cannot be included without the headers of MPC. */
-extern unsigned int get_object_alignment(tree);
-
 namespace c2cuda
 {
 namespace
@@ -146,7 +143,7 @@ tree exact_dividend(tree quotient, unsigned unit)
     const gassign *division = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(quotient));
     if (constant_applied(division, EXACT_DIV_EXPR) == unit)
         return gimple_assign_rhs1(division);
-    if (unit == 1 || constant_applied(division, RSHIFT_EXPR) != unsigned(exact_log2(unit)))
+    if (unit <= 1 || constant_applied(division, RSHIFT_EXPR) != unsigned(exact_log2(unit)))
         return NULL_TREE;
     tree dividend = gimple_assign_rhs1(division);
     const unsigned HOST_WIDE_INT factor = constant_applied(computation_of(dividend), MULT_EXPR);

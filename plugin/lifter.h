@@ -11,6 +11,9 @@
 #include "plugin/lift.h"
 #include "plugin/origins.h"
 
+/* From builtins.h, which cannot be included without the headers of MPC. */
+extern unsigned int get_object_alignment(tree);
+
 namespace c2cuda
 {
 
