@@ -167,6 +167,10 @@ static enum type balance(struct writer *w, struct phrase *pair, struct expr *con
     const bool are_signed = type_is_signed(pair[0].type) && type_is_signed(pair[1].type);
     if (are_signed && (!is_exact || (type_is_signed(type) && wider >= type)))
         return wider;
+    if (are_signed && type == TYPE_I64 && exprs[1]->op == OP_INTEGER) {
+        pair[1].text = FORMAT(w, "%sL", pair[1].text);
+        return type;
+    }
     for (int side = 0; side < 2; side++) {
         const bool is_literal = exprs[side]->op == OP_INTEGER && exprs[!side]->op != OP_INTEGER;
         if (!is_literal && !(side && type_is_signed(type) && pair[0].type == type))
@@ -239,14 +243,12 @@ static bool is_negative(const struct expr *e)
     return e->op == OP_INTEGER && value < 0 && value > -SMALL;
 }
 
-/* Could the result of E depend on the width of the type that C does it in?  A bound such as
-   "n - 1" is taken not to, as in the source. */
+/* Could the result of E depend on the width of the type that C does it in?  A quotient overflows
+   only if its divisor is -1. */
 static bool needs_own_type(const struct expr *e)
 {
-    const struct expr *right = e->args[1];
-    if (e->op == OP_SUBTRACT && e->type == TYPE_I64 && right->op == OP_INTEGER &&
-        right->integer > 0 && right->integer < SMALL)
-        return false;
+    if (e->op == OP_DIVIDE || e->op == OP_REMAINDER)
+        return e->args[1]->op != OP_INTEGER || e->args[1]->integer == -1;
     return e->op == OP_ADD || e->op == OP_SUBTRACT || e->op == OP_MULTIPLY;
 }
 
@@ -262,7 +264,6 @@ static struct phrase binary(struct writer *w, const struct expr *e)
         pair[0] = exactly(w, pair[0], e->type);
     else if (e->type == TYPE_U16 && e->op == OP_MULTIPLY)
         pair[0] = cast(w, pair[0], TYPE_U32);
-
     else
         type = balance(w, pair, e->args, e->args[0]->type, needs_own_type(e));
 

@@ -1,5 +1,6 @@
 /* A region of each kind that a port spells differently.  port.exp has each function called in the
    place of its region. */
+#include <limits.h>
 #include <math.h>
 #include <stdbool.h>
 
@@ -223,6 +224,18 @@ static void table(int n, int *t)
 #pragma kernel_end
 }
 
+/* Each of these would overflow without its cast. */
+static void widen(int n, const int *a, const int *b, long *out)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) {
+        out[3 * i] = (long)a[i] - 1;
+        out[3 * i + 1] = (long)a[i] / b[i];
+        out[3 * i + 2] = (long)a[i] % b[i];
+    }
+#pragma kernel_end
+}
+
 static void recurse(int n, int *a)
 {
 #pragma kernel_start
@@ -321,11 +334,22 @@ static void test_integers(int n)
     SHOW(capped, 22);
 }
 
+static void test_extremes(int n)
+{
+    int *a = new_ints(n, -9, 9), *b = new_ints(n, -9, -1);
+    long *out = allocate(3 * n * sizeof *out);
+    a[1] = INT_MIN;
+    b[1] = -1;
+    widen(n, a, b, out);
+    SHOW(out, 3 * n);
+}
+
 int main(void)
 {
     const int n = (int)runtime(37);
     test_arrays(n);
     test_structures(n);
     test_integers(n);
+    test_extremes(n);
     return 0;
 }
