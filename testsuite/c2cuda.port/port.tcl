@@ -26,13 +26,13 @@ proc port-splice {source functions} {
     foreach function $functions {
         dict with function {}
         if {![port-has-names $call] ||
-            ($last eq "" && ![regexp {^\s*(for|while)\M} [lindex $lines $first-1]])} {
+            ($last eq "" && ![regexp {^\s*(for|while|#pragma omp)\M} [lindex $lines $first-1]])} {
             continue
         }
         append top " [regsub -all {\mbool\M} $declarations _Bool]"
         set has_run "!log_call(\"$name\", $call)"
         if {$last eq ""} {
-            lset lines $first-1 "if ($has_run) {} else [lindex $lines $first-1]"
+            lset lines $first-1 "if ($has_run) {} else [regsub {#pragma omp.*} [lindex $lines $first-1] {}]"
         } else {
             lset lines $first-1 "if ($has_run) goto after_$name;"
             lset lines $last-1 "after_$name:;"
