@@ -39,6 +39,7 @@ install-exec-hook:
 
 uninstall-hook:
 	$(REGISTER_PLUGIN) remove '$(libdir)' '$(GCC_PLUGIN_DIR)'
-	for folder in '$(DESTDIR)$(cmakedir)' '$(DESTDIR)$(docdir)'; do \
-		test ! -d "$$folder" || rmdir --ignore-fail-on-non-empty "$$folder"; \
+	for folder in '$(cmakedir)' '$(hand_exampledir)' '$(heat_exampledir)' '$(examplesdir)' \
+		'$(docdir)'; do \
+		test ! -d '$(DESTDIR)'"$$folder" || rmdir --ignore-fail-on-non-empty '$(DESTDIR)'"$$folder"; \
 	done
