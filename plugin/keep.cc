@@ -75,13 +75,12 @@ void keep(const char *extension, const std::string &source, const char *kind)
     const std::string prefix = kept_prefix();
     if (prefix.empty())
         return;
-    std::string path = prefix + kind + extension;
-    if (!may_overwrite(path)) {
-        if (!is_same_file(path, edited_path()))
-            warn(UNKNOWN_LOCATION,
-                 "'" + path + "' has been edited, so c2cuda keeps its code in '" + path + ".new'");
-        path += ".new";
-    }
+    std::string path = prefix + kind + extension, edited;
+    for (; !may_overwrite(path); path += ".new")
+        edited = path;
+    if (!edited.empty() && !is_same_file(edited, edited_path()))
+        warn(UNKNOWN_LOCATION,
+             "'" + edited + "' has been edited, so c2cuda keeps its code in '" + path + "'");
     if (!write_whole(path, source + seal_for(source)))
         warn(UNKNOWN_LOCATION, "c2cuda cannot keep '" + path + "': " + xstrerror(errno));
 }
