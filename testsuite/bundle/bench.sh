@@ -219,6 +219,10 @@ least_seconds() {
     sed -n 's/^time //p' "$scratch/err" | sort -n | head -n 1
 }
 
+first_seconds() {
+    sed -n '/^time /{s/^time //p;q;}' "$scratch/err"
+}
+
 # kernel_seconds CALLS [VARIABLE=VALUE...] PROGRAM: the mean, by the device's own clock.
 kernel_seconds() {
     calls=$1
@@ -236,13 +240,16 @@ milliseconds() {
 
 time_workload() {
     rounds=BENCH_ROUNDS=$timed_rounds
-    expect $rounds "$program.plain" && check $rounds C2CUDA_TARGET=cpu "$program" &&
-        cpu=$(least_seconds) && check $rounds C2CUDA_TARGET=cuda "$program" &&
-        whole=$(least_seconds) && simple=$(kernel_seconds $timed_rounds $rounds "$program.simple") &&
+    expect $rounds "$program.plain" && plain=$(least_seconds) &&
+        check $rounds C2CUDA_TARGET=cpu "$program" && cpu=$(least_seconds) &&
+        check $rounds C2CUDA_TARGET=auto "$program" && chosen=$(first_seconds) &&
+        check $rounds C2CUDA_TARGET=cuda "$program" && whole=$(least_seconds) &&
+        first=$(first_seconds) && simple=$(kernel_seconds $timed_rounds $rounds "$program.simple") &&
         kernels=$(kernel_seconds $timed_rounds $rounds "$program") || return
     bytes=$(amount "$streamed")
     [ "$bytes" -gt 0 ] || bytes=
-    row times "$name" "$(milliseconds "$cpu")" "$(milliseconds "$whole")" \
+    row times "$name" "$(milliseconds "$plain")" "$(milliseconds "$cpu")" \
+        "$(milliseconds "$whole")" "$(milliseconds "$first")" "$(milliseconds "$chosen")" \
         "$(milliseconds "$kernels")" "$(milliseconds "$simple")" \
         "$(figure %.0f%% "${bytes:+100 * $bytes}" "$kernels * $bandwidth")"
 }
@@ -273,8 +280,8 @@ timed() {
     echo "A copy within it reads and writes $(figure %.1f "$bandwidth" 1e9) GB/s."
     show times "Milliseconds at the ${size:-full} size: the least of $timed_rounds calls in one process, and for kernels
 the mean. The last column holds the kernels against a copy of the bytes that one pass a step moves." \
-        Workload "CPU target" "GPU with transfers" "Kernels alone" "One thread for each element" \
-        "Share of a copy's speed"
+        Workload "Plain build" "CPU target" "GPU with transfers" "First call: GPU" "First call: auto" \
+        "Kernels alone" "One thread for each element" "Share of a copy's speed"
     show timed-products "The kernels of the triple loop at n = $timed_order, in GFLOP/s." \
         Product Fused c2cuda cuBLAS Share
 }
