@@ -95,6 +95,27 @@ class code
     const location_t where;
 };
 
+/* Copy CONSTRUCT, which is PARALLEL or lies in it, with new variables for those that it declares.
+   GCC would also replace the function's other variables, where they give the size of one of those.
+   So for the time being they belong to no function. */
+gimple_seq copy_construct(gimple *construct, gomp_parallel *parallel)
+{
+    statement_list statements = all_statements_of(construct);
+    statements.push_back(parallel);
+    const usage used(statements);
+    std::vector<tree> outer;
+    for (tree var : used.mentioned)
+        if (!used.declared.count(var) && auto_var_in_fn_p(var, current_function_decl))
+            outer.push_back(var);
+
+    for (tree var : outer)
+        DECL_CONTEXT(var) = NULL_TREE;
+    gimple_seq copy = copy_gimple_seq_and_replace_locals(construct);
+    for (tree var : outer)
+        DECL_CONTEXT(var) = current_function_decl;
+    return copy;
+}
+
 void drop_statements(gimple *construct, bool (*test)(const gimple *))
 {
     replace_statements(gimple_omp_body_ptr(construct), test,
@@ -249,7 +270,7 @@ gimple_seq twin_builder::build(gomp_parallel *original)
             sizes.emplace_back(&size, std::exchange(size, twin.held(size)));
         }
     }
-    parallel = as_a<gomp_parallel *>(copy_gimple_seq_and_replace_locals(original));
+    parallel = as_a<gomp_parallel *>(copy_construct(original, original));
     for (const auto &[operand, size] : sizes)
         *operand = size;
 
@@ -330,7 +351,7 @@ gimple_seq twin_builder::worksharing(gimple *construct)
     inner.where = gimple_location(construct);
     inner.loops = shared_loops_in(construct);
     gimple_seq spare = fork.is_divisible && is_shared_loop(construct)
-                           ? copy_gimple_seq_and_replace_locals(construct)
+                           ? copy_construct(construct, parallel)
                            : nullptr;
     variables broadcast;
     for (tree clause : clauses_of(construct))
