@@ -161,11 +161,11 @@ tree function_body::claim_loop(location_t where)
     return found == nodes.end() ? NULL_TREE : *found;
 }
 
-/* The outermost one that starts AFTER a place. */
+/* The outermost one that starts AFTER a place, short of any expression that has a value. */
 tree function_body::statement_around(tree loop, location_t after) const
 {
     tree found = loop;
-    for (tree node = loop; node; node = links.at(node).parent)
+    for (tree node = loop; node && VOID_TYPE_P(TREE_TYPE(node)); node = links.at(node).parent)
         if (EXPR_HAS_LOCATION(node) && is_in_order(after, EXPR_LOCATION(node)))
             found = node;
     return found;

@@ -1,6 +1,6 @@
 /* Without -fopenmp: which statements the pragmas make regions of.  None draws a warning. */
 /* { dg-options "-std=gnu89 -Wall -fplugin-arg-c2cuda-regions=omp" } { dg-targets cpu } */
-/* { dg-regrouped marked } { dg-profile "regions == 4 && calls == 4" } */
+/* { dg-regrouped marked } { dg-profile "regions == 5 && calls == 5" } */
 #include <stdio.h>
 
 #define N 3000
@@ -56,6 +56,17 @@ int main(void)
         a[1]--;
     for (i = 0; i < N; i++) /* { dg-bogus "parallel|sequential" } */
         a[i] *= 2;
+
+    b[N - 1] += ({
+        long count = 0;
+#pragma omp parallel
+        {
+#pragma omp for reduction(+ : count)
+            for (i = 0; i < N; i++) /* { dg-optimized "as a reduction into 'count'" } */
+                count += a[i] < -1;
+        }
+        count;
+    }) / 3;
 
     printf("value marked %.17g\n%a %a %a\n", sum, in_order, a[N - 1], b[N - 1]);
     return 0;
