@@ -1,5 +1,6 @@
 #include "plugin/automatic.h"
 
+#include "plugin/omp-fork.h"
 #include "plugin/system.h"
 
 namespace c2cuda
@@ -74,15 +75,15 @@ function_screen::function_screen()
 {
     cgraph_node *node = nullptr;
     bool has_handlers = false;
-    FOR_EACH_FUNCTION(node)
-    has_handlers |= installs_handlers(node);
-    FOR_EACH_DEFINED_FUNCTION(node)
-    if (replaces_library_function(node))
-        bar_with_callees(node, "it serves a replacement for a function of the C library");
-    else if (node->ifunc_resolver)
-        bar_with_callees(node, "it may run while the program is being loaded");
-    else if (has_handlers && node->address_taken && has_type_of_handler(node->decl))
-        bar_with_callees(node, "it may run in a signal handler");
+    FOR_EACH_FUNCTION (node)
+        has_handlers |= installs_handlers(node);
+    FOR_EACH_DEFINED_FUNCTION (node)
+        if (replaces_library_function(node))
+            bar_with_callees(node, "it serves a replacement for a function of the C library");
+        else if (node->ifunc_resolver)
+            bar_with_callees(node, "it may run while the program is being loaded");
+        else if (has_handlers && node->address_taken && has_type_of_handler(node->decl))
+            bar_with_callees(node, "it may run in a signal handler");
 }
 
 void function_screen::bar_with_callees(cgraph_node *node, const char *objection)
@@ -107,6 +108,10 @@ const char *function_screen::objection_to(function *fun) const
         return found->second;
     if (!flag_hosted)
         return "the file is built with -ffreestanding";
+    if (may_use_threadprivate())
+        return "'threadprivate' variables might not outlast a team of another size than their own";
+    if (has_attribute(fun->decl, "omp declare target"))
+        return "it may run on an accelerator of OpenMP's or OpenACC's";
     if (fun->calls_setjmp || fun->has_nonlocal_label)
         return "a 'longjmp' or a 'goto' may return to it";
     if (has_attribute(fun->decl, "cold"))

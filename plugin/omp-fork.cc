@@ -120,7 +120,7 @@ class team_search
 void team_search::block(basic_block bb)
 {
     for (gimple *stmt : statements_of(bb)) {
-        if (is_gimple_debug(stmt))
+        if (is_gimple_debug(stmt) || as_marker(stmt))
             continue;
         if (is_gimple_call(stmt) && !gimple_call_internal_p(stmt) && !gimple_call_fndecl(stmt))
             object("it calls a function through a pointer");
@@ -162,21 +162,12 @@ void team_search::callee(tree decl)
     }
 }
 
-bool has_thread_locals()
-{
-    varpool_node *node = nullptr;
-    FOR_EACH_VARIABLE(node)
-    if (DECL_THREAD_LOCAL_P(node->decl))
-        return true;
-    return false;
-}
-
 std::string obstacle_in(const omp_fork &fork)
 {
     if (!fork.after)
         return "it never ends";
     /* libgomp ends the threads that a smaller team leaves out. */
-    if (fork.sets_team_size && has_thread_locals())
+    if (fork.sets_team_size && may_use_threadprivate())
         return "'threadprivate' variables might not outlast a team of another size than its own";
     return team_search(fork).obstacle;
 }
@@ -196,6 +187,16 @@ bool is_shared_loop_at(location_t where)
 }
 
 } // namespace
+
+bool may_use_threadprivate()
+{
+    varpool_node *node = nullptr;
+    if (flag_openmp)
+        FOR_EACH_VARIABLE (node)
+            if (DECL_THREAD_LOCAL_P(node->decl))
+                return true;
+    return false;
+}
 
 gimple_seq build_fork(const omp_fork &fork, gimple_seq twin, gimple_seq construct)
 {

@@ -43,6 +43,9 @@ struct omp_fork {
     basic_block before = nullptr, twin = nullptr, after = nullptr;
 };
 
+/* Is the file built with -fopenmp, and has it a variable of which each thread has its own? */
+bool may_use_threadprivate();
+
 /* Record FORK, and return its code for a function that is not lowered yet. */
 gimple_seq build_fork(const omp_fork &fork, gimple_seq twin, gimple_seq construct);
 void register_fork_roots(const char *plugin_name);

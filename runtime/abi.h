@@ -236,7 +236,9 @@ enum c2cuda_region_flag {
     C2CUDA_REGION_QUICK = 1024, /* It has only the operations that vectors are good at. */
     /* The data decide the work, which may be far from the estimate. */
     C2CUDA_REGION_GUESSED = 2048,
-    C2CUDA_REGION_OPENMP = 4096 /* Its original loops run on OpenMP's threads. */
+    C2CUDA_REGION_OPENMP = 4096, /* Its original loops run on OpenMP's threads. */
+    /* The program has teams of its own, whose threads must outlast the region. */
+    C2CUDA_REGION_AMONG_TEAMS = 8192
 };
 
 /* What OpenCL leaves optional. */

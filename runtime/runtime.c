@@ -225,7 +225,7 @@ static int may_trap(const struct c2cuda_region *region)
 /* An entry asks this before anything that takes threads, such as a survey. */
 static int greet(const struct c2cuda_region *region)
 {
-    if (region->flags & C2CUDA_REGION_OPENMP)
+    if (region->flags & (C2CUDA_REGION_OPENMP | C2CUDA_REGION_AMONG_TEAMS))
         team_keep_whole();
     return may_trap(region);
 }

@@ -1,5 +1,5 @@
 /* Code that is right only if it stays sequential, or away from the runtime. */
-/* { dg-options "-fplugin-arg-c2cuda-regions=auto -fopenmp" } { dg-targets cpu } */
+/* { dg-options "-fplugin-arg-c2cuda-regions=auto" } { dg-targets cpu } */
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -84,13 +84,6 @@ static void reads_own_output(int n)
     fclose(stream);
 }
 
-static void is_parallel_already(void)
-{
-#pragma omp parallel for
-    for (int i = 0; i < length; i++)
-        x[i] += 2 * i;
-}
-
 /* A constructor may have a region. */
 __attribute__((constructor)) static void prepare(void)
 {
@@ -109,7 +102,6 @@ int main(void)
     resolved();
     reads_own_thread(x, N);
     reads_own_output(N);
-    is_parallel_already();
     unsigned hash = 0;
     for (int i = 0; i < N; i++)
         hash = hash * 31 + (unsigned)x[i];

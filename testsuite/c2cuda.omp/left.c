@@ -182,6 +182,22 @@ static void persistence(void)
     show("persistence", sum);
 }
 
+static void stamp(int *row)
+{
+#pragma omp parallel for
+    for (int i = 0; i < 30; i++) /* { dg-missed "'atomic' construct" } */
+#pragma omp atomic
+        row[i % 3]++;
+}
+
+static void teams_in_callee(void)
+{
+#pragma omp parallel for
+    for (int i = 0; i < 30; i += 3) /* { dg-missed "calls a function that has an OpenMP construct" } */
+        stamp(a + i);
+    show("callee", 0);
+}
+
 int main(void)
 {
     omp_set_num_threads(5);
@@ -191,5 +207,6 @@ int main(void)
     own_values();
     chunks();
     persistence();
+    teams_in_callee();
     return 0;
 }
