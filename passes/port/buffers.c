@@ -102,7 +102,8 @@ static bool is_sure(const struct access *access)
     return access->is_exact && access->scope->is_certain;
 }
 
-/* What the accesses to ARRAY that pass TEST reach, and any gaps that strides leave in that. */
+/* What the accesses to ARRAY that pass TEST reach.  Without its divisions it could go beyond the
+   array's ends. */
 static isl_set *elements_reached(struct region *r, const struct array *array,
                                  bool (*test)(const struct access *))
 {
@@ -112,7 +113,7 @@ static isl_set *elements_reached(struct region *r, const struct array *array,
         if (test(access))
             elements = isl_set_coalesce(
                 isl_set_union(elements, isl_map_range(isl_map_copy(access->relation))));
-    return keep_set(r, isl_set_coalesce(isl_set_remove_divs(elements)));
+    return keep_set(r, elements);
 }
 
 /* The offset in its row of the element with SUBSCRIPTS, of which those of tables are not given. */

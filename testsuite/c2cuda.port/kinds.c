@@ -236,6 +236,15 @@ static void widen(int n, const int *a, const int *b, long *out)
 #pragma kernel_end
 }
 
+/* A remainder decides where the arrays end. */
+static void trim(int n, int k, const int *a, int *out)
+{
+#pragma kernel_start
+    for (int i = 0; i < n - k % 4; i++)
+        out[i] = a[i + k % 4];
+#pragma kernel_end
+}
+
 static void recurse(int n, int *a)
 {
 #pragma kernel_start
@@ -342,6 +351,9 @@ static void test_extremes(int n)
     b[1] = -1;
     widen(n, a, b, out);
     SHOW(out, 3 * n);
+    int *trimmed = allocate_fenced((n - 3) * sizeof *trimmed);
+    trim(n, 7, a, trimmed);
+    SHOW(trimmed, n - 3);
 }
 
 int main(void)
