@@ -180,13 +180,18 @@ static struct stretch stretch_of(struct routine *routine, const struct buffer *b
                            stem, skipped ? "width" : "count");
 }
 
+static bool is_evidently_at_least(struct region *r, struct expr *a, struct expr *b)
+{
+    const struct poly margin = poly_of(r, expr_minus(r, a, b));
+    return !poly_degree(margin) && poly_constant_part(margin) >= 0;
+}
+
 /* Check that BOX is empty or that A is not below B, unless that is evident. */
 static void check_order(struct routine *routine, const struct box *box, struct expr *a,
                         struct expr *b, struct expr *excuse, const char *reason)
 {
     struct region *r = routine->r;
-    const struct poly margin = poly_of(r, expr_minus(r, a, b));
-    if (!poly_degree(margin) && poly_constant_part(margin) >= 0)
+    if (is_evidently_at_least(r, a, b))
         return;
     struct expr *holds = expr_binary(r, OP_GREATER_EQUAL, tidy(r, a), tidy(r, b));
     if (excuse)
@@ -205,9 +210,7 @@ static void check_strides(struct routine *routine, const struct array *array, co
     for (int d = array->rank - 1; d >= array->table_depth; d--) {
         struct expr *stride = poly_to_expr(r, array->strides[d]);
         struct expr *steps = tidy(r, expr_minus(r, box->high[d], box->low[d]));
-        const struct poly margin = poly_of(r, expr_minus(r, stride, spanned));
-        const bool is_evident = !poly_degree(margin) && poly_constant_part(margin) >= 0;
-        if (array->is_stored || is_evident)
+        if (array->is_stored || is_evidently_at_least(r, stride, spanned))
             check_order(routine, box, stride, spanned,
                         expr_binary(r, OP_EQUAL, box->high[d], box->low[d]), reason);
         else
@@ -320,6 +323,31 @@ static void measure_stores(struct routine *routine, struct buffer *buffer, isl_s
                                     arena_printf(r->arena, "%s stored", buffer->array->name));
 }
 
+/* Does the element that PICK takes from ELEMENTS have the most EXTREME subscript in dimension D? */
+static bool is_at_corner(isl_set *(*pick)(isl_set *), isl_pw_aff *(*extreme)(isl_set *, int),
+                         isl_set *elements, int d)
+{
+    return set_was_empty(isl_pw_aff_ne_set(extreme(pick(isl_set_copy(elements)), d),
+                                           extreme(isl_set_copy(elements), d)));
+}
+
+/* Could the first or the last corner of BOX be beyond the rows that hold ELEMENTS?  It is so for
+   "a[i][j - 1] + a[i - 1][j]" if j starts at 0. */
+static bool may_overhang(struct region *r, const struct array *array, isl_set *elements,
+                         const struct box *box)
+{
+    bool overhangs = false;
+    for (int d = array->table_depth + 1; d < array->rank; d++) {
+        struct expr *end = expr_binary(r, OP_MULTIPLY, expr_shifted(r, box->high[d], 1),
+                                       poly_to_expr(r, array->strides[d]));
+        if (!is_evidently_at_least(r, box->low[d], expr_index(r, 0)))
+            overhangs |= !is_at_corner(isl_set_lexmin, isl_set_dim_min, elements, d);
+        if (!is_evidently_at_least(r, poly_to_expr(r, array->strides[d - 1]), end))
+            overhangs |= !is_at_corner(isl_set_lexmax, isl_set_dim_max, elements, d);
+    }
+    return overhangs;
+}
+
 static void measure(struct routine *routine, struct buffer *buffer)
 {
     struct region *r = routine->r;
@@ -340,7 +368,8 @@ static void measure(struct routine *routine, struct buffer *buffer)
     if (array->table_depth)
         measure_rows(routine, buffer, elements, &box);
     isl_set *sure = elements_reached(r, array, is_sure);
-    buffer->has_unsure_elements = isl_set_is_subset(elements, sure) != isl_bool_true;
+    buffer->has_unsure_elements = isl_set_is_subset(elements, sure) != isl_bool_true ||
+                                  may_overhang(r, array, elements, &box);
     if (array->is_stored && buffer->has_unsure_elements)
         measure_stores(routine, buffer, sure);
     buffer->is_overwritten = is_overwritten(r, buffer, elements, &box);

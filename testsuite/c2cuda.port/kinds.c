@@ -245,6 +245,16 @@ static void trim(int n, int k, const int *a, int *out)
 #pragma kernel_end
 }
 
+/* The greatest subscripts never come together, and would name an element beyond the array. */
+static void slant(int m, int n, const int *a, int *out)
+{
+#pragma kernel_start
+    for (int i = 0; i < m - 1; i++)
+        for (int j = 0; j < n; j++)
+            out[i * n + j] = a[i * n + j + 1] + a[(i + 1) * n + j];
+#pragma kernel_end
+}
+
 static void recurse(int n, int *a)
 {
 #pragma kernel_start
@@ -354,6 +364,9 @@ static void test_extremes(int n)
     int *trimmed = allocate_fenced((n - 3) * sizeof *trimmed);
     trim(n, 7, a, trimmed);
     SHOW(trimmed, n - 3);
+    slant(3, 5, a, b);
+    slant(2, (n - 3) / 2, trimmed, b + 10);
+    SHOW(b, n);
 }
 
 int main(void)
