@@ -203,6 +203,11 @@ screen::screen(gomp_parallel *parallel)
         result.is_divisible &= !by_all.declared.count(var) || DECL_ARTIFICIAL(var) ||
                                !variably_modified_type_p(TREE_TYPE(var), NULL_TREE);
     }
+    /* Once such a type has been copied, GCC never finishes lowering the construct. */
+    for (tree var : whole.declared)
+        if (tree type = strip_array_types(TREE_TYPE(var));
+            RECORD_OR_UNION_TYPE_P(type) && variably_modified_type_p(type, NULL_TREE))
+            object("it declares a structure of variable size");
     for (gimple *construct : worksharing)
         check_worksharing(construct);
 }

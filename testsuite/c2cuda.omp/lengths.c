@@ -45,10 +45,27 @@ static void divided(int rows, int columns, double a[rows][columns])
     }
 }
 
+static void with_structure(int length)
+{
+#pragma omp parallel
+    {
+#pragma omp for
+        for (int i = 0; i < PLANES; i++) { /* { dg-missed "a structure of variable size" } */
+            struct {
+                int count;
+                double values[length];
+            } own;
+            own.values[2] = strtod("1", NULL);
+            cells[i] += own.values[2] + sizeof own;
+        }
+    }
+}
+
 int main(void)
 {
     double digest = 0;
     through_typedef(SIDE);
+    with_structure(SIDE);
     divided(PLANES * SIDE, SIDE, (void *)cells);
     for (int i = 0; i < PLANES * SIDE * SIDE; i++)
         digest += cells[i] * (i % 13 + 1);
