@@ -401,8 +401,6 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
         take_as_long();
     }
     if (!cause && outcome == ir::OUTCOME_IMPROVED) {
-        if ((region.implied && flag_openmp) || may_use_threadprivate())
-            r->appraisal.flags |= ir::C2CUDA_REGION_AMONG_TEAMS;
         region.pieces.push_back(plan.improved.size());
         plan.improved.push_back(lifted);
     } else if (!cause && wants_report()) {

@@ -236,9 +236,7 @@ enum c2cuda_region_flag {
     C2CUDA_REGION_QUICK = 1024, /* It has only the operations that vectors are good at. */
     /* The data decide the work, which may be far from the estimate. */
     C2CUDA_REGION_GUESSED = 2048,
-    C2CUDA_REGION_OPENMP = 4096, /* Its original loops run on OpenMP's threads. */
-    /* The program has teams of its own, whose threads must outlast the region. */
-    C2CUDA_REGION_AMONG_TEAMS = 8192
+    C2CUDA_REGION_OPENMP = 4096 /* Its original loops run on OpenMP's threads. */
 };
 
 /* What OpenCL leaves optional. */
@@ -414,6 +412,8 @@ struct c2cuda_runtime {
     /* Return whether the caller has enabled a floating-point trap that an entry into REGION could
        set off where the original would not. */
     int (*may_trap)(const struct c2cuda_region *region);
+    /* The program links OpenMP, so it may have teams whose threads must outlast a region. */
+    void (*note_openmp)(void);
     /* Return whether SIZE bytes at ADDRESS can be read without a fault. */
     int (*readable)(const void *address, long size);
     /* Run every tile of TILING, which together hold about WORK operations, and wait for them. */

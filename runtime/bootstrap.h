@@ -22,6 +22,8 @@ static char *C2CUDA_LOCAL(getenv)(const char *) C2CUDA_WEAK("secure_getenv");
 static int C2CUDA_LOCAL(open)(const char *, int, ...) C2CUDA_WEAK("__open");
 static long C2CUDA_LOCAL(write)(int, const void *, unsigned long) C2CUDA_WEAK("__write");
 static int C2CUDA_LOCAL(close)(int) C2CUDA_WEAK("__close");
+static void C2CUDA_LOCAL(start_team)(void (*)(void *), void *, unsigned, unsigned)
+    C2CUDA_WEAK("GOMP_parallel");
 static char **C2CUDA_LOCAL(environ) C2CUDA_WEAK("__environ");
 static void *C2CUDA_LOCAL(dso_handle) C2CUDA_WEAK("__dso_handle");
 
@@ -160,6 +162,8 @@ C2CUDA_LOCAL(find_runtime)(void)
     }
     if (!runtime)
         C2CUDA_LOCAL(explain)(&why);
+    else if (C2CUDA_LOCAL(start_team))
+        runtime->note_openmp();
     if (has_blocked)
         (void)C2CUDA_LOCAL(mask_signals)(SET_MASK, blocked, 0);
     *error = saved_errno;

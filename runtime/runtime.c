@@ -222,21 +222,14 @@ static int may_trap(const struct c2cuda_region *region)
     return enabled > 0 && (!(region->flags & C2CUDA_REGION_NO_FLOATS) || enabled & FE_INEXACT);
 }
 
-/* An entry asks this before anything that takes threads, such as a survey. */
-static int greet(const struct c2cuda_region *region)
-{
-    if (region->flags & (C2CUDA_REGION_OPENMP | C2CUDA_REGION_AMONG_TEAMS))
-        team_keep_whole();
-    return may_trap(region);
-}
-
 static struct c2cuda_runtime runtime = {
     .version = C2CUDA_ABI_VERSION,
     .run = run,
     .decline = decline,
     .consider = consider,
     .finish = finish,
-    .may_trap = greet,
+    .may_trap = may_trap,
+    .note_openmp = team_keep_whole,
     .readable = memory_readable,
     .run_tiles = tiles_run,
     .launch = offload_launch,

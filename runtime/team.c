@@ -84,8 +84,7 @@ int team_limit(void)
 
 void team_keep_whole(void)
 {
-    if (!keeps_teams_whole)
-        keeps_teams_whole = true;
+    keeps_teams_whole = true;
 }
 
 const char *team_why_smaller(const struct c2cuda_region *region, double work)
