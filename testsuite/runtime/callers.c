@@ -2,6 +2,7 @@
    callers.exp.  Each round is three calls.  ./subject.so is a second copy of the regions. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
@@ -536,8 +537,13 @@ static void round_with_no_heap(void)
 }
 
 /* Another thread loads the runtime, so this one has nothing of it yet. */
+/* The first thread's workers may end late, and the C library then aborts if it cannot load its
+   unwinder.  A backtrace loads it now. */
 static void no_heap_at_first(void)
 {
+    void *frame;
+
+    CHECK(backtrace(&frame, 1) == 1);
     finish(start(round_of_calls));
     round_with_no_heap();
 }
