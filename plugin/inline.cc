@@ -34,9 +34,9 @@ HOST_WIDE_INT frame_size(function *fun)
     HOST_WIDE_INT size = 0;
     unsigned i = 0;
     tree decl = NULL_TREE;
-    FOR_EACH_LOCAL_DECL(fun, i, decl)
-    if (VAR_P(decl) && !is_global_var(decl))
-        size += std::clamp<HOST_WIDE_INT>(int_size_in_bytes(TREE_TYPE(decl)), 0, largest_frame);
+    FOR_EACH_LOCAL_DECL (fun, i, decl)
+        if (VAR_P(decl) && !is_global_var(decl))
+            size += std::clamp<HOST_WIDE_INT>(int_size_in_bytes(TREE_TYPE(decl)), 0, largest_frame);
     return size;
 }
 

@@ -89,9 +89,9 @@ bool has_only_registers(function *fun)
             return false;
     unsigned i = 0;
     tree var = NULL_TREE;
-    FOR_EACH_LOCAL_DECL(fun, i, var)
-    if (!is_global_var(var) && !is_gimple_reg(var))
-        return false;
+    FOR_EACH_LOCAL_DECL (fun, i, var)
+        if (!is_global_var(var) && !is_gimple_reg(var))
+            return false;
     return true;
 }
 
