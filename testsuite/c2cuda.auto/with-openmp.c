@@ -5,13 +5,12 @@
 
 static int x[40000];
 
-#pragma omp declare target
 static void triple(int n, int *a) /* { dg-missed {may run on an accelerator.*\[unmarked\]} } */
 {
     for (int i = 0; i < n; i++)
         a[i] *= 3;
 }
-#pragma omp end declare target
+#pragma omp declare target(triple)
 
 int main(int argc, char **argv)
 {
