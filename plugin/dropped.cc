@@ -1,6 +1,7 @@
 #include "plugin/dropped.h"
 
 #include "plugin/front-end.h"
+#include "plugin/near-miss.h"
 
 namespace c2cuda
 {
@@ -35,7 +36,7 @@ void note_pragma(cpp_reader *reader, location_t where)
     const cpp_token *name = cpp_peek_token(reader, 0);
     const auto watcher = name->type == CPP_NAME ? watchers.find(text_of(*name)) : watchers.end();
     if (watcher == watchers.end()) {
-        if (on_other_pragma)
+        if (!warn_if_near_miss(reader) && on_other_pragma)
             on_other_pragma(reader, where);
         return;
     }

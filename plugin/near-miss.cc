@@ -22,8 +22,6 @@ const struct {
 /* Enough for "c2cuda kernel - start". */
 constexpr int most_tokens = 4;
 
-void (*next_pragma_handler)(cpp_reader *, location_t);
-
 std::string lower_case_letters(const std::string &text)
 {
     std::string letters;
@@ -44,7 +42,9 @@ const char *meant_by(const std::string &text)
     return nullptr;
 }
 
-bool warn_if_near(cpp_reader *reader)
+} // namespace
+
+bool warn_if_near_miss(cpp_reader *reader)
 {
     const location_t where = cpp_peek_token(reader, 0)->src_loc;
     std::string written;
@@ -65,25 +65,6 @@ bool warn_if_near(cpp_reader *reader)
         }
     }
     return false;
-}
-
-void check_pragma(cpp_reader *reader, location_t where)
-{
-    if (!warn_if_near(reader) && next_pragma_handler)
-        next_pragma_handler(reader, where);
-}
-
-void watch_for_near_misses(void *, void *)
-{
-    if (!flag_preprocess_only)
-        next_pragma_handler = std::exchange(cpp_get_callbacks(parse_in)->def_pragma, check_pragma);
-}
-
-} // namespace
-
-void register_near_misses(const char *plugin_name)
-{
-    register_callback(plugin_name, PLUGIN_PRAGMAS, watch_for_near_misses, nullptr);
 }
 
 } // namespace c2cuda

@@ -2,10 +2,13 @@
 #ifndef C2CUDA_PLUGIN_NEAR_MISS_H
 #define C2CUDA_PLUGIN_NEAR_MISS_H
 
+struct cpp_reader;
+
 namespace c2cuda
 {
 
-void register_near_misses(const char *plugin_name);
+/* Warn, and return true, if the unknown pragma that READER is at looks like one of ours. */
+bool warn_if_near_miss(cpp_reader *reader);
 
 } // namespace c2cuda
 

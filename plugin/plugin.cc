@@ -8,7 +8,6 @@
 
 #include "plugin/edited.h"
 #include "plugin/gcc.h"
-#include "plugin/near-miss.h"
 #include "plugin/omp.h"
 #include "plugin/pass.h"
 #include "plugin/pragma.h"
@@ -36,7 +35,6 @@ bool c2cuda_start(plugin_name_args *plugin)
     if (!c2cuda::settings_parse(*plugin))
         return false;
     c2cuda::register_pragmas(plugin->base_name);
-    c2cuda::register_near_misses(plugin->base_name);
     c2cuda::register_unroll_pragma(plugin->base_name);
     if (c2cuda::current_settings().takes_qualifiers)
         c2cuda::register_qualifiers(plugin->base_name);
