@@ -57,6 +57,7 @@ struct report_unit {
 };
 
 struct port_unit;
+struct rule_error;
 
 struct passes {
     /* Analyse and transform a lifted region. */
@@ -77,6 +78,9 @@ struct passes {
     int (*write_report)(const struct report_unit *unit, const char *path);
     /* Write the stand-alone CUDA and OpenMP files; see port/port.h. */
     void (*write_ports)(const struct port_unit *unit, FILE *cuda, FILE *openmp);
+    /* See rules/rulebook.h. */
+    bool (*read_rules)(struct rulebook *book, const char *file, const char *text, size_t size,
+                       struct rule_error *error);
 };
 
 extern const struct passes c2cuda_passes;

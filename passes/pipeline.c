@@ -138,4 +138,4 @@ static const char *pass_name(int index)
 }
 
 __attribute__((visibility("default"))) const struct passes c2cuda_passes = {
-    run, name_unit, write_kernels, write_host, release, pass_name, write_report, write_ports};
+    run, name_unit, write_kernels, write_host, release, pass_name, write_report, write_ports, NULL};

@@ -271,6 +271,11 @@ void lifter::lift_inline(const gcall *call, function *callee)
         for (const ir::expr *like : zero_parts(result))
             inner.result.push_back(expr_var(r, var_new(r, ir::VAR_LOCAL, like->type, nullptr)));
 
+    const ir::location call_site = where;
+    auto *site = NEW(r->arena, ir::call_site);
+    *site = {arena_printf(r->arena, "%s", function_name(callee->decl).c_str()), where.line,
+             here->site};
+    where.call = inner.site = site;
     here = &inner;
     std::vector<basic_block> blocks;
     basic_block bb = nullptr;
@@ -286,14 +291,15 @@ void lifter::lift_inline(const gcall *call, function *callee)
         inner.start = block->next[0] = block_new(r);
         block = inner.start;
     }
-    const ir::location call_site = where;
     lift_graph(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(callee)), blocks,
                EXIT_BLOCK_PTR_FOR_FN(callee));
     here = inner.caller;
     block = inner.exit;
     where = call_site;
+    where.call = site;
     for (const binding &object : inner.storage)
         forget(object.var);
+    where = call_site;
     if (!inner.result.empty())
         assign_parts(result, inner.result);
 }

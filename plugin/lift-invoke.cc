@@ -174,7 +174,7 @@ std::vector<ir::expr *> lifter::invoke(const gcall *call, tree callee, ir::calle
                     : load(argument));
     }
     const std::string name = function_name(callee);
-    const ir::callee described = {kind, name.c_str(), fixed_count_of(callee)};
+    const ir::callee described = {kind, name.c_str(), fixed_count_of(callee), false, false};
     tree result = gimple_call_lhs(call);
     ir::expr *value =
         expr_invoke(r, result ? type_of(TREE_TYPE(result)) : ir::TYPE_I32, &described,

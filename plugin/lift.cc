@@ -87,6 +87,12 @@ ir::expr *lifter::unsupported(const std::string &what)
     return give_up(ir::WHY_UNSUPPORTED, "it uses " + what);
 }
 
+void lifter::move_to(location_t place)
+{
+    where = to_ir(place);
+    where.call = here->site;
+}
+
 void lifter::emit(ir::expr *target, ir::expr *value)
 {
     if (r->refusal)
@@ -133,7 +139,7 @@ void lifter::lift_block(basic_block bb)
          gsi_next_nondebug(&at)) {
         last = gsi_stmt(at);
         if (gimple_has_location(last))
-            where = to_ir(gimple_location(last));
+            move_to(gimple_location(last));
         if (++lifted_statements > ir::MAX_LIFTED_STATEMENTS)
             give_up(ir::WHY_TOO_COMPLEX, "it has more than " +
                                              std::to_string(ir::MAX_LIFTED_STATEMENTS) +

@@ -62,6 +62,7 @@ struct frame {
     function *fun = nullptr;
     frame *caller = nullptr;
     const gcall *call = nullptr;
+    const ir::call_site *site = nullptr;
 
     /* A forest whose trees are the SSA names that PHIs connect.  Their lives never overlap before
        GCC optimises, so each web becomes one variable. */
@@ -132,6 +133,7 @@ class lifter
     /* lift.cc: control flow. */
     ir::expr *give_up(ir::why why, const std::string &cause);
     ir::expr *unsupported(const std::string &what);
+    void move_to(location_t place);
     void emit(ir::expr *target, ir::expr *value);
     ir::expr *held(ir::expr *value);
     void lift_graph(edge entry, const std::vector<basic_block> &all, basic_block end);

@@ -19,7 +19,7 @@ account account_of(const function_plan &plan, const marked_region &region)
 {
     account a = {&plan, &region, {}, {}};
     for (const verdict &v : region.verdicts)
-        a.verdicts.push_back({v.why, to_ir(v.where), v.text.c_str(), v.loop});
+        a.verdicts.push_back({v.why, to_ir(v.where), v.text.c_str(), v.loop, v.rule});
     /* There are none if the generated code could not be compiled. */
     if (!plan.improved.empty())
         for (const size_t index : region.pieces)

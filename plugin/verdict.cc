@@ -63,12 +63,14 @@ const char *name_in_object(const char *path)
 ir::location to_ir(location_t where)
 {
     const expanded_location place = expand_location(where);
-    return {place.file, place.line, where, place.file ? name_in_object(place.file) : nullptr};
+    return {place.file, place.line, where, place.file ? name_in_object(place.file) : nullptr,
+            nullptr};
 }
 
 verdict to_verdict(const ir::remark &remark)
 {
-    return {remark.why, static_cast<location_t>(remark.location.handle), remark.text, remark.loop};
+    return {remark.why, static_cast<location_t>(remark.location.handle), remark.text, remark.loop,
+            remark.rule};
 }
 
 void print_verdicts(const std::vector<verdict> &verdicts)

@@ -12,6 +12,7 @@ struct verdict {
     location_t where;
     std::string text;
     const ir::loop *loop = nullptr; /* For the report.  It lives as long as its piece. */
+    const ir::rule_source *rule = nullptr;
 };
 
 ir::location to_ir(location_t where);

@@ -97,6 +97,7 @@ enum op {
     OP_DISTANCES, /* For each eight lanes of two vectors of bytes, the sum of their distances. */
     /* On a device: the address of the load ARGS[0], which is not made, modulo WIDEST_MOVE. */
     OP_MISALIGNMENT,
+    OP_ADDRESS, /* On the CPU: the address of the load ARGS[0], which is not made. */
     OP_CALL,
     OP_INVOKE, /* The CALLEE at the address ARGS[0], with the OP_ARGUMENTS ARGS[1] if it has any. */
     OP_ARGUMENTS /* ARGS[0], and then those of ARGS[1] if there are more. */
@@ -118,6 +119,9 @@ struct callee {
     enum callee_kind kind;
     const char *name;
     int fixed_count; /* How many arguments come before its "...", or -1 if it has none. */
+    /* For a CALLEE_PURE that a rewrite rule calls: it does more than give a result after all, or
+       gives none.  See passes/rules/stand_in.h. */
+    bool acts, is_void;
 };
 
 /* A function of the C library that depends on its arguments alone; see libm.def. */

@@ -27,6 +27,8 @@ struct loop {
     int unroll;            /* As in struct block. */
     bool stays_uncounted;
     bool is_reversal; /* An OP_REVERSE has taken its place. */
+    bool is_replaced; /* The result of a rewrite rule has. */
+    bool keeps_order; /* A rewrite rule has put it where it is. */
     enum warrant warrant;
     struct list vouched; /* struct array: those whose conflicts only the clause rules out. */
 

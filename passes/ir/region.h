@@ -35,10 +35,11 @@ struct options {
     struct allowance allowance;
     enum c2cuda_isa least_isa; /* What the program needs anyway. */
     enum c2cuda_target preferred;
-    int block[3];          /* The block clause, padded with ones; zeroes without it. */
-    bool independent;      /* The clause. */
-    FILE *dump;            /* Where to print the IR, or null. */
-    const char *dump_pass; /* Null for every pass. */
+    int block[3];                 /* The block clause, padded with ones; zeroes without it. */
+    bool independent;             /* The clause. */
+    FILE *dump;                   /* Where to print the IR, or null. */
+    const char *dump_pass;        /* Null for every pass. */
+    const struct rulebook *rules; /* Or null. */
 };
 
 /* What decides where a call runs. */
@@ -74,6 +75,11 @@ struct region {
     bool must_restart;   /* A loop turned out not to be countable after all. */
     struct list remarks; /* struct remark: the verdicts, in source order. */
     struct remark *refusal;
+    struct list rule_remarks; /* struct remark: where rewrite rules were applied or declined. */
+    /* struct var: inputs for the addresses of the functions that rules call, and named like them.
+     */
+    struct list rule_functions;
+    bool is_rewritten; /* By a rule. */
     struct analysis *analysis;
     struct plan *cpu_plan, *gpu_plan;
     const char *why_no_gpu;

@@ -32,7 +32,7 @@ static struct remark *remark_new(struct region *r, enum why why, struct location
                                  const char *text)
 {
     struct remark *remark = NEW(r->arena, struct remark);
-    *remark = (struct remark){why, location, arena_printf(r->arena, "%s", text), NULL};
+    *remark = (struct remark){why, location, arena_printf(r->arena, "%s", text), NULL, NULL};
     return remark;
 }
 

@@ -11,11 +11,19 @@ enum why {
 #undef REASON
 };
 
+/* Where a rewrite rule is written. */
+struct rule_source {
+    const char *name; /* Or null. */
+    const char *file;
+    int line;
+};
+
 struct remark {
     enum why why;
     struct location location;
     const char *text;
-    const struct loop *loop; /* What a verdict is about, or null. */
+    const struct loop *loop;        /* What a verdict is about, or null. */
+    const struct rule_source *rule; /* Likewise. */
 };
 
 /* The name in brackets after a verdict, and in the manual. */

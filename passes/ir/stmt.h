@@ -6,14 +6,22 @@
 
 struct loop;
 
+/* A call whose callee's body was lifted in its place. */
+struct call_site {
+    const char *callee;
+    int line;
+    const struct call_site *caller; /* Null for a call in the region's own function. */
+};
+
 struct location {
     const char *file; /* Null if unknown. */
     int line;
     uint64_t handle;  /* The compiler's own form. */
     const char *name; /* FILE as the object names it, which is the same wherever that is built. */
+    const struct call_site *call; /* The innermost that leads here, or null. */
 };
 
-static const struct location nowhere = {NULL, 0, 0, NULL};
+static const struct location nowhere = {NULL, 0, 0, NULL, NULL};
 
 enum stmt_kind {
     STMT_ASSIGN, /* TARGET, a local variable or a load, takes VALUE, which has its type. */
@@ -85,6 +93,7 @@ struct stmt {
     struct contraction *contraction;
     const char *layout; /* Of a lifted store: null, or what its pointer leads to; see script.h. */
     bool is_undefined;  /* Its VALUE stands in for that of an uninitialised variable. */
+    const struct list *rules; /* Null, or the rewrite rules that had a part in making it. */
 
     struct scope *scope; /* When it runs. */
     bool is_affine;      /* The scopes inside a STMT_IF or STMT_FOR say exactly when those run. */
