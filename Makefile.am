@@ -21,6 +21,7 @@ include doc/local.mk
 include integration/local.mk
 include passes/local.mk
 include plugin/local.mk
+include rules/local.mk
 include runtime/local.mk
 include tools/local.mk
 include testsuite/local.mk
@@ -31,6 +32,7 @@ include testsuite/runtime/local.mk
 # GCC names a plugin after its file, and -fplugin-arg-c2cuda-... needs that name to be c2cuda.
 all-local: libc2cuda-loader.la
 	@$(LN_S) -f libc2cuda-loader.so .libs/c2cuda.so
+	@rm -f .libs/c2cuda-rules && $(LN_S) '$(abs_top_srcdir)/rules' .libs/c2cuda-rules
 
 REGISTER_PLUGIN = DESTDIR='$(DESTDIR)' $(SHELL) $(srcdir)/build-aux/register-plugin.sh
 
@@ -40,6 +42,6 @@ install-exec-hook:
 uninstall-hook:
 	$(REGISTER_PLUGIN) remove '$(libdir)' '$(GCC_PLUGIN_DIR)'
 	for folder in '$(cmakedir)' '$(hand_exampledir)' '$(heat_exampledir)' '$(examplesdir)' \
-		'$(docdir)'; do \
+		'$(docdir)' '$(rulesdir)' '$(pkgdatadir)'; do \
 		test ! -d '$(DESTDIR)'"$$folder" || rmdir --ignore-fail-on-non-empty '$(DESTDIR)'"$$folder"; \
 	done

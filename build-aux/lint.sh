@@ -15,7 +15,7 @@ for tool in clang-format clang-tidy shellcheck; do
 done
 
 # Compiler inputs are odd on purpose, and their directives depend on the layout of their lines.
-inputs='^testsuite/c2cuda\.((auto|builds|cases|cpu|everyday|gpu|lifting|omp|passes|plugin|report|verify|workloads)/.*\.[ch]|limits/names\.c)$'
+inputs='^testsuite/c2cuda\.((auto|builds|cases|cpu|everyday|gpu|lifting|omp|passes|plugin|report|rules|verify|workloads)/.*\.[ch]|limits/names\.c)$'
 files=$(git ls-files -- "$@" | grep -Ev "$inputs" || true)
 
 matching() {

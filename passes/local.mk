@@ -86,6 +86,16 @@ libc2cuda_passes_la_SOURCES += passes/pipeline.h \
 	passes/port/plain.c passes/port/port.c passes/port/port.h passes/port/records.c \
 	passes/port/reductions.c passes/port/routine.c passes/port/routine.h \
 	passes/port/share.c passes/port/statements.c passes/port/straighten.c passes/port/writer.h
+libc2cuda_passes_la_SOURCES += \
+	passes/rules/apply.c passes/rules/apply.h passes/rules/build_call.c \
+	passes/rules/build_result.c passes/rules/build_value.c passes/rules/builder.h \
+	passes/rules/conditions.c passes/rules/goal.h passes/rules/legality.c \
+	passes/rules/legality.h passes/rules/lexer.c passes/rules/lexer.h passes/rules/match.c \
+	passes/rules/match.h passes/rules/match_sum.c passes/rules/match_value.c \
+	passes/rules/parser.c passes/rules/rulebook.h passes/rules/stand_in.c \
+	passes/rules/stand_in.h passes/rules/syntax.c passes/rules/syntax.h passes/rules/tidy.c \
+	passes/rules/tidy.h passes/rules/trial.c passes/rules/trial.h passes/rules/trust.c \
+	passes/rules/trust.h
 
 # The text that starts every generated file, as an array of lines for each of these.
 preludes = runtime/abi.h runtime/bootstrap.h passes/emit/host-prelude.h \

@@ -13,6 +13,8 @@
 #include "passes/normalize/normalize.h"
 #include "passes/port/port.h"
 #include "passes/report/report.h"
+#include "passes/rules/apply.h"
+#include "passes/rules/stand_in.h"
 #include "passes/transform/appraisal.h"
 #include "passes/transform/extremes.h"
 #include "passes/transform/homes.h"
@@ -45,6 +47,7 @@ static const struct pass pipeline[] = {
     {"sink",        sink_loads,          dump_tree},
     {"extremes",    expose_extremes,     dump_tree},
     {"rebase",      rebase_positions,    dump_tree},
+    {"rules",       apply_rules,         dump_tree},
     {"scopes",      find_scopes,         dump_assumptions},
     {"failures",    confine_failures,    dump_tree},
     {"last-values", keep_last_values,    dump_tree},
@@ -60,6 +63,7 @@ static const struct pass pipeline[] = {
     {"dependences", compute_dependences, dump_dependences},
     {"footprints",  compute_footprints,  dump_assumptions},
     {"work",        estimate_work,       dump_work},
+    {"stand-ins",   settle_stand_ins,    dump_tree},
     {"checks",      screen_checks,       dump_work},
     {"cpu",         map_to_cpu,          dump_cpu_plan},
     {"gpu",         map_to_gpu,          dump_gpu_plan},
@@ -138,4 +142,4 @@ static const char *pass_name(int index)
 }
 
 __attribute__((visibility("default"))) const struct passes c2cuda_passes = {
-    run, name_unit, write_kernels, write_host, release, pass_name, write_report, write_ports, NULL};
+    run, name_unit, write_kernels, write_host, release, pass_name, write_report, write_ports, read_rules};

@@ -127,6 +127,8 @@ static void give_verdict(struct region *r, struct loop *loop)
         verdict = "runs in parallel, as one with the loop inside it";
     } else if (has_plan && loop->is_reversal) {
         verdict = "reverses bits, and is replaced by a formula";
+    } else if (has_plan && !s && loop->is_replaced) {
+        verdict = "is replaced by the result of a rule";
     } else {
         why = WHY_NO_GAIN;
         verdict = "stays sequential: it has no work to share among threads";

@@ -1,16 +1,11 @@
 #include "plugin/edited.h"
 
 #include <dumpfile.h>
-#include <intl.h>
-
-#include "plugin/front-end.h"
+#include "plugin/depend.h"
 #include "plugin/keep.h"
 #include "plugin/settings.h"
 #include "plugin/system.h"
 #include "plugin/verdict.h"
-
-/* GCC does not install mkdeps.h. */
-void deps_add_dep(mkdeps *deps, const char *path);
 
 namespace c2cuda
 {
@@ -23,33 +18,6 @@ const char *const mark_of_kernels = "_c2cuda"; /* It follows the function's name
 bool exists(const std::string &path)
 {
     return access(path.c_str(), F_OK) == 0;
-}
-
-void add_dependency()
-{
-    if (mkdeps *deps = cpp_get_deps(parse_in); deps && exists(edited_path()))
-        deps_add_dep(deps, edited_path().c_str());
-}
-
-/* ccache goes by the preprocessor's output, and then by the files that its line markers name.  A
-   file that is absent stops it from doing the second. */
-void mark_preprocessed_output(void *file_name, void *)
-{
-    static bool is_marked;
-    const char *const place = _("<command-line>");
-    if (is_marked || !flag_preprocess_only || strcmp(static_cast<char *>(file_name), place) != 0)
-        return;
-    is_marked = true;
-    const std::string path = edited_path(), sum = checksum_of(read_file(path).value_or(""));
-    for (const std::string &name : {path, "<c2cuda " + sum + ">", std::string(place)})
-        cpp_change_file(parse_in, LC_RENAME, xstrdup(name.c_str()));
-    add_dependency();
-}
-
-/* By now the file exists even if keep has only just written it. */
-void finish_unit(void *, void *)
-{
-    add_dependency();
 }
 
 std::string line_directive(const std::string &name)
@@ -161,8 +129,7 @@ std::string edited_path()
 
 void register_edited_file(const char *plugin_name)
 {
-    register_callback(plugin_name, PLUGIN_INCLUDE_FILE, mark_preprocessed_output, nullptr);
-    register_callback(plugin_name, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
+    depend_on(plugin_name, [] { return std::vector{edited_path()}; });
 }
 
 std::optional<edited_file> edited_file::find_for(const std::vector<function_plan> &plans)

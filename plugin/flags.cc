@@ -4,6 +4,7 @@
 #include <flags.h>
 #include <internal-fn.h>
 
+#include "plugin/rules.h"
 #include "plugin/settings.h"
 
 namespace c2cuda
@@ -62,6 +63,7 @@ ir::options region_options(const clauses &given)
     options.sets_errno = flag_errno_math;
     describe_processor(options);
 
+    options.rules = loaded_rules();
     options.preferred = given.preferred;
     std::copy(given.block.begin(), given.block.end(), options.block);
     options.independent = given.independent;

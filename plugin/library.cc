@@ -10,14 +10,6 @@ namespace c2cuda
 namespace
 {
 
-std::string beside_plugin(const char *name)
-{
-    Dl_info self;
-    if (!dladdr(reinterpret_cast<void *>(&beside_plugin), &self))
-        return name;
-    return folder_of(self.dli_fname) + "/" + name;
-}
-
 const ir::passes *open_passes()
 {
     /* Deep binding keeps out the isl that some builds of GCC export.  AddressSanitizer forbids it.
@@ -36,6 +28,14 @@ const ir::passes *load_passes()
 {
     static const ir::passes *const passes = open_passes();
     return passes;
+}
+
+std::string beside_plugin(const char *name)
+{
+    Dl_info self;
+    if (!dladdr(reinterpret_cast<void *>(&beside_plugin), &self))
+        return name;
+    return folder_of(self.dli_fname) + "/" + name;
 }
 
 std::string runtime_path()

@@ -147,16 +147,21 @@ bool can_be_invoked(const gcall *call, tree callee)
            !lookup_attribute("ms_abi", attributes);
 }
 
+tree escaping_address(tree decl)
+{
+    /* GCC has already noted that it sees all the calls of a static function. */
+    if (cgraph_node *node = cgraph_node::get(decl))
+        node->local = node->ultimate_alias_target()->local = false;
+    return build_fold_addr_expr(decl);
+}
+
 ir::expr *lifter::function_address(tree decl)
 {
     if (DECL_STATIC_CHAIN(decl))
         return unsupported("the address of a nested function");
-    /* GCC has already noted that it sees all the calls of a static function. */
-    if (cgraph_node *node = cgraph_node::get(decl))
-        node->local = node->ultimate_alias_target()->local = false;
     ir::expr *&known = outside_values[decl];
     if (!known)
-        known = expr_var(r, new_input(build_fold_addr_expr(decl), ir::TYPE_POINTER,
+        known = expr_var(r, new_input(escaping_address(decl), ir::TYPE_POINTER,
                                       function_name(decl).c_str()));
     return known;
 }

@@ -39,15 +39,6 @@ std::optional<ir::type> floating_type(tree type)
     return std::nullopt;
 }
 
-std::optional<ir::type> scalar_type(tree type)
-{
-    if (POINTER_TYPE_P(type) && ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(type))))
-        return ir::TYPE_POINTER;
-    if (INTEGRAL_TYPE_P(type))
-        return integer_type(type);
-    return SCALAR_FLOAT_TYPE_P(type) ? floating_type(type) : std::nullopt;
-}
-
 std::string describe_type(tree type)
 {
     if (POINTER_TYPE_P(type))
@@ -102,6 +93,15 @@ bool is_size_arithmetic(const gassign *stmt)
 }
 
 } // namespace
+
+std::optional<ir::type> scalar_type(tree type)
+{
+    if (POINTER_TYPE_P(type) && ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(type))))
+        return ir::TYPE_POINTER;
+    if (INTEGRAL_TYPE_P(type))
+        return integer_type(type);
+    return SCALAR_FLOAT_TYPE_P(type) ? floating_type(type) : std::nullopt;
+}
 
 bool is_undefined(tree name)
 {

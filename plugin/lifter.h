@@ -273,6 +273,11 @@ class lifter
     void check_invocations();
 };
 
+/* The type of the IR that stands for TYPE, if there is one. */
+std::optional<ir::type> scalar_type(tree type);
+/* The address of the function DECL, for generated code to call it by. */
+tree escaping_address(tree decl);
+
 bool has_string_loop(const std::string &function);
 
 bool is_wide(tree value);

@@ -14,7 +14,7 @@ plugin/checksum.inc: libc2cuda-plugin.la libc2cuda-passes.la
 
 lib_LTLIBRARIES += libc2cuda-plugin.la
 libc2cuda_plugin_la_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(GCC_PLUGIN_INCLUDE) \
-	-DC2CUDA_VERSION=$(PACKAGE_VERSION)
+	-DC2CUDA_VERSION=$(PACKAGE_VERSION) -DC2CUDA_RULES_FOLDER='"$(rulesdir)"'
 libc2cuda_plugin_la_CXXFLAGS = -std=gnu++17 -fno-rtti -fvisibility=hidden $(WARNING_FLAGS)
 libc2cuda_plugin_la_LDFLAGS = -module -shared -avoid-version
 EXTRA_DIST += plugin/soname.specs testsuite/c2cuda.plugin
@@ -44,6 +44,7 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/visits.cc plugin/visits.h \
 	plugin/edited.cc plugin/edited.h plugin/keep.cc plugin/keep.h \
 	plugin/port.cc plugin/port.h \
+	plugin/depend.cc plugin/depend.h plugin/rules.cc plugin/rules.h \
 	plugin/report.cc plugin/report.h \
 	plugin/omp.h plugin/omp-pragma.cc plugin/omp-twin.cc plugin/omp-body.cc plugin/omp-body.h \
 	plugin/omp-fork.cc plugin/omp-fork.h plugin/omp-screen.cc plugin/omp-screen.h \

@@ -10,6 +10,7 @@
 #include "plugin/inline.h"
 #include "plugin/omp-fork.h"
 #include "plugin/report.h"
+#include "plugin/rules.h"
 #include "plugin/system.h"
 
 namespace c2cuda
@@ -247,6 +248,7 @@ class region_planner
     }
 
     bool holds_other_region(const piece &part) const;
+    void note_rules(const ir::region &r, const std::optional<verdict> &refusal);
     std::optional<verdict> attempt(const piece &part, location_t where, bool is_outermost);
     void plan_each(const std::vector<candidate> &all, basic_block limit, bool is_outermost);
     void plan_loop(loop_p loop, basic_block limit, bool is_outermost);
@@ -361,6 +363,26 @@ bool region_planner::holds_other_region(const piece &part) const
     });
 }
 
+/* What the rules did to a piece that is then refused holds only until a part of it says otherwise.
+ */
+void region_planner::note_rules(const ir::region &r, const std::optional<verdict> &refusal)
+{
+    std::vector<verdict> &all = region.verdicts;
+    for (int i = 0; i < r.rule_remarks.count; i++) {
+        verdict v = to_verdict(*static_cast<ir::remark *>(r.rule_remarks.items[i]));
+        const auto is_outdated = [&](const verdict &old) {
+            return old.rule == v.rule && old.where == v.where && old.why != ir::WHY_NONE;
+        };
+        all.erase(std::remove_if(all.begin(), all.end(), is_outdated), all.end());
+        if (v.why == ir::WHY_NONE && (refusal || !(r.cpu_plan || r.gpu_plan))) {
+            v.why = ir::WHY_RULE;
+            v.text = v.text.substr(0, v.text.rfind(" is applied")) + " is not applied: " +
+                     (refusal ? refusal->text : "its result has no code for the chosen targets");
+        }
+        all.push_back(v);
+    }
+}
+
 /* Lift PART and run the passes on it.  Return the cause if it is refused. */
 std::optional<verdict> region_planner::attempt(const piece &part, location_t where,
                                                bool is_outermost)
@@ -387,10 +409,10 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
     std::optional<verdict> cause;
     if (outcome == ir::OUTCOME_REFUSED || !check_shared_loops(r))
         cause = to_verdict(*r->refusal);
-    else
-        for (int i = 0; i < r->remarks.count; i++)
-            region.verdicts.push_back(
-                in_source_terms(*static_cast<ir::remark *>(r->remarks.items[i]), lifted));
+    note_rules(*r, cause);
+    for (int i = 0; !cause && i < r->remarks.count; i++)
+        region.verdicts.push_back(
+            in_source_terms(*static_cast<ir::remark *>(r->remarks.items[i]), lifted));
 
     allowance.waste = r->options.allowance.waste;
     if (!cause) {
@@ -401,6 +423,7 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
         take_as_long();
     }
     if (!cause && outcome == ir::OUTCOME_IMPROVED) {
+        bind_rule_functions(lifted);
         region.pieces.push_back(plan.improved.size());
         plan.improved.push_back(lifted);
     } else if (!cause && wants_report()) {

@@ -12,6 +12,7 @@
 #include "plugin/pass.h"
 #include "plugin/pragma.h"
 #include "plugin/qualifiers.h"
+#include "plugin/rules.h"
 #include "plugin/settings.h"
 #include "plugin/unroll.h"
 
@@ -25,7 +26,7 @@ plugin_info help = {
     EXPANDED_STRING(C2CUDA_VERSION),
     "Runs the loops between '#pragma kernel_start' and '#pragma kernel_end' in parallel.  "
     "Arguments: targets=cuda,cpu arch=sm_80,... nvcc=PATH keep[=DIR] "
-    "regions=pragma,scop,omp,auto report=FILE edited=FILE dump[=PASS] qualifiers"};
+    "regions=pragma,scop,omp,auto report=FILE edited=FILE rules=FILE dump[=PASS] qualifiers"};
 
 } // namespace
 
@@ -40,6 +41,8 @@ bool c2cuda_start(plugin_name_args *plugin)
         c2cuda::register_qualifiers(plugin->base_name);
     if (!c2cuda::current_settings().edited.empty())
         c2cuda::register_edited_file(plugin->base_name);
+    if (c2cuda::loaded_rules())
+        c2cuda::register_rules(plugin->base_name);
     if (c2cuda::current_settings().takes_omp) {
         c2cuda::register_omp_pragmas(plugin->base_name);
         c2cuda::register_omp_twins(plugin->base_name);

@@ -4,6 +4,7 @@
 #include <spellcheck.h>
 
 #include "plugin/library.h"
+#include "plugin/rules.h"
 #include "plugin/system.h"
 
 namespace c2cuda
@@ -88,6 +89,11 @@ void parse_report(const char *value)
     parsed.report_file = value;
 }
 
+void parse_rules(const char *value)
+{
+    load_rules(value);
+}
+
 void parse_regions(const char *value)
 {
     for (const std::string &source : split(value, ','))
@@ -142,7 +148,7 @@ const struct argument {
     {"dump", parse_dump, false},
     {"report", parse_report, true},
     {"qualifiers", parse_qualifiers, false},
-    {"rules", nullptr, true},
+    {"rules", parse_rules, true},
     {"tuning", nullptr, true},
     {"gpu-mapping", parse_gpu_mapping, true},
 };

@@ -89,7 +89,7 @@ static void print_changes(FILE *out, const json_t *all, const char *key, const c
 
 static const char *style_of(const json_t *loop)
 {
-    return strcmp(text_of(loop, "verdict"), "improved") == 0 ? "improved" : "missed";
+    return *text_of(loop, "identifier") ? "missed" : "improved";
 }
 
 static void print_verdict(FILE *out, const json_t *loop)

@@ -343,6 +343,20 @@ bool shape_matters(const struct array *array)
            (array->rank > 1 || footprint->cuts[0].scale || footprint->cuts[1].scale);
 }
 
+void assume_subscripts_hold(struct region *r, const struct array *array)
+{
+    if (array->kind == ARRAY_VALUES)
+        assume_values_fit(r, array);
+    if (array->kind != ARRAY_MEMORY || !array->is_stored)
+        return;
+    const struct extent *touched = extent_union(r, array->rank, extent_of_accesses(r, array, false),
+                                                extent_of_accesses(r, array, true));
+    if (touched && budget_held(r)) {
+        assume_no_overflow(r, array, touched);
+        assume_rows_apart(r, array, touched);
+    }
+}
+
 static bool measure_array(struct region *r, struct array *array)
 {
     struct extent *loaded = extent_of_accesses(r, array, false);

@@ -41,6 +41,9 @@ struct footprint {
     struct var *pitch;
 };
 
+/* Assume what the relations of ARRAY rest on, without giving it a footprint. */
+void assume_subscripts_hold(struct region *r, const struct array *array);
+
 /* Should the runtime be told the shape of ARRAY, which has a footprint? */
 bool shape_matters(const struct array *array);
 

@@ -8,6 +8,7 @@
 #include "passes/analysis/scatter.h"
 #include "passes/analysis/scratch.h"
 #include "passes/analysis/updates.h"
+#include "passes/rules/stand_in.h"
 
 /* A dependence is assumed away only if that leaves loops at least this long. */
 enum {
@@ -430,6 +431,11 @@ static void test_loop(struct stmt *s, void *r)
 {
     if (!stmt_is_loop(s))
         return;
+    if (s->loop->is_replaced || (((struct region *)r)->is_rewritten && stmt_acts(s))) {
+        s->loop->why = WHY_RULE;
+        s->loop->cause = "the calls that a rule has put in it keep their order";
+        return;
+    }
     if (!why_uncounted(s)) {
         test_counted_loop(r, s);
         return;

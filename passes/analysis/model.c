@@ -9,6 +9,7 @@
 #include <isl/schedule_node.h>
 
 #include "passes/analysis/context.h"
+#include "passes/rules/stand_in.h"
 
 /* Larger objects do not belong on a worker's stack. */
 enum {
@@ -185,7 +186,7 @@ static isl_schedule *add_statement(struct region *r, struct stmt *s)
 {
     struct analysis *analysis = r->analysis;
     const struct stmt *core = s->kind == STMT_BLOCK && s->body && !s->body->next ? s->body : s;
-    if (!has_reductions(core) && !has_parallel_ancestor(s) &&
+    if (!has_reductions(core) && !has_parallel_ancestor(s) && !stmt_is_stand_in(core) &&
         (stmt_any(s, hides_loop, NULL) || stmt_may_fail(s)))
         refuse_around(r, s);
 

@@ -6,6 +6,8 @@
 #include "passes/analysis/context.h"
 #include "passes/analysis/from_isl.h"
 #include "passes/analysis/model.h"
+#include "passes/rules/apply.h"
+#include "passes/rules/stand_in.h"
 #include "passes/transform/accumulate.h"
 #include "passes/cpu/contraction.h"
 #include "passes/transform/generate.h"
@@ -39,11 +41,31 @@ static struct var *corner(struct region *r, const char *name, const char *end)
                    arena_printf(r->arena, "%s_%s", name ? name : "c", end));
 }
 
+static bool has_order_of_rule(const struct region *r, const struct kernel *kernel)
+{
+    FOR_EACH_ITEM (struct statement, statement, kernel->statements)
+        if (keeps_its_order(r, statement))
+            return true;
+    return false;
+}
+
+static struct stmt *code_as_written(struct region *r, const struct site *site, isl_union_set *tile,
+                                    struct nest_shape *shape)
+{
+    isl_schedule *order = isl_schedule_from_domain(isl_union_set_copy(tile));
+    isl_multi_union_pw_aff *times = subtree_times(site->node);
+    *shape = (struct nest_shape){.inner = -1, .lanes = -1, .rows = -1};
+    return generate_code(r, times ? isl_schedule_insert_partial_schedule(order, times) : order,
+                         site->context);
+}
+
 static struct stmt *tile_code(struct region *r, const struct site *site,
                               const struct kernel *kernel, isl_union_set *tile,
                               isl_union_map *dependences, isl_multi_union_pw_aff *times,
                               struct nest_shape *shape)
 {
+    if (has_order_of_rule(r, kernel))
+        return code_as_written(r, site, tile, shape);
     struct stmt *code = generate_code(
         r, order_tile(r, isl_union_set_copy(tile), dependences, times, shape), site->context);
     shape->is_diagonal &= mark_sweeps(r, code);
@@ -147,6 +169,8 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
     isl_multi_union_pw_aff_free(times);
 
     hoist_loads(r, kernel->body);
+    FOR_EACH_STMT (s, kernel->body) /* What follows cannot see the memory that such calls reach. */
+        kernel->is_brief |= stmt_acts(s);
     if (kernel->is_brief)
         return;
     speculate_loads(r, kernel->body);
@@ -162,13 +186,29 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
     add_variants(r, kernel);
 }
 
+/* What a rule has made runs even if it is sequential.  No estimate can say what that or a rule's
+   call gains, so neither has a cost test unless the region is automatic. */
+static void give_rules_effect(struct region *r, const struct mapping *mapping)
+{
+    bool is_untested = !r->cpu_plan;
+    FOR_EACH_STMT (s, r->body)
+        is_untested |= stmt_acts(s);
+    if (!r->cpu_plan && budget_held(r))
+        r->cpu_plan = plan_on_one_thread(r, mapping);
+    if (is_untested && !r->options.is_automatic && r->options.preferred == C2CUDA_TARGET_AUTO)
+        r->options.preferred = C2CUDA_TARGET_CPU;
+}
+
 bool map_to_cpu(struct region *r)
 {
-    const struct mapping mapping = {.has_wavefronts = true,
+    const struct mapping mapping = {.has_wavefronts = true, .is_cpu = true,
                                     .allowance = &r->options.allowance.cpu,
                                     .map = map_kernel,
                                     .reduce = map_cpu_reduction};
-    if (r->options.wants_cpu)
-        r->cpu_plan = plan_best(r, &mapping);
+    if (!r->options.wants_cpu)
+        return true;
+    r->cpu_plan = plan_best(r, &mapping);
+    if (r->is_rewritten)
+        give_rules_effect(r, &mapping);
     return true;
 }

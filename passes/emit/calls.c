@@ -58,7 +58,8 @@ static void emit_function_cast(struct emitter *e, const struct expr *call)
     const struct list arguments = invoke_arguments(e->r, call);
     const bool is_variadic = call->callee->fixed_count >= 0;
     const int count = is_variadic ? call->callee->fixed_count : arguments.count;
-    text(e, "(%s (*)(", call->callee->kind == CALLEE_PURE ? type_name(call->type) : "void");
+    const bool has_result = call->callee->kind == CALLEE_PURE && !call->callee->is_void;
+    text(e, "(%s (*)(", has_result ? type_name(call->type) : "void");
     for (int i = 0; i < count; i++)
         text(e, i ? ", %s" : "%s", type_name(((struct expr *)arguments.items[i])->type));
     text(e, is_variadic ? ", ...))" : count ? "))" : "void))");
@@ -67,12 +68,12 @@ static void emit_function_cast(struct emitter *e, const struct expr *call)
 void emit_invocation(struct emitter *e, const struct expr *call)
 {
     const struct list arguments = invoke_arguments(e->r, call);
-    text(e, "(");
+    text(e, call->callee->is_void ? "((" : "(");
     emit_function_cast(e, call);
     text(e, "(%E))(", call->args[0]);
     for (int i = 0; i < arguments.count; i++)
         text(e, i ? ", %E" : "%E", arguments.items[i]);
-    text(e, ")");
+    text(e, call->callee->is_void ? "), 0)" : ")");
 }
 
 void emit_record(struct emitter *e, const struct stmt *s)

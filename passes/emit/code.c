@@ -348,6 +348,8 @@ void emit_expr(struct emitter *e, const struct expr *expr)
         text(e, "misalignment(");
         emit_load(e, expr->args[0]);
         text(e, ")");
+    } else if (expr->op == OP_ADDRESS) {
+        text(e, "(unsigned long)&%E", expr->args[0]);
     } else if (expr->op == OP_MEMBER) {
         emit_expr(e, expr->args[0]);
     } else if (expr->op == OP_CONVERT) {

@@ -46,6 +46,7 @@ static const struct {
     [OP_DISTANCES] = {NULL, 0, "distances"},
     [OP_SHUFFLE] = {NULL, 0, "shuffle"},
     [OP_SLIDE] = {NULL, 0, "slide"},
+    [OP_ADDRESS] = {NULL, 0, "address"},
     [OP_MISALIGNMENT] = {NULL, 0, "misalignment"},
 };
 

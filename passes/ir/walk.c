@@ -217,9 +217,16 @@ static bool is_deferred(const struct expr *e)
     return e->callee && e->callee->kind != CALLEE_PURE;
 }
 
+bool expr_acts(const struct expr *e, const void *data)
+{
+    (void)data;
+    return e->callee && e->callee->acts;
+}
+
 bool expr_has_effect(const struct region *r, const struct expr *e)
 {
-    return is_deferred(e) || expr_sets_errno(r, e);
+    return is_deferred(e) || (r->rule_functions.count && expr_any(e, expr_acts, NULL)) ||
+           expr_sets_errno(r, e);
 }
 
 bool stmt_is_deferred(const struct stmt *s)

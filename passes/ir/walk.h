@@ -26,6 +26,7 @@ bool expr_is_counter(const struct expr *e, const void *data);
 bool expr_is_data(const struct expr *e, const void *data); /* A local or a load. */
 bool expr_is_pointer(const struct expr *e, const void *data);
 bool expr_is_real(const struct expr *e, const void *data);
+bool expr_acts(const struct expr *e, const void *data); /* See struct callee. */
 /* These look at S itself, and not at the statements inside it. */
 bool stmt_is(const struct stmt *s, const void *other);
 bool stmt_assigns(const struct stmt *s, const void *var);

@@ -33,7 +33,8 @@ static int piece_with(const struct report_region *region, const struct loop *loo
 
 static const char *verdict_word(const struct report_region *region, const struct remark *verdict)
 {
-    if (verdict->why == WHY_TOO_LONG && verdict->location.handle == region->start.handle)
+    if (verdict->rule ||
+        (verdict->why == WHY_TOO_LONG && verdict->location.handle == region->start.handle))
         return "note";
     return verdict->why == WHY_NONE ? "improved" : "sequential";
 }
@@ -49,6 +50,14 @@ static void report_loop(struct json *j, const struct report_region *region,
     json_string(j, "identifier", why_identifier(verdict->why));
     json_string(j, "text", verdict->text);
     json_string(j, "remedy", why_remedy(verdict->why));
+    if (verdict->rule) {
+        json_open(j, "rule", '{');
+        json_string(j, "name", verdict->rule->name);
+        json_string(j, "file", verdict->rule->file);
+        json_integer(j, "line", verdict->rule->line);
+        json_truth(j, "applied", verdict->why == WHY_NONE);
+        json_close(j, '}');
+    }
     if (piece >= 0) {
         json_string(j, "counter", verdict->loop->name);
         json_integer(j, "piece", piece);

@@ -584,11 +584,14 @@ static void add_wave_loops(struct region *r, struct stmt **list)
     }
 }
 
-struct plan *plan_new(struct region *r, isl_schedule *schedule, const struct mapping *mapping)
+static struct plan *plan_whole(struct region *r, isl_schedule *schedule,
+                               const struct mapping *mapping, bool is_one_kernel)
 {
     struct planner p = {r, mapping, NEW(r->arena, struct plan), mapping->has_wavefronts};
     isl_schedule_node *top = isl_schedule_node_child(isl_schedule_get_root(schedule), 0);
-    isl_schedule *host = plan_subtree(&p, top, r->analysis->dependences);
+    isl_schedule *host = is_one_kernel
+                             ? add_kernel(&p, (struct site){.node = top}, r->analysis->dependences)
+                             : plan_subtree(&p, top, r->analysis->dependences);
     isl_schedule_node_free(top);
     if (!host)
         return NULL;
@@ -596,6 +599,16 @@ struct plan *plan_new(struct region *r, isl_schedule *schedule, const struct map
     add_wave_loops(r, &p.plan->host);
     estimate_launches(r, p.plan);
     return p.plan;
+}
+
+struct plan *plan_new(struct region *r, isl_schedule *schedule, const struct mapping *mapping)
+{
+    return plan_whole(r, schedule, mapping, false);
+}
+
+struct plan *plan_on_one_thread(struct region *r, const struct mapping *mapping)
+{
+    return plan_whole(r, r->analysis->original, mapping, true);
 }
 
 void plan_print(FILE *out, const struct plan *plan)

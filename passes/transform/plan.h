@@ -97,6 +97,7 @@ struct site {
 };
 
 struct mapping {
+    bool is_cpu;
     bool has_wavefronts; /* It can run a band whose members are all crossed by dependences. */
     /* Diagonals may give way to stages or to wavefronts of tiles, and borders to their sides. */
     bool may_reshape;
@@ -111,6 +112,9 @@ struct mapping {
    if there is no such band. */
 struct plan *plan_new(struct region *r, __isl_keep isl_schedule *schedule,
                       const struct mapping *mapping);
+
+/* Return a plan that runs the whole region on one thread, or null if it has no statements. */
+struct plan *plan_on_one_thread(struct region *r, const struct mapping *mapping);
 
 /* Return a plan for the best schedule that can be found within the budget. */
 struct plan *plan_best(struct region *r, const struct mapping *mapping);

@@ -3,6 +3,7 @@
 
 #include "passes/analysis/context.h"
 #include "passes/analysis/model.h"
+#include "passes/rules/apply.h"
 #include "passes/transform/plan.h"
 #include "passes/transform/times.h"
 
@@ -257,7 +258,7 @@ static isl_union_set *instances_of(const struct analysis *analysis, int first, i
 static isl_schedule *schedule_nests(struct region *r, int first, int end, int at_once)
 {
     const struct analysis *analysis = r->analysis;
-    const int middle = end_of_nest(analysis, first + at_once);
+    const int middle = end_of_nest(analysis, first + at_once < end ? first + at_once : end);
     isl_schedule *schedule =
         try_scheduler(r, instances_of(analysis, first, middle), analysis->dependences);
     if (!schedule && end_of_nest(analysis, first + 1) < middle)
@@ -268,18 +269,32 @@ static isl_schedule *schedule_nests(struct region *r, int first, int end, int at
                         : schedule;
 }
 
-static isl_schedule *compute_schedule(struct region *r)
+/* Schedule the statements from FIRST on.  On the CPU, the order that a rule has given is kept. */
+static isl_schedule *schedule_from(struct region *r, int first, bool is_cpu)
 {
-    const int count = r->analysis->statements.count;
-    if (!count)
-        return isl_schedule_empty(isl_space_params_alloc(r->analysis->ctx, 0));
-    return schedule_nests(r, 0, count, r->options.is_brief ? 1 : STATEMENTS_AT_ONCE);
+    const struct list all = r->analysis->statements;
+    const bool is_kept = is_cpu && keeps_its_order(r, all.items[first]);
+    int end = first + 1;
+    while (end < all.count && (is_cpu && keeps_its_order(r, all.items[end])) == is_kept)
+        end++;
+    isl_schedule *schedule =
+        is_kept ? as_written(r, instances_of(r->analysis, first, end))
+                : schedule_nests(r, first, end, r->options.is_brief ? 1 : STATEMENTS_AT_ONCE);
+    return end < all.count ? isl_schedule_sequence(schedule, schedule_from(r, end, is_cpu))
+                           : schedule;
+}
+
+static isl_schedule *compute_schedule(struct region *r, bool is_cpu)
+{
+    return r->analysis->statements.count
+               ? schedule_from(r, 0, is_cpu)
+               : isl_schedule_empty(isl_space_params_alloc(r->analysis->ctx, 0));
 }
 
 struct plan *plan_best(struct region *r, const struct mapping *mapping)
 {
     set_options(r->analysis->ctx, mapping->has_wavefronts);
-    isl_schedule *schedule = keep_schedule(r, compute_schedule(r));
+    isl_schedule *schedule = keep_schedule(r, compute_schedule(r, mapping->is_cpu));
     struct plan *plan = plan_new(r, schedule, mapping);
     if (plan && budget_held(r))
         return plan;

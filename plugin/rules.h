@@ -1,0 +1,22 @@
+/* rules.h: the files of rewrite rules, and the declarations that they refer to. */
+#ifndef C2CUDA_PLUGIN_RULES_H
+#define C2CUDA_PLUGIN_RULES_H
+
+#include "plugin/lift.h"
+
+namespace c2cuda
+{
+
+/* Add the rules that NAMES stands for: a file, or a list of files and installed rules.  Report any
+   error. */
+void load_rules(const char *names);
+/* Null if there are none. */
+const ir::rulebook *loaded_rules();
+void register_rules(const char *plugin_name);
+
+/* Give LIFTED an input for each function that its rules call. */
+void bind_rule_functions(lifted_piece &lifted);
+
+} // namespace c2cuda
+
+#endif

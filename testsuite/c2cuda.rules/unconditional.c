@@ -1,0 +1,117 @@
+/* { dg-options -fplugin-arg-c2cuda-rules=../unconditional.rules }
+   { dg-targets cpu } { dg-prune-output "no loop in this region" } { dg-bogus "on your word" 0 } */
+#include "arrays.h"
+
+#define REGION(...) _Pragma("kernel_start") __VA_ARGS__ _Pragma("kernel_end")
+
+static void fusion(int n, double *a, double *b)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) /* { dg-optimized "rule 'fusion' at ../unconditional.rules:2 is applied" } */
+        a[i] *= 3;
+    for (int j = 0; j < n; j++)
+        b[j] -= a[j];
+#pragma kernel_end
+#pragma kernel_start
+    for (int i = 0; i < n; i++) /* { dg-missed {'fusion' .* break a dependence, as 'a\[j\+1\]' reads what 'a\[i\]' wrote} } */
+        a[i] *= 3;
+    for (int j = 0; j < n; j++)
+        b[j] -= a[j + 1];
+#pragma kernel_end
+#pragma kernel_start
+    for (int i = 0; i < n; i++) /* { dg-missed "'fusion' .* the bounds differ" } */
+        a[i] *= 3;
+    for (int j = 0; j < n / 2; j++)
+        b[j] -= a[j];
+#pragma kernel_end
+}
+
+static void interchange(int n, const int *length)
+{
+#pragma kernel_start
+    for (int i = 1; i < n; i++) /* { dg-missed "'interchange' .* break a dependence" } */
+        for (int j = 0; j < n - 1; j++)
+            A[i][j] = A[i - 1][j + 1] * 0.5;
+#pragma kernel_end
+#pragma kernel_start
+    for (int i = 0; i < n; i++) /* { dg-missed "'interchange' .* a jump leaves" } */
+        for (int j = 0; j < n; j++)
+            if ((B[i][j] *= 1.5) > 1.4)
+                break;
+#pragma kernel_end
+#pragma kernel_start
+    for (int i = 0; i < n; i++) /* { dg-missed "'interchange' .* not applied: a bound" } */
+        for (int j = 0; j < length[i]; j++)
+            C[i][j] *= 2;
+#pragma kernel_end
+}
+
+static void swap(int n, double *a, double *b)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) {
+        a[i] = a[i] * a[i] + 1; /* { dg-optimized "'swap' .* is applied" } */
+        b[i] = b[i] * b[i] + 2;
+    }
+#pragma kernel_end
+#pragma kernel_start
+    for (int i = 0; i < n; i++) {
+        a[i] = a[i] * a[i] + 1; /* { dg-missed "'swap' .* break a dependence" } */
+        b[i] = a[i] * b[i] + 2;
+    }
+#pragma kernel_end
+}
+
+static void split(int n, double *a, double *b)
+{
+#pragma kernel_start
+    for (int i = 3; i < n; i++) { /* { dg-missed "'split' .* break a dependence" } */
+        a[i] = b[i - 1] * 0.5;
+        b[i] = a[i] - 1;
+    }
+    double t = 0;
+    for (int i = 3; i < n; i++) { /* { dg-missed "'split' .* 't' carries a value" } */
+        t = t * 0.5 + a[i];
+        b[i] = t;
+    }
+#pragma kernel_end
+}
+
+static void own_headers(int n, double *a, double *b)
+{
+    REGION(for (int i = 4; i < n; i++) a[i] *= b[i - 1];) /* { dg-optimized "'reversal' .* is applied" } */
+    REGION(for (int i = 4; i < n; i++) a[i] *= a[i - 1];) /* { dg-missed "'reversal' .* break a dependence" } */
+    REGION(for (int i = 5; i < n; i++) b[i] -= b[i - 1];) /* { dg-optimized "'strips' .* is applied" } */
+    REGION(for (int i = 6; i < n; i++) b[i] -= b[i - 2];) /* { dg-optimized "'unrolling' .* is applied" } */
+}
+
+static void guarded(int n, double *a, double *b, const double *c)
+{
+#pragma kernel_start
+    for (int i = 7; i < n; i++) { /* { dg-optimized "'guarded' .* is applied" } */
+        if (c[i] > 0) {
+            a[i] *= 3;
+            b[i] *= a[i];
+        }
+    }
+#pragma kernel_end
+#pragma kernel_start
+    for (int i = 7; i < n; i++) { /* { dg-missed "'guarded' .* which decides what runs" } */
+        if (a[i] > 0) {
+            a[i] -= 0.5;
+            b[i] *= 3;
+        }
+    }
+#pragma kernel_end
+}
+
+int main(void)
+{
+    const int n = (int)runtime(N);
+    TRY(fusion(n, A[0], B[0]));
+    TRY(interchange(n, new_ints(N, 0, N)));
+    TRY(swap(n, A[0], B[0]));
+    TRY(split(n, A[0], B[0]));
+    TRY(own_headers(n + 1, A[0], B[0]));
+    TRY(guarded(n, A[0], B[0], C[0]));
+}
