@@ -39,4 +39,4 @@ AC_OUTPUT
 
 AC_MSG_NOTICE([c2cuda will be built for $CC $gcc_version; nvcc: ${NVCC:-none, so no CUDA code}])
 AS_IF([test -z "$JANSSON_LIBS"],
-  [AC_MSG_NOTICE([c2cuda-report is left out, as Jansson is missing.  On Debian or Ubuntu: apt-get install libjansson-dev])])
+  [AC_MSG_NOTICE([c2cuda-report is left out, and c2cuda-tune, as Jansson is missing.  On Debian or Ubuntu: apt-get install libjansson-dev])])

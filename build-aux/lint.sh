@@ -67,7 +67,7 @@ checks=
 matching '^runtime/.*\.c$' | tidy -std=gnu11 -D_GNU_SOURCE || status=1
 matching '^(doc|passes|testsuite)/.*\.c$' | tidy -std=gnu11 -idirafter runtime \
     -isystem "${cuda_include:-/usr/include}" || status=1
-matching '^tools/.*\.c$' | tidy -std=gnu11 -DC2CUDA_VERSION='"0"' || status=1
+matching '^tools/.*\.c$' | tidy -std=gnu11 -DC2CUDA_VERSION='"0"' -DC2CUDA_LIBDIR='""' || status=1
 
 # These two cannot follow plugin/gcc.h in a batch.
 apart='^plugin/(loader|system)\.cc$'

@@ -7,10 +7,17 @@ libc2cuda_ir_la_SOURCES = \
 	passes/ir/region.c passes/ir/region.h passes/ir/remark.c passes/ir/remark.h \
 	passes/ir/stmt.c passes/ir/stmt.h passes/ir/type.c passes/ir/type.h passes/passes.h
 
+# c2cuda-tune links these too.
+noinst_LTLIBRARIES += libc2cuda-tuning.la
+libc2cuda_tuning_la_CFLAGS = $(libc2cuda_ir_la_CFLAGS) -ffp-contract=off
+libc2cuda_tuning_la_SOURCES = \
+	passes/tuning/choices.def passes/tuning/network.c passes/tuning/network.h \
+	passes/tuning/recipe.c passes/tuning/recipe.h passes/tuning/records.c passes/tuning/records.h
+
 lib_LTLIBRARIES += libc2cuda-passes.la
 libc2cuda_passes_la_CFLAGS = $(libc2cuda_ir_la_CFLAGS)
 libc2cuda_passes_la_LDFLAGS = -module -avoid-version -no-undefined
-libc2cuda_passes_la_LIBADD = libc2cuda-ir.la $(ISL_LIBS) -lm
+libc2cuda_passes_la_LIBADD = libc2cuda-ir.la libc2cuda-tuning.la $(ISL_LIBS) -lm
 libc2cuda_passes_la_SOURCES = \
 	passes/analysis/accesses.c passes/analysis/affine.c passes/analysis/affine.h \
 	passes/analysis/analysis.h passes/analysis/assume.c passes/analysis/assume.h \
@@ -79,6 +86,9 @@ libc2cuda_passes_la_SOURCES += \
 	passes/report/transformations.h passes/report/variables.c passes/report/wording.c \
 	passes/report/wording.h passes/report/dimensions.c passes/report/finder.c \
 	passes/report/finder.h passes/report/tuning.c
+libc2cuda_passes_la_SOURCES += \
+	passes/tuning/features.c passes/tuning/key.c passes/tuning/trial.c passes/tuning/tuning.c \
+	passes/tuning/tuning.h
 libc2cuda_passes_la_SOURCES += passes/pipeline.h \
 	passes/port/buffers.c passes/port/conflicts.c passes/port/cuda.c passes/port/expressions.c \
 	passes/port/checks.c passes/port/frame.c passes/port/helpers.c passes/port/kernels.c passes/port/lines.c \

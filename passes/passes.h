@@ -81,6 +81,14 @@ struct passes {
     /* See rules/rulebook.h. */
     bool (*read_rules)(struct rulebook *book, const char *file, const char *text, size_t size,
                        struct rule_error *error);
+    /* Read the tuning file at PATH into TUNING.  Return null, or what is wrong with it.  If this
+       IS_TRIAL, the code need only run on this processor. */
+    const char *(*open_tuning)(const char *path, bool is_trial, const struct tuning **tuning);
+    /* A verdict on the choices that tuning has made for R, or null if it has made none. */
+    const char *(*describe_choices)(struct region *r);
+    /* Describe UNIT to c2cuda-tune, in a new file in the folder PATH.  This comes after all code
+       has been written.  Return 0 or an error number. */
+    int (*write_trial)(const struct unit *unit, const char *path);
 };
 
 extern const struct passes c2cuda_passes;

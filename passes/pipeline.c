@@ -21,6 +21,7 @@
 #include "passes/transform/rotate.h"
 #include "passes/transform/watchers.h"
 #include "passes/transform/work.h"
+#include "passes/tuning/tuning.h"
 #include "passes/verdicts.h"
 
 struct pass {
@@ -65,6 +66,7 @@ static const struct pass pipeline[] = {
     {"work",        estimate_work,       dump_work},
     {"stand-ins",   settle_stand_ins,    dump_tree},
     {"checks",      screen_checks,       dump_work},
+    {"tuning",      look_up_choices,     dump_choices},
     {"cpu",         map_to_cpu,          dump_cpu_plan},
     {"gpu",         map_to_gpu,          dump_gpu_plan},
     {"appraisal",   appraise_region,     dump_appraisal},
@@ -142,4 +144,5 @@ static const char *pass_name(int index)
 }
 
 __attribute__((visibility("default"))) const struct passes c2cuda_passes = {
-    run, name_unit, write_kernels, write_host, release, pass_name, write_report, write_ports, read_rules};
+    run,          name_unit,   write_kernels, write_host,  release,          pass_name,
+    write_report, write_ports, read_rules,    open_tuning, describe_choices, write_trial};

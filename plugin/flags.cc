@@ -53,6 +53,7 @@ ir::options region_options(const clauses &given)
     options.wants_cpu = chosen.wants_cpu;
     options.wants_gpu = chosen.wants_opencl || (chosen.wants_cuda && !chosen.nvcc.empty());
     options.is_gpu_plain = chosen.is_gpu_plain;
+    options.tuning = chosen.tuning;
     options.may_fuse = options.original_may_fuse = gcc_could_fuse();
     options.is_loose = flag_associative_math || flag_unsafe_math_optimizations ||
                        flag_reciprocal_math || flag_finite_math_only || !flag_signed_zeros;

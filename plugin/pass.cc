@@ -101,6 +101,10 @@ void improve(std::vector<function_plan> &plans, const ir::passes &passes)
                 print_verdicts(region.verdicts);
             else
                 report(region.asked->start, region.verdicts);
+        for (const lifted_piece &lifted : plan.improved)
+            if (const char *text = passes.describe_choices(lifted.region))
+                print_verdicts({{ir::WHY_NONE,
+                                 static_cast<location_t>(lifted.region->location.handle), text}});
         settle_forks(plan.improved);
         if (!plan.improved.empty()) {
             plan.stays = add_stays(plan, visit_symbol->c_str());

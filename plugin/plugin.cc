@@ -6,6 +6,7 @@
    stay.cc guards the code between the pieces of a region, so that arrays can stay on a device. */
 #include "plugin/plugin.h"
 
+#include "plugin/depend.h"
 #include "plugin/edited.h"
 #include "plugin/gcc.h"
 #include "plugin/omp.h"
@@ -43,6 +44,9 @@ bool c2cuda_start(plugin_name_args *plugin)
         c2cuda::register_edited_file(plugin->base_name);
     if (c2cuda::loaded_rules())
         c2cuda::register_rules(plugin->base_name);
+    if (c2cuda::current_settings().tuning)
+        c2cuda::depend_on(plugin->base_name,
+                          [] { return std::vector{c2cuda::current_settings().tuning_file}; });
     if (c2cuda::current_settings().takes_omp) {
         c2cuda::register_omp_pragmas(plugin->base_name);
         c2cuda::register_omp_twins(plugin->base_name);

@@ -19,11 +19,6 @@ std::string quoted(const char *word)
     return std::string(open_quote) + word + close_quote;
 }
 
-void reject_unbuilt(const std::string &what)
-{
-    error("c2cuda: %qs is not supported by this version", what.c_str());
-}
-
 void reject_value(const char *name, const std::string &value,
                   const std::vector<const char *> &choices)
 {
@@ -121,6 +116,28 @@ void parse_gpu_mapping(const char *value)
         reject_value("gpu-mapping", value, {"tiled", "plain"});
 }
 
+void parse_tuning(const char *value)
+{
+    parsed.tuning_file = value;
+}
+
+void parse_tuning_trial(const char *value)
+{
+    parsed.trial_folder = value;
+}
+
+void open_tuning()
+{
+    const bool is_trial = !parsed.trial_folder.empty();
+    if (parsed.tuning_file.empty() && is_trial)
+        error("c2cuda: the argument %qs needs %qs", "tuning-trial", "tuning");
+    const ir::passes *passes = parsed.tuning_file.empty() ? nullptr : load_passes();
+    if (const char *problem =
+            passes ? passes->open_tuning(parsed.tuning_file.c_str(), is_trial, &parsed.tuning)
+                   : nullptr)
+        error("c2cuda: cannot use the tuning file: %s", problem);
+}
+
 void parse_dump(const char *value)
 {
     parsed.dump_pass = value;
@@ -136,7 +153,7 @@ void parse_dump(const char *value)
 
 const struct argument {
     const char *name;
-    void (*parse)(const char *value); /* Null if the name is only reserved. */
+    void (*parse)(const char *value);
     bool needs_value;
 } arguments[] = {
     {"targets", parse_targets, true},
@@ -149,15 +166,14 @@ const struct argument {
     {"report", parse_report, true},
     {"qualifiers", parse_qualifiers, false},
     {"rules", parse_rules, true},
-    {"tuning", nullptr, true},
+    {"tuning", parse_tuning, true},
+    {"tuning-trial", parse_tuning_trial, true},
     {"gpu-mapping", parse_gpu_mapping, true},
 };
 
 void parse_argument(const argument &known, const char *value)
 {
-    if (!known.parse)
-        reject_unbuilt(known.name);
-    else if (known.needs_value && !*value)
+    if (known.needs_value && !*value)
         error("c2cuda: the argument %qs needs a value", known.name);
     else
         known.parse(value);
@@ -203,6 +219,7 @@ bool settings_parse(const plugin_name_args &plugin)
 {
     for (int i = 0; i < plugin.argc; i++)
         parse_argument(plugin.argv[i]);
+    open_tuning();
     if (seen_error())
         return false;
 

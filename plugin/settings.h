@@ -18,6 +18,8 @@ struct settings {
     std::string nvcc;                       /* Empty if there is none. */
     std::string report_file;                /* Likewise. */
     std::string edited;                     /* A file or a folder, or empty. */
+    std::string tuning_file, trial_folder;  /* Each may be empty. */
+    const ir::tuning *tuning = nullptr;
     std::optional<std::string> keep_folder;
     std::optional<std::string> dump_pass; /* The empty string stands for every pass. */
 };

@@ -417,6 +417,9 @@ std::optional<std::string> build_and_embed(const std::vector<ir::region *> &regi
     passes.name_unit(&unit);
     if (!unit_builder(unit, passes, edited).build())
         return std::nullopt;
+    const std::string &trial = current_settings().trial_folder;
+    if (const int problem = trial.empty() ? 0 : passes.write_trial(&unit, trial.c_str()))
+        error("c2cuda: cannot write in %qs: %s", trial.c_str(), xstrerror(problem));
     return unit.stay_symbol;
 }
 

@@ -45,7 +45,7 @@ runtime_libparts_la_SOURCES = \
   runtime/policy.c runtime/policy.h \
   runtime/pool.c runtime/pool.h \
   runtime/probe.c runtime/probe.h \
-  runtime/process.c runtime/process.h \
+  runtime/process.c runtime/process.h runtime/processor.h \
   runtime/profile.c runtime/profile.h \
   runtime/reentry.c runtime/reentry.h \
   runtime/report.c \

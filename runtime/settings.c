@@ -12,6 +12,7 @@
 
 #include "runtime/cache.h"
 #include "runtime/libgomp.h"
+#include "runtime/processor.h"
 #include "runtime/util.h"
 
 struct settings settings;
@@ -136,22 +137,6 @@ static const char *read_opencl_cache(void)
         return folder;
     free(folder);
     return NULL;
-}
-
-static enum c2cuda_isa best_isa(void)
-{
-#ifdef __x86_64__
-    __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-        !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2"))
-        return C2CUDA_ISA_BASELINE;
-    if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vl") ||
-        !__builtin_cpu_supports("avx512bw") || !__builtin_cpu_supports("avx512dq"))
-        return C2CUDA_ISA_AVX2;
-    return C2CUDA_ISA_AVX512;
-#else
-    return C2CUDA_ISA_BASELINE;
-#endif
 }
 
 void settings_read(void)

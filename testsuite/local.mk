@@ -4,7 +4,7 @@ EXTRA_DIST += testsuite/run-suites.sh testsuite/bundle testsuite/config testsuit
 	testsuite/c2cuda.hand testsuite/c2cuda.harness testsuite/c2cuda.install testsuite/c2cuda.limits testsuite/c2cuda.sanitized \
 	testsuite/c2cuda.lifting testsuite/c2cuda.passes testsuite/c2cuda.verify \
 	testsuite/c2cuda.workloads
-EXTRA_DIST += testsuite/c2cuda.auto testsuite/c2cuda.omp testsuite/c2cuda.rules
+EXTRA_DIST += testsuite/c2cuda.auto testsuite/c2cuda.omp testsuite/c2cuda.rules testsuite/c2cuda.tune
 CLEANFILES += testsuite/site.exp testsuite/c2cuda.sum testsuite/c2cuda.log
 
 check_PROGRAMS += testsuite/c2cuda.random/generate

@@ -3,6 +3,7 @@
 
 #include "passes/cpu/cpu.h"
 #include "passes/transform/folds.h"
+#include "passes/tuning/tuning.h"
 
 enum {
     STEPS_UNROLLED = 4
@@ -254,6 +255,11 @@ static struct stmt *multiply(const struct packer *p, const struct register_tile 
     return block;
 }
 
+static int at_most_panel(int rows)
+{
+    return rows < C2CUDA_MAX_PANEL_ROWS ? rows : C2CUDA_MAX_PANEL_ROWS;
+}
+
 /* Fill the registers with the states, beside the operands of one row and a temporary. */
 static struct register_tile make_tile(const struct packer *p, enum c2cuda_isa isa)
 {
@@ -265,9 +271,9 @@ static struct register_tile make_tile(const struct packer *p, enum c2cuda_isa is
         rows = (registers - vectors * fold->lane_operands.count - fold->row_operands.count - 1) /
                (vectors * fold->states.count);
     }
-    struct register_tile tile = {.rows =
-                                     rows < C2CUDA_MAX_PANEL_ROWS ? rows : C2CUDA_MAX_PANEL_ROWS,
-                                 .lanes = vectors * lanes};
+    rows = (int)choose(p->r, CHOICE_REGISTER_ROWS, at_most_panel(rows));
+    vectors = (int)choose(p->r, CHOICE_REGISTER_VECTORS, vectors);
+    struct register_tile tile = {.rows = at_most_panel(rows), .lanes = vectors * lanes};
     tile.pack_lanes = pack_lanes(p, &tile);
     tile.multiply = multiply(p, &tile, lanes);
     return tile;
@@ -319,7 +325,7 @@ static struct contraction *contraction_of(struct region *r, const struct stmt *r
 {
     struct packer p = {.r = r};
     if (!is_plane(rows) || !find_fold(r, rows->var, rows->body->var, rows->body->body, &p.fold) ||
-        !suits_vectors(r, &p.fold))
+        !suits_vectors(r, &p.fold) || !choose(r, CHOICE_PACKING, true))
         return NULL;
     struct contraction *c = p.c = NEW(r->arena, struct contraction);
     name_parts(&p);

@@ -12,6 +12,7 @@
 #include "passes/cpu/contraction.h"
 #include "passes/transform/generate.h"
 #include "passes/transform/times.h"
+#include "passes/tuning/tuning.h"
 
 static bool is_counter(const struct expr *e, const void *data)
 {
@@ -138,6 +139,15 @@ static void add_regular_tiles(struct region *r, const struct site *site, struct 
     *shape = better;
 }
 
+/* The loops of the source are shared with the plan for a device. */
+static void unroll_vector_loop(struct stmt *s, void *region)
+{
+    if (s->role != ROLE_VECTOR || s->loop || s->var->unroll || stmts_have_loop(s->body))
+        return;
+    const int copies = (int)choose(region, CHOICE_UNROLL, 1);
+    s->var->unroll = copies > 1 ? copies : 0;
+}
+
 static void map_kernel(struct region *r, const struct site *given, struct kernel *kernel)
 {
     isl_multi_union_pw_aff *times = subtree_times(given->node);
@@ -147,6 +157,8 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
     kernel->rank = site->count;
     kernel->independent = site->independent;
     kernel->is_uneven = is_uneven(kernel);
+    if (kernel->independent)
+        kernel->is_uneven = choose(r, CHOICE_STEALING, kernel->is_uneven);
 
     isl_union_set *tile = isl_union_set_copy(site->instances);
     for (int d = 0; d < kernel->rank; d++) {
@@ -183,6 +195,7 @@ static void map_kernel(struct region *r, const struct site *given, struct kernel
         kernel->body = short_rows;
     }
     order_reversal(r, kernel);
+    stmts_visit(kernel->body, unroll_vector_loop, r);
     add_variants(r, kernel);
 }
 
@@ -199,14 +212,32 @@ static void give_rules_effect(struct region *r, const struct mapping *mapping)
         r->options.preferred = C2CUDA_TARGET_CPU;
 }
 
+/* Is the deepest statement in a loop that is parallel by itself, inside one that is not? */
+static bool has_time_loop(const struct region *r)
+{
+    if (!r->analysis->statements.count)
+        return false;
+    const struct scope *scope = heaviest(r->analysis->statements)->stmt->scope;
+    bool is_repeated = false;
+    for (int k = 0; k < scope->depth; k++) {
+        const struct loop *loop = scope->loops[k]->loop;
+        if (loop && loop->why == WHY_NONE && is_repeated)
+            return true;
+        is_repeated |= loop && loop->why != WHY_NONE;
+    }
+    return false;
+}
+
 bool map_to_cpu(struct region *r)
 {
-    const struct mapping mapping = {.has_wavefronts = true, .is_cpu = true,
-                                    .allowance = &r->options.allowance.cpu,
-                                    .map = map_kernel,
-                                    .reduce = map_cpu_reduction};
+    struct mapping mapping = {.has_wavefronts = true,
+                              .is_cpu = true,
+                              .allowance = &r->options.allowance.cpu,
+                              .map = map_kernel,
+                              .reduce = map_cpu_reduction};
     if (!r->options.wants_cpu)
         return true;
+    mapping.has_wavefronts = !has_time_loop(r) || choose(r, CHOICE_TIME_TILES, true);
     r->cpu_plan = plan_best(r, &mapping);
     if (r->is_rewritten)
         give_rules_effect(r, &mapping);

@@ -2,6 +2,7 @@
 #include "passes/cpu/cpu.h"
 #include "passes/cpu/recurrence.h"
 #include "passes/cpu/widen.h"
+#include "passes/tuning/tuning.h"
 
 enum {
     HEIGHT = 8, /* More rows may not fit in one set of the first-level cache. */
@@ -181,6 +182,8 @@ static bool choose_form(struct sweep *w, enum c2cuda_isa isa)
     FOR_EACH_STMT (s, w->recurrence.code)
         if (expr_has_op(s->value, OP_DIVIDE))
             w->height = SWEEP_ROWS;
+    w->height = (int)choose(w->r, CHOICE_DIAGONAL_ROWS, w->height);
+    w->height = w->height < SWEEP_ROWS ? w->height : SWEEP_ROWS;
     w->lanes = (16 << isa) / widest < w->height ? (16 << isa) / widest : w->height;
     return true;
 }

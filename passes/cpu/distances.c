@@ -4,6 +4,7 @@
    Here they are added up once for the whole nest. */
 #include "passes/analysis/model.h"
 #include "passes/cpu/widen.h"
+#include "passes/tuning/tuning.h"
 
 enum {
     ROWS_UNROLLED = 4 /* If GCC unrolls them all, it multiplies for the address of each. */
@@ -144,7 +145,7 @@ static void add_to_lanes(struct nest *nest, struct var *total)
     const struct stmt *like = nest->rows;
     struct stmt *loop = loop_over(r, like->var, like->first, like->last, like->step);
     loop->body = stmts_join(stmts_join(row, rest), steps->body);
-    loop->var->unroll = ROWS_UNROLLED;
+    loop->var->unroll = (int)choose(r, CHOICE_UNROLL, ROWS_UNROLLED);
     stmts_replace(r, loop->body, like->var, expr_var(r, loop->var));
     rows->body = stmts_join(rows->body, loop);
     *nest->rows = *rows;

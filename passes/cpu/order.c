@@ -10,10 +10,12 @@
 #include "passes/cpu/cpu.h"
 #include "passes/transform/generate.h"
 #include "passes/transform/times.h"
+#include "passes/tuning/tuning.h"
 
 enum {
     MAX_TIMES = 3 * MAX_DEPTH,
-    PARALLEL_BONUS = 10
+    PARALLEL_BONUS = 10,
+    CHOSEN_BONUS = 1 << 20
 };
 
 struct orderer {
@@ -117,6 +119,8 @@ static bool place_best(const struct orderer *o, struct nest *nest, const struct 
         if (!movement->moves)
             continue;
         int rating = contiguity(o->r, subject->statement, movement);
+        if (position > 0 && choose(o->r, CHOICE_INNER_LOOP, 0) == position - i + 1)
+            rating += CHOSEN_BONUS;
         struct nest candidate = moved(before, before.dimensions[i], position);
         if (rating + PARALLEL_BONUS <= best || (i < position && !is_legal(o, &candidate)))
             continue;
@@ -359,7 +363,7 @@ static isl_union_set *instances_of(const struct nest *nest, const struct stateme
         isl_union_set_extract_set(nest->instances, statement_space(statement)));
 }
 
-/* The STATEMENTS depend on each other in a cycle, so they share the outermost loop that is left. */
+/* Have STATEMENTS share the outermost loop that is left, as those in a cycle must. */
 static isl_schedule *order_cycle(const struct orderer *o, struct nest nest, struct list statements)
 {
     struct region *r = o->r;
@@ -427,6 +431,8 @@ static isl_schedule *order_nest(const struct orderer *o, const struct nest *nest
     struct region *r = o->r;
     const struct list statements = statements_in(r, nest->instances);
     const int n = statements.count;
+    if (n > 1 && nest->count > 1 && nest->depth < choose(r, CHOICE_SHARED_LOOPS, 0))
+        return order_cycle(o, *nest, statements);
     const bool *reaches = find_paths(r, statements, nest->dependences);
     bool *is_done = NEW_ARRAY(r->arena, bool, n);
 

@@ -6,6 +6,7 @@
 
 #include "passes/cpu/cpu.h"
 #include "passes/cpu/widen.h"
+#include "passes/tuning/tuning.h"
 
 static const double LEAST_GAIN = 1.25, GAIN_OF_TILES = 8;
 
@@ -53,10 +54,10 @@ static double tune_loop(struct tuner *t, struct stmt *loop)
     if (suits_compiler(r, loop))
         return cost_of_one(r, loop);
     const struct strips strips =
-        t->uses_masks ? loop_in_lanes(r, t->root, loop) : (struct strips){0};
+        t->uses_masks ? loop_in_lanes(r, t->root, loop, t->isa) : (struct strips){0};
     const bool regroups = t->regroups;
     const double otherwise = tune_inside(t, loop);
-    if (!strips.code || strips.cost * LEAST_GAIN > otherwise)
+    if (!strips.code || !choose(r, CHOICE_LANES, strips.cost * LEAST_GAIN <= otherwise))
         return otherwise;
     if (loop->loop && loop->step > 0)
         loop->loop->lanes = strips.lanes;
@@ -138,8 +139,8 @@ int widest_variant(const struct region *r)
 {
     if (!r->options.is_x86)
         return C2CUDA_ISA_BASELINE;
-    return r->options.is_automatic && r->options.least_isa <= C2CUDA_ISA_AVX2 ? C2CUDA_ISA_AVX2
-                                                                              : C2CUDA_ISA_AVX512;
+    const bool is_spared = r->options.is_automatic && r->options.least_isa <= C2CUDA_ISA_AVX2;
+    return !is_spared && choose(r, CHOICE_AVX512, true) ? C2CUDA_ISA_AVX512 : C2CUDA_ISA_AVX2;
 }
 
 void add_variants(struct region *r, struct kernel *kernel)

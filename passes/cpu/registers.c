@@ -6,6 +6,7 @@
 #include "passes/transform/accumulate.h"
 #include "passes/cpu/cpu.h"
 #include "passes/cpu/widen.h"
+#include "passes/tuning/tuning.h"
 
 /* A loop of lanes, and the tile that is being made of it. */
 struct tiler {
@@ -278,12 +279,13 @@ static int choose_shape(struct tiler *t, enum c2cuda_isa isa)
     stmts_visit(t->body.code, find_widest, &t->widest);
     t->lanes = (16 << isa) / t->widest;
     if (t->row) {
-        t->vectors = gathers ? 1 : isa == C2CUDA_ISA_AVX512 ? 4 : 2;
-        return gathers ? 12 : 4;
+        const int vectors = gathers ? 1 : isa == C2CUDA_ISA_AVX512 ? 4 : 2;
+        t->vectors = (int)choose(t->r, CHOICE_REGISTER_VECTORS, vectors);
+        return (int)choose(t->r, CHOICE_REGISTER_ROWS, gathers ? 12 : 4);
     }
     /* With nothing to share a gathered vector among, scalars do as well. */
     t->lanes = gathers ? 1 : t->lanes;
-    t->vectors = gathers ? 8 : 4;
+    t->vectors = (int)choose(t->r, CHOICE_REGISTER_VECTORS, gathers ? 8 : 4);
     return 1;
 }
 

@@ -1,6 +1,7 @@
 /* sizes.c: the tile sizes that a kernel prefers.  The runtime shrinks them to share them out. */
 #include "passes/cpu/cpu.h"
 #include "passes/transform/times.h"
+#include "passes/tuning/tuning.h"
 
 /* What the tile sizes of a kernel depend on. */
 struct traits {
@@ -8,6 +9,8 @@ struct traits {
     int element;      /* Bytes. */
     bool has_reuse;   /* Along an outer axis, so that shorter rows stay in cache for it. */
     bool is_crossing; /* The innermost loop goes across the rows of some array. */
+    bool has_rows;    /* Some other axis does. */
+    bool is_repeated; /* Each of the others comes back to the same elements. */
 };
 
 static struct traits find_traits(struct region *r, const struct site *site,
@@ -15,17 +18,20 @@ static struct traits find_traits(struct region *r, const struct site *site,
                                  struct nest_shape shape)
 {
     const struct statement *statement = heaviest(kernel->statements);
-    struct traits traits = {shape, 1, site->independent < site->count, false};
+    struct traits traits = {shape, 1, site->independent < site->count, false, false, true};
     for (int i = 0; i < site->count; i++) {
         const struct movement movement = movement_along(statement, times, site->members[i]);
         FOR_EACH_ITEM (struct access, access, statement->accesses) {
             const enum stride stride = stride_of(r, statement, access, &movement);
             if (type_size(access->type) > traits.element)
                 traits.element = type_size(access->type);
-            if (site->members[i] == shape.inner)
+            if (site->members[i] == shape.inner) {
                 traits.is_crossing |= stride == STRIDE_FAR;
-            else
-                traits.has_reuse |= stride == STRIDE_NONE && access->array->rank > 0;
+                continue;
+            }
+            traits.has_reuse |= stride == STRIDE_NONE && access->array->rank > 0;
+            traits.has_rows |= stride == STRIDE_FAR;
+            traits.is_repeated &= stride == STRIDE_NONE;
         }
     }
     return traits;
@@ -43,7 +49,7 @@ static int64_t size_around_registers(const struct traits *traits, int member)
     if (shape->rows < 0) {
         /* Few enough rows at once for the prefetcher to follow them all. */
         if (has_terms(shape, member))
-            return traits->is_crossing ? UNCUT : 8;
+            return traits->is_crossing ? UNCUT : traits->has_rows ? 8 : 64;
         return member == shape->lanes ? 32768 / traits->element : 8;
     }
     if (member == shape->lanes)
@@ -102,9 +108,20 @@ static void choose_size(const struct site *site, const struct traits *traits, in
         axis->size = !is_inner ? 16 : traits->is_crossing ? 16 : 4096 / traits->element;
     } else if (traits->is_crossing) {
         axis->size = 32;
+    } else if (is_inner && traits->is_repeated) {
+        axis->size = 4096 / traits->element; /* Several arrays stay in the first-level cache. */
     } else {
         axis->size = !is_inner ? 32 : traits->has_reuse ? 16384 / traits->element : UNCUT;
     }
+}
+
+/* A tile that was not cut at all is scaled from a long one. */
+static void tune_size(struct region *r, enum choice choice, int element, struct axis *axis)
+{
+    const int64_t usual = axis->size < UNCUT ? axis->size : 16384 / element;
+    const int64_t size = choose(r, choice, usual);
+    if (size != usual)
+        axis->size = (size + axis->multiple - 1) / axis->multiple * axis->multiple;
 }
 
 void choose_sizes(struct region *r, const struct site *site, struct kernel *kernel,
@@ -116,6 +133,12 @@ void choose_sizes(struct region *r, const struct site *site, struct kernel *kern
         !shape.is_packed && (shape.rows >= 0 || (site->independent == 0 && site->count > 2));
     for (int d = 0; d < kernel->rank; d++) {
         choose_size(site, &traits, d, &kernel->axes[d]);
-        kernel->elastic |= (unsigned)(fills_cache && site->members[d] == shape.inner) << d;
+        const bool is_inner = site->members[d] == shape.inner;
+        tune_size(r,
+                  is_inner ? CHOICE_INNER_TILE
+                  : d      ? CHOICE_MIDDLE_TILE
+                           : CHOICE_OUTER_TILE,
+                  traits.element, &kernel->axes[d]);
+        kernel->elastic |= (unsigned)(fills_cache && is_inner) << d;
     }
 }

@@ -1,10 +1,12 @@
 /* strips.c: a loop as groups of several vectors, then single vectors, then the original.
 
-   Vectors have 32 bytes for every instruction set, so that a regrouped sum is the same on all. */
+   Vectors have 32 bytes for every instruction set, so that a regrouped sum is the same on all. With
+   AVX-512 the groups may join them in pairs, which leaves each lane the same terms. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "passes/cpu/widen.h"
+#include "passes/tuning/tuning.h"
 
 enum {
     VECTOR_BYTES = 32,
@@ -50,6 +52,7 @@ struct stripper {
     struct region *r;
     struct lane_body body;
     int widest, lanes, vectors;
+    bool is_paired; /* In the groups. */
     struct stmt *block;
     struct stmt *strips;       /* The block, inside that one, of the loops over vectors. */
     struct expr *first, *last; /* The iterations that are left, as variables. */
@@ -109,9 +112,8 @@ struct expr *lane_of(struct region *r, struct var *vector, int lane)
 
 /* Lanes that wait for a few long iterations may lose more than the others gain.  Have STRIP keep an
    account, and leave the rest to the original loop when that runs out.  GAIN is that with no
-   waiting.
- */
-static void add_account(struct stripper *s, struct strip strip, double gain)
+   waiting.  ENDING runs before it is left. */
+static void add_account(struct stripper *s, struct strip strip, double gain, struct stmt *ending)
 {
     struct region *r = s->r;
     struct stmt *group = strip.loop->body;
@@ -134,7 +136,7 @@ static void add_account(struct stripper *s, struct strip strip, double gain)
 
     struct expr *next = offset_by(r, expr_var(r, strip.loop->var), strip.loop->step);
     struct stmt *end = stmt_assign(r, nowhere, s->first, next);
-    end->next = stmt_jump(r, STMT_LEAVE, s->strips);
+    end->next = stmts_join(ending, stmt_jump(r, STMT_LEAVE, s->strips));
     append(group,
            stmt_if(r, nowhere, expr_binary(r, OP_LESS, credit, expr_index(r, 0)), end, NULL));
 }
@@ -241,16 +243,19 @@ static bool varies_in_reals(const struct lane_body *body)
     return false;
 }
 
+static bool has_chains(const struct lane_body *body)
+{
+    return has_real_sum(body) ||
+           (stmts_have_loop(body->code) && (body->divergent.count || varies_in_reals(body)));
+}
+
 /* Enough to hide the latency of what is carried along, but few enough to stay in registers. */
 static int choose_vectors(const struct lane_body *body)
 {
     const int size = stmts_size(body->code);
     if (stmts_any(body->code, calls_slowly, NULL) || stmts_any(body->code, crosses_rows, body))
         return 1;
-    const bool has_chains =
-        has_real_sum(body) ||
-        (stmts_have_loop(body->code) && (body->divergent.count || varies_in_reals(body)));
-    int vectors = has_chains && body->varying.count <= 6 ? MOST_VECTORS : 2;
+    int vectors = has_chains(body) && body->varying.count <= 6 ? MOST_VECTORS : 2;
     while (vectors > 1 && vectors * size > LARGEST_GROUP)
         vectors /= 2;
     return vectors;
@@ -276,6 +281,51 @@ static int add_remainder(struct stripper *s, double scalar, double *cost)
     return least;
 }
 
+/* Return the code that hands the partial results of the stripper PAIRS to S. */
+static struct stmt *split_pairs(const struct stripper *s, const struct stripper *pairs)
+{
+    struct region *r = s->r;
+    struct stmt *code = NULL;
+    for (int i = 0; i < s->vectors; i++) {
+        for (int k = 0; k < s->body.sums.count; k++) {
+            struct var *pair = partial_of(pairs, i / 2, k);
+            struct expr *half = NULL;
+            for (int lane = s->lanes - 1; lane >= 0; lane--)
+                half = expr_vector(r, OP_ARGUMENTS, pair->type, 0,
+                                   lane_of(r, pair, i % 2 * s->lanes + lane), half, NULL);
+            half = expr_vector(r, OP_LANES, pair->type, s->lanes, half, NULL, NULL);
+            code =
+                stmts_join(code, stmt_assign(r, nowhere, whole_var(r, partial_of(s, i, k)), half));
+        }
+    }
+    return code;
+}
+
+/* Start the strips of S with its groups.  An iteration costs SCALAR by itself. */
+static struct strip add_groups(struct stripper *s, double scalar)
+{
+    struct stripper own = *s;
+    if (s->is_paired) {
+        own.lanes *= 2;
+        own.vectors /= 2;
+        own.partials = (struct list){0};
+        start_partials(&own);
+    }
+    const int width = s->vectors * s->lanes;
+    const struct strip groups = make_strip(&own, own.vectors, width, true);
+    append(s->block, own.strips = s->strips = stmt_block(s->r, NULL));
+    if (groups.steps)
+        add_account(&own, groups, fmin(scalar * width / groups.cost, own.lanes),
+                    s->is_paired ? split_pairs(s, &own) : NULL);
+    add_strip(s, groups, width);
+    if (s->is_paired)
+        append(s->strips, split_pairs(s, &own));
+    /* A short loop keeps the groups that it has without pairs. */
+    if (s->is_paired && !has_real_sum(&s->body) && own.vectors > 1)
+        add_strip(s, make_strip(s, own.vectors, width / 2, false), width / 2);
+    return groups;
+}
+
 /* Add the loops over vectors for LOOP, and return what they cost.  Say in LEAVES_REST whether the
    original may be left with some iterations. */
 static double add_strips(struct stripper *s, const struct stmt *loop, bool *leaves_rest)
@@ -283,11 +333,7 @@ static double add_strips(struct stripper *s, const struct stmt *loop, bool *leav
     struct region *r = s->r;
     const int width = s->vectors * s->lanes;
     const double scalar = cost_of(r, loop->body) + 1;
-    const struct strip groups = make_strip(s, s->vectors, width, true);
-    append(s->block, s->strips = stmt_block(r, NULL));
-    if (groups.steps)
-        add_account(s, groups, fmin(scalar * width / groups.cost, s->lanes));
-    add_strip(s, groups, width);
+    const struct strip groups = add_groups(s, scalar);
 
     double cost = groups.cost * fmax(expected_trips(loop) / width - 0.5, 0);
     /* Among N values in no order, the best so far changes about ln N times, mostly at the start. */
@@ -316,18 +362,14 @@ static void add_to_whole(const struct stripper *s, struct stmt *whole, const str
     append(whole, rest);
 }
 
-struct strips loop_in_lanes(struct region *r, const struct stmt *root, const struct stmt *loop)
+/* Return LOOP in groups of the shape that S has. */
+static struct strips make_strips(struct stripper s, const struct stmt *loop)
 {
-    struct stripper s = {.r = r, .body.r = r, .widest = 4, .lanes = VECTOR_BYTES / 4};
-    if (!prepare_lanes(&s.body, root, loop))
-        return (struct strips){0};
+    struct region *r = s.r;
     struct stmt *whole = stmt_block(r, NULL);
     s.block = stmt_block(r, NULL);
     s.first = name_value(r, whole, "from", loop->step > 0 ? loop->first : loop->last);
     s.last = name_value(r, whole, "to", loop->step > 0 ? loop->last : loop->first);
-    s.widest = make_strip(&s, 1, s.lanes, false).widest > 4 ? 8 : 4;
-    s.lanes = VECTOR_BYTES / s.widest;
-    s.vectors = choose_vectors(&s.body);
 
     bool leaves_rest;
     start_partials(&s);
@@ -336,4 +378,58 @@ struct strips loop_in_lanes(struct region *r, const struct stmt *root, const str
         finish_sum(&s, k);
     add_to_whole(&s, whole, loop, leaves_rest);
     return (struct strips){whole, cost, s.lanes, has_real_sum(&s.body)};
+}
+
+/* Would its lanes be reached one at a time, or by shuffles that are made for eight? */
+static bool is_piecemeal(const struct expr *e, const void *data)
+{
+    const struct lane_body *body = data;
+    if (e->op != OP_LOAD || !is_varying(body, e))
+        return false;
+    const struct expr *step = step_along(body->r, e, body->lane);
+    return type_size(e->type) < 4 ||
+           (step && !expr_is_integer(step, 0) &&
+            !expr_is_integer(step, type_size(e->type) / e->access->array->unit));
+}
+
+/* Pairs gain where arithmetic takes the time. */
+static bool suits_pairs(const struct stripper *s)
+{
+    bool suits = s->vectors > 1 && has_chains(&s->body);
+    FOR_EACH_STMT (part, s->body.code)
+        suits = suits && !stmt_any_expr(part, is_piecemeal, &s->body);
+    return suits;
+}
+
+/* Return S with the groups that suit ISA.  Those of a floating sum keep their width, and their
+   account if they have loops inside. */
+static struct stripper reshaped(struct stripper s, enum c2cuda_isa isa)
+{
+    const bool regroups = has_real_sum(&s.body);
+    const bool may_pair = !regroups || (s.vectors > 1 && !stmts_have_loop(s.body.code));
+    s.is_paired =
+        isa == C2CUDA_ISA_AVX512 && may_pair && choose(s.r, CHOICE_WIDE_LANES, suits_pairs(&s));
+    if (!regroups)
+        s.vectors = (int)choose(s.r, CHOICE_LANE_VECTORS, s.vectors) * (1 + s.is_paired);
+    return s;
+}
+
+/* The cost is that of the usual shape, so that the same loops go in lanes whatever theirs is. */
+struct strips loop_in_lanes(struct region *r, const struct stmt *root, const struct stmt *loop,
+                            enum c2cuda_isa isa)
+{
+    struct stripper s = {.r = r, .body.r = r, .widest = 4, .lanes = VECTOR_BYTES / 4};
+    if (!prepare_lanes(&s.body, root, loop))
+        return (struct strips){0};
+    s.first = loop->first;
+    s.last = loop->last;
+    s.widest = make_strip(&s, 1, s.lanes, false).widest > 4 ? 8 : 4;
+    s.lanes = VECTOR_BYTES / s.widest;
+    s.vectors = choose_vectors(&s.body);
+
+    struct strips strips = make_strips(s, loop);
+    const struct stripper other = reshaped(s, isa);
+    if (other.is_paired || other.vectors != s.vectors)
+        strips.code = make_strips(other, loop).code;
+    return strips;
 }

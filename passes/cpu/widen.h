@@ -184,7 +184,8 @@ struct strips {
 };
 
 /* LOOP is in the list ROOT, counts by one and has no conflicts in memory. */
-struct strips loop_in_lanes(struct region *r, const struct stmt *root, const struct stmt *loop);
+struct strips loop_in_lanes(struct region *r, const struct stmt *root, const struct stmt *loop,
+                            enum c2cuda_isa isa);
 
 struct expr *lane_of(struct region *r, struct var *vector, int lane);
 struct expr *offset_by(struct region *r, struct expr *e, int64_t amount);

@@ -1,6 +1,7 @@
 /* cpu_code.c: the C functions that run a region's tiles. */
 #include "passes/cpu/cpu.h"
 #include "passes/emit/emit.h"
+#include "passes/tuning/tuning.h"
 
 const struct instruction_set instruction_sets[C2CUDA_ISA_COUNT] = {
     {"baseline", ""}, {"avx2", "FOR_AVX2 "}, {"avx512", "FOR_AVX512 "}};
@@ -155,13 +156,20 @@ void emit_cpu_kernel(struct emitter *e, const struct kernel *kernel)
     }
 }
 
+/* The runtime gives threads to a launch by its work. */
+static const char *weight_of_launches(struct region *r)
+{
+    const int percent = (int)choose(r, CHOICE_LAUNCH_WORK, UNSCALED);
+    return percent == UNSCALED ? "" : arena_printf(r->arena, " * %de-2", percent);
+}
+
 static void emit_launch(struct emitter *e, const struct stmt *launch)
 {
     const struct kernel *kernel = launch->kernel;
     emit_outer_counters(e, launch);
     if (kernel->rank)
-        line(e, "call->runtime->run_tiles(call, &%P_tiling%d, environment, environment->%E);",
-             kernel->number, kernel->work);
+        line(e, "call->runtime->run_tiles(call, &%P_tiling%d, environment, environment->%E%s);",
+             kernel->number, kernel->work, weight_of_launches(e->r));
     else
         line(e, "%P_tile%d_%s(environment, 0);", kernel->number,
              instruction_sets[variant_for(e->r, kernel, C2CUDA_ISA_BASELINE)].name);

@@ -12,6 +12,8 @@ void write_host(const struct unit *unit, const char *why_no_cuda, FILE *out);
 
 /* Set the kernel symbol of each region that has a plan for a device. */
 void name_kernels(const struct unit *unit);
+/* A hash of all that the device kernels of R rest on.  It clears R's kernel symbol. */
+uint64_t device_fingerprint(struct region *r);
 /* Of CODE but for its #line directives, which depend on where it stands and is built. */
 uint64_t hash_without_places(const char *code);
 

@@ -43,7 +43,7 @@ static void emit_origins(struct emitter *e)
             emit_definition(e, e->named.items[i]);
 }
 
-static uint64_t fingerprint(struct region *r)
+uint64_t device_fingerprint(struct region *r)
 {
     char *code = NULL;
     size_t size = 0;
@@ -79,7 +79,7 @@ void name_kernels(const struct unit *unit)
         struct emitter e = emitter_for(unit->regions[i], NULL);
         if (!e.r->gpu_plan)
             continue;
-        const uint64_t hash = fingerprint(e.r);
+        const uint64_t hash = device_fingerprint(e.r);
         int twins = 0;
         do
             e.r->kernel_symbol = arena_printf(e.r->arena, "%sc2cuda%d_%016" PRIx64,

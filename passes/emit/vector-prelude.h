@@ -81,6 +81,13 @@
     ((vector(long, 2))__builtin_ia32_psadbw128((vector(char, 16))(a), (vector(char, 16))(b)))
 #define distances8(a, b) distances16(((vector(long, 2)){(long)(a)}), ((vector(long, 2)){(long)(b)}))
 
+/* With AVX-512.  The last operand 4 asks for the current rounding mode. */
+#define mask_bits16(mask) __builtin_ia32_cvtd2mask512((vector(int, 16))(mask))
+#define mask_bits8(mask) __builtin_ia32_cvtq2mask512((vector(long long, 8))(mask))
+#define wide_root(kind, a) ({ __auto_type x = (a); __builtin_ia32_sqrt##kind##512_mask(x, x, -1, 4); })
+#define wide_round(kind, a, mode) \
+    ({ __auto_type x = (a); __builtin_ia32_rndscale##kind##_mask(x, mode, x, -1, 4); })
+
 /* With AVX2: eight narrow elements that are a few apart, as ints.  The two loads start at the first
    and end at the last, and the other operands pick their bytes.  GCC is not shown the address, or
    it would keep the overlapping loads of later iterations on the stack. */

@@ -1,7 +1,7 @@
 /* vectors.c: expressions that have lanes, in GCC's vector extensions.
 
-   The generic forms suit every target.  Where GCC makes poor code of one and AVX2 has an
-   instruction for it, that instruction is named. */
+   The generic forms suit every target.  Where GCC makes poor code of one and AVX2 or AVX-512
+   has an instruction for it, that instruction is named. */
 #include <string.h>
 
 #include "passes/emit/code.h"
@@ -19,6 +19,18 @@ static bool suits_avx2(const struct emitter *e, enum type type, int lanes)
            (bytes_of(type, lanes) == 16 || bytes_of(type, lanes) == 32);
 }
 
+/* Do LANES of TYPE fill a register of AVX-512? */
+static bool suits_avx512(const struct emitter *e, enum type type, int lanes)
+{
+    return e->isa >= C2CUDA_ISA_AVX512 && type_size(type) >= 4 && bytes_of(type, lanes) == 64;
+}
+
+/* How the names of its instructions end for that type. */
+static const char *precision(enum type type)
+{
+    return type_size(type) == 4 ? "ps" : "pd";
+}
+
 /* The real type of that size, in terms of which the instructions move any bits. */
 static enum type real_like(enum type type)
 {
@@ -27,8 +39,8 @@ static enum type real_like(enum type type)
 
 static const char *instruction(struct emitter *e, const char *stem, enum type type, int lanes)
 {
-    return arena_printf(e->r->arena, "__builtin_ia32_%sp%s%s", stem,
-                        type_size(type) == 4 ? "s" : "d", bytes_of(type, lanes) == 32 ? "256" : "");
+    return arena_printf(e->r->arena, "__builtin_ia32_%s%s%s", stem, precision(type),
+                        bytes_of(type, lanes) == 32 ? "256" : "");
 }
 
 static const char *type_of(struct emitter *e, const struct expr *expr)
@@ -59,6 +71,12 @@ static struct expr *mask_for(struct emitter *e, struct expr *expr, enum type typ
 {
     return expr_vector(e->r, OP_BITCAST, type_integer(type_size(type), true), lanes, expr, NULL,
                        NULL);
+}
+
+/* Likewise as a bit for each lane, if those of ints or of longs fill a register of AVX-512. */
+static void emit_mask_bits(struct emitter *e, struct expr *truth, int lanes)
+{
+    text(e, "mask_bits%d(%E)", lanes, mask_for(e, truth, lanes == 8 ? TYPE_I64 : TYPE_I32, lanes));
 }
 
 static void emit_logic(struct emitter *e, const struct expr *truth, enum type type)
@@ -104,7 +122,9 @@ void emit_any_lane(struct emitter *e, const struct expr *any)
     struct expr *truth = any->args[0];
     const enum type type = type_integer(mask_size(truth) ? mask_size(truth) : 4, true);
     const struct expr *mask = mask_for(e, truth, type, truth->lanes);
-    if (suits_avx2(e, type, truth->lanes))
+    if (suits_avx512(e, type, truth->lanes))
+        text(e, "(mask_bits%d(%E) != 0)", truth->lanes, mask);
+    else if (suits_avx2(e, type, truth->lanes))
         text(e, "(%s((%s)%E) != 0)", instruction(e, "movmsk", type, truth->lanes),
              vector_type(e->r, real_like(type), truth->lanes), mask);
     else
@@ -132,6 +152,19 @@ static int64_t spacing(const struct expr *load)
     return step->op == OP_INTEGER && step->integer % units == 0 ? step->integer / units : 0;
 }
 
+/* The indices or the values fill a register of AVX-512, and neither takes more. */
+static void emit_wide_gather(struct emitter *e, const struct expr *load, struct expr *truth)
+{
+    static const char *const names[2][2] = {{"siv16sf", "siv8df"}, {"div16sf", "div8df"}};
+    const bool is_long = type_size(load->args[1]->type) == 8;
+    text(e, "((%s)__builtin_ia32_gather%s((%s){0}, (void *)&%E, (vector(%s, %d))(%E), ",
+         type_of(e, load), names[is_long][type_size(load->type) == 8],
+         vector_type(e->r, real_like(load->type), load->lanes), element_of(e, load, 0),
+         is_long ? "long long" : "int", load->lanes, load->args[1]);
+    emit_mask_bits(e, truth, load->lanes);
+    text(e, ", %d))", load->access->array->unit);
+}
+
 static void emit_gather(struct emitter *e, const struct expr *load)
 {
     static const char *const names[2][2][2] = {{{"siv4sf", "siv8sf"}, {"siv2df", "siv4df"}},
@@ -143,6 +176,11 @@ static void emit_gather(struct emitter *e, const struct expr *load)
     const bool is_long = type_size(indices->type) == 8, is_double = type_size(load->type) == 8;
     const bool is_wide = bytes_of(is_long ? indices->type : load->type, load->lanes) == 32;
     const char *name = names[is_long][is_double][is_wide];
+    if (type_size(indices->type) >= 4 &&
+        suits_avx512(e, is_long ? indices->type : load->type, load->lanes)) {
+        emit_wide_gather(e, load, truth);
+        return;
+    }
     if (!suits_avx2(e, load->type, load->lanes) || !suits_avx2(e, indices->type, load->lanes)) {
         text(e, "gather_lanes(%s, %d, &%E, %E, %E, %d)", type_name(load->type), load->lanes,
              element_of(e, load, 0), indices, mask, load->access->array->unit);
@@ -165,7 +203,13 @@ static void emit_masked_place(struct emitter *e, const char *stem, const struct 
 
 static void emit_masked_load(struct emitter *e, const struct expr *load)
 {
-    if (suits_avx2(e, load->type, load->lanes)) {
+    if (suits_avx512(e, load->type, load->lanes)) {
+        text(e, "((%s)__builtin_ia32_loadu%s512_mask((void *)&%E, (%s){0}, ", type_of(e, load),
+             precision(load->type), element_of(e, load, 0),
+             vector_type(e->r, real_like(load->type), load->lanes));
+        emit_mask_bits(e, load->args[2], load->lanes);
+        text(e, "))");
+    } else if (suits_avx2(e, load->type, load->lanes)) {
         text(e, "((%s)", type_of(e, load));
         emit_masked_place(e, "maskload", load);
         text(e, "))");
@@ -307,6 +351,14 @@ static void emit_call(struct emitter *e, const struct expr *call)
 {
     const char *name = call->function->name;
     const int lanes = call->lanes;
+    if (suits_avx512(e, call->type, lanes) && strcmp(name, "sqrt") == 0) {
+        text(e, "wide_root(%s, %E)", precision(call->type), call->args[0]);
+        return;
+    }
+    if (suits_avx512(e, call->type, lanes) && rounding_of(name)) {
+        text(e, "wide_round(%s, %E, %d)", precision(call->type), call->args[0], rounding_of(name));
+        return;
+    }
     if (suits_avx2(e, call->type, lanes) && strcmp(name, "sqrt") == 0) {
         text(e, "%s(%E)", instruction(e, name, call->type, lanes), call->args[0]);
         return;
@@ -410,6 +462,15 @@ static void emit_scattered_store(struct emitter *e, const struct expr *target,
 static void emit_masked_store(struct emitter *e, const struct expr *target,
                               const struct expr *value)
 {
+    if (suits_avx512(e, target->type, target->lanes)) {
+        indent(e);
+        text(e, "__builtin_ia32_storeu%s512_mask((void *)&%E, (%s)%E, ", precision(target->type),
+             element_of(e, target, 0), vector_type(e->r, real_like(target->type), target->lanes),
+             value);
+        emit_mask_bits(e, target->args[2], target->lanes);
+        text(e, ");\n");
+        return;
+    }
     if (!suits_avx2(e, target->type, target->lanes)) {
         line(e, "store_lanes(%s, &%E, %E, %E);", type_name(target->type), element_of(e, target, 0),
              mask_for(e, target->args[2], TYPE_I32, target->lanes), value);

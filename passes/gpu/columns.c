@@ -8,6 +8,7 @@
 #include "passes/gpu/blocks.h"
 #include "passes/gpu/gpu.h"
 #include "passes/gpu/points.h"
+#include "passes/tuning/tuning.h"
 
 enum {
     SHORT_COLUMN = 4,
@@ -200,7 +201,9 @@ static bool is_heavy(const struct stmt *s, const void *data)
 bool run_in_columns(struct region *r, struct kernel *kernel)
 {
     static const int shapes[GRID_RANK][2] = {{256, 1}, {64, 4}, {32, 8}};
-    const int last = kernel->rank - 1, *const shape = shapes[last];
+    const int last = kernel->rank - 1;
+    const int shape[] = {(int)choose(r, CHOICE_BLOCK_X, shapes[last][0]),
+                         last ? (int)choose(r, CHOICE_BLOCK_Y, shapes[last][1]) : 1};
     struct column c = {.r = r, .point = point_of(r, kernel), .spacing = last ? 1 : shape[0]};
     c.along = c.point.at[last];
     if (stmts_any(c.point.body, is_heavy, NULL) || stmts_size(c.point.body) > LARGEST_POINT ||
@@ -211,6 +214,7 @@ bool run_in_columns(struct region *r, struct kernel *kernel)
     if (!c.chains.count || !c.length)
         return false;
 
+    c.length = (int)choose(r, CHOICE_COLUMN_LENGTH, c.length);
     make_blockwise(r, kernel, shape[0], shape[1]);
     for (int d = 0; d <= last; d++)
         widen_axis(r, &kernel->axes[d], (int64_t)kernel->block[d] * (d == last ? c.length : 1));

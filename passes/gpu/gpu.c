@@ -14,6 +14,7 @@
 #include "passes/transform/generate.h"
 #include "passes/transform/plan.h"
 #include "passes/transform/times.h"
+#include "passes/tuning/tuning.h"
 
 enum {
     LARGEST_LOCAL_BYTES = 1 << 14,
@@ -65,7 +66,10 @@ static int count_short(const struct site *site, isl_multi_union_pw_aff *times, c
 static int64_t block_size(const struct region *r, int rank, int axis)
 {
     static const int shapes[GRID_RANK][GRID_RANK] = {{256}, {32, 8}, {32, 4, 2}};
-    return r->options.block[0] ? r->options.block[axis] : shapes[rank - 1][axis];
+    if (r->options.block[0])
+        return r->options.block[axis];
+    const int usual = shapes[rank - 1][axis];
+    return axis > 1 ? usual : choose(r, axis ? CHOICE_BLOCK_Y : CHOICE_BLOCK_X, usual);
 }
 
 struct descent {
@@ -93,18 +97,21 @@ static enum technique make_tiles(struct region *r, const struct origin *origin,
 {
     const struct list tables = find_tables(r, kernel);
     const bool may_reshape = !r->options.block[0];
-    if (may_reshape && tile_product(r, kernel))
+    const bool may_stage = may_reshape && choose(r, CHOICE_SHARED_MEMORY, true);
+    if (may_stage && tile_product(r, kernel))
         return TECHNIQUE_PRODUCT;
-    if (may_reshape && split_points(r, kernel))
+    if (may_reshape && (!stmts_have_loop(kernel->body) || choose(r, CHOICE_TEAMS, true)) &&
+        split_points(r, kernel))
         return TECHNIQUE_TEAMS;
     enum technique technique = TECHNIQUE_NONE;
-    if (may_reshape && stage_rows(r, kernel))
+    if (may_stage && stage_rows(r, kernel))
         technique = TECHNIQUE_ROW_PANELS;
-    else if (may_reshape && stage_windows(r, origin, kernel))
+    else if (may_stage && stage_windows(r, origin, kernel))
         technique = TECHNIQUE_WINDOWS;
     else if (may_reshape && run_in_columns(r, kernel))
         technique = TECHNIQUE_COLUMNS;
-    pass_tables(r, kernel, tables);
+    if (!tables.count || choose(r, CHOICE_CONSTANT_TABLES, true))
+        pass_tables(r, kernel, tables);
     return technique;
 }
 
@@ -230,13 +237,14 @@ bool map_to_gpu(struct region *r)
     r->gpu_plan = plan_best(r, &mapping);
     if (!budget_held(r))
         r->gpu_plan = NULL;
-    if (r->gpu_plan && !r->options.is_gpu_plain)
+    if (r->gpu_plan && !r->options.is_gpu_plain &&
+        (r->gpu_plan->kernels.count < 2 || choose(r, CHOICE_LAUNCH_FUSION, true)))
         fuse_launches(r, r->gpu_plan);
     if (!r->gpu_plan)
         r->why_no_gpu = "no loops were found for GPU threads";
     else
         finish_kernels(r, &r->gpu_plan->kernels);
-    if (r->gpu_plan)
+    if (r->gpu_plan && choose(r, CHOICE_SLABS, true))
         find_cuts(r, r->gpu_plan);
     budget_renew(r);
     return true;

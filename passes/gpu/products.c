@@ -7,6 +7,7 @@
 #include "passes/gpu/panels.h"
 #include "passes/gpu/points.h"
 #include "passes/transform/folds.h"
+#include "passes/tuning/tuning.h"
 
 enum side {
     LANES,
@@ -91,12 +92,13 @@ static int choose_shape(struct tiler *t)
     static const int shapes[][SIDES] = {{8, 8}, {8, 4}, {4, 4}, {4, 2}, {2, 2}, {2, 1}};
     const int unit = widest_value(t->operands[ROWS], widest_value(t->operands[LANES], 4));
     const int length = CHUNK_BYTES / unit;
+    const int64_t most = choose(t->r, CHOICE_THREAD_TILE, (int64_t)shapes[0][0] * shapes[0][1]);
     for (size_t i = 0; i < COUNT(shapes); i++) {
         t->points[LANES] = shapes[i][LANES];
         t->points[ROWS] = shapes[i][ROWS];
         t->group = WIDEST_MOVE / widest_value(t->fold.states, unit);
         t->group = t->group < t->points[ROWS] ? t->group : t->points[ROWS];
-        if (fits(t, length))
+        if (t->points[LANES] * t->points[ROWS] <= most && fits(t, length))
             return length;
     }
     return 0;

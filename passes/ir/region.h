@@ -40,6 +40,7 @@ struct options {
     FILE *dump;                   /* Where to print the IR, or null. */
     const char *dump_pass;        /* Null for every pass. */
     const struct rulebook *rules; /* Or null. */
+    const struct tuning *tuning;  /* Likewise. */
 };
 
 /* What decides where a call runs. */
@@ -81,6 +82,7 @@ struct region {
     struct list rule_functions;
     bool is_rewritten; /* By a rule. */
     struct analysis *analysis;
+    struct choices *choices; /* Null without tuning. */
     struct plan *cpu_plan, *gpu_plan;
     const char *why_no_gpu;
     struct expr *work;    /* About how many operations a call performs, as TYPE_F64. */

@@ -6,6 +6,7 @@
 #include "passes/rules/apply.h"
 #include "passes/transform/plan.h"
 #include "passes/transform/times.h"
+#include "passes/tuning/tuning.h"
 
 /* The scheduler's work grows faster than the number of statements, so it sees a long region a few
    nests at a time.  Larger skews and shifts than these give loops that do not pay. */
@@ -24,8 +25,9 @@ enum {
     COST_OF_CUTS = 3
 };
 
-static void set_options(isl_ctx *ctx, bool has_wavefronts)
+static void set_options(isl_ctx *ctx, bool has_wavefronts, bool fuses)
 {
+    isl_options_set_schedule_serialize_sccs(ctx, !fuses);
     isl_options_set_schedule_outer_coincidence(ctx, !has_wavefronts);
     isl_options_set_schedule_maximize_band_depth(ctx, 1);
     isl_options_set_schedule_maximize_coincidence(ctx, 1);
@@ -121,7 +123,7 @@ static isl_schedule *try_scheduler(struct region *r, isl_union_set *instances, i
 isl_schedule *schedule_for_tiles(struct region *r, isl_union_set *instances,
                                  isl_union_map *dependences)
 {
-    set_options(r->analysis->ctx, true);
+    set_options(r->analysis->ctx, true, true);
     return try_scheduler(r, isl_union_set_copy(instances), dependences);
 }
 
@@ -293,7 +295,9 @@ static isl_schedule *compute_schedule(struct region *r, bool is_cpu)
 
 struct plan *plan_best(struct region *r, const struct mapping *mapping)
 {
-    set_options(r->analysis->ctx, mapping->has_wavefronts);
+    const bool fuses =
+        !mapping->is_cpu || r->analysis->statements.count < 2 || choose(r, CHOICE_FUSION, true);
+    set_options(r->analysis->ctx, mapping->has_wavefronts, fuses);
     isl_schedule *schedule = keep_schedule(r, compute_schedule(r, mapping->is_cpu));
     struct plan *plan = plan_new(r, schedule, mapping);
     if (plan && budget_held(r))

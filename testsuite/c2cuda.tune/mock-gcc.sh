@@ -1,0 +1,43 @@
+#!/bin/sh
+# A compiler of two regions, "a" and "b", whose speeds and faults follow from their plans.  The
+# program that it makes sends a profile and prints its number and its input.
+for word; do
+    case $word in
+    -fplugin-arg-c2cuda-tuning=*) plans=${word#*=} ;;
+    -fplugin-arg-c2cuda-tuning-trial=*) units=${word#*=} ;;
+    -o*) output=${word#-o} ;;
+    esac
+done
+a=$(sed -n 's/^winner region=a .*plan=//p' "$plans")
+b=$(sed -n 's/^winner region=b .*plan=//p' "$plans")
+
+fault=:
+case $a in
+'') seconds=1 ;;
+unroll:400) seconds=0.5 ;;
+unroll:200) seconds=0.1 fault='echo wrong' ;;
+unroll:800) seconds=0.1 fault='kill -SEGV $$' ;;
+lanes:0) seconds=0.1 fault='exec sleep 600' ;;
+lanes:1) exit 1 ;;
+*) seconds=0.9 ;;
+esac
+# This plan is lucky in its first runs only.
+[ "$b" = packing:0 ] && lucky='$(echo >>lucky; [ "$(wc -l <lucky)" -le 3 ] && echo 0.5 || echo 1)'
+
+code() {
+    echo "$1" | cksum | cut -d ' ' -f 1
+}
+cat >"$units/unit" <<END
+c2cuda-tuning 1
+built region=a target=cpu file=m.c line=1 function=f code=$(code "$a") choices=unroll:1,lanes:1
+built region=b target=cpu file=m.c line=2 function=f code=$(code "$b") choices=packing:1
+end
+END
+cat >"$output" <<END
+#!/bin/sh
+echo '{"regions": [{"file": "m.c", "line": 1, "function": "f", "seconds": $seconds},
+    {"file": "m.c", "line": 2, "function": "f", "seconds": '"${lucky:-1}"'}]}' >"\$C2CUDA_PROFILE"
+echo "process \$\$ read \$(tee -a inputs)"
+$fault
+END
+chmod +x "$output"

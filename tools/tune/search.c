@@ -1,0 +1,90 @@
+#include "tools/tune/search.h"
+
+#include <math.h>
+
+enum {
+    PARENTS = 3,
+    MOST_DRAWN = 3,
+    ATTEMPTS = 1000
+};
+
+static const double CURIOSITY = 0.05, PRICE_OF_CHOICE = 0.004;
+
+void guide_start(struct guide *guide, const struct network *prior, const struct study *study)
+{
+    *guide = (struct guide){.situation = situation_of(prior, study->features)};
+    network_adapt(&guide->network, prior, study);
+    FOR_EACH_ITEM (struct sample, sample, study->samples) {
+        const struct steps steps = steps_of(&sample->recipe);
+        for (int i = 0; i < steps.count; i++)
+            guide->uses[steps.rows[i]]++;
+    }
+}
+
+double guide_promise(const struct guide *guide, const struct recipe *recipe)
+{
+    double novelty = 0;
+    for (int c = 0; c < CHOICE_COUNT; c++)
+        if (recipe->options[c])
+            novelty += pow(1 + guide->uses[row_of_step(c, recipe->options[c] - 1)], -2);
+    return network_predict(&guide->network, &guide->situation, recipe) + CURIOSITY * sqrt(novelty) -
+           PRICE_OF_CHOICE * recipe_size(recipe);
+}
+
+struct proposal {
+    struct guide guide;
+    const struct study *study;
+    const bool *are_asked;
+    struct recipe best;
+    double promise;
+};
+
+/* Consider each recipe that differs from PARENT in up to CHANGES choices, from FIRST on. */
+static void consider_near(struct proposal *p, const struct recipe *parent, int first, int changes)
+{
+    const double promise = guide_promise(&p->guide, parent);
+    if (promise > p->promise && !study_sample(p->study, parent)) {
+        p->best = *parent;
+        p->promise = promise;
+    }
+    for (int c = first; c < CHOICE_COUNT && changes; c++) {
+        struct recipe child = *parent;
+        for (int option = 0; p->are_asked[c] && option <= choice_table[c].count; option++) {
+            child.options[c] = (unsigned char)option;
+            if (option != parent->options[c])
+                consider_near(p, &child, c + 1, changes - 1);
+        }
+    }
+}
+
+bool propose_guided(const struct network *prior, const struct study *study, const bool *are_asked,
+                    struct recipe *next)
+{
+    struct arena *arena = arena_new();
+    struct proposal p = {.study = study, .are_asked = are_asked, .promise = -INFINITY};
+    const struct list ranking = study_ranking(arena, study);
+    guide_start(&p.guide, prior, study);
+    consider_near(&p, &(struct recipe){{0}}, 0, 2);
+    for (int i = 0; i < PARENTS && i < ranking.count; i++)
+        consider_near(&p, &((const struct sample *)ranking.items[i])->recipe, 0, 2);
+    arena_free(arena);
+    *next = p.best;
+    return p.promise > -INFINITY;
+}
+
+bool propose_random(uint64_t *state, const struct study *study, const bool *are_asked,
+                    struct recipe *next)
+{
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        const int size = 1 + random_below(state, MOST_DRAWN);
+        *next = (struct recipe){{0}};
+        for (int draw = 0; draw < ATTEMPTS && recipe_size(next) < size; draw++) {
+            const int c = random_below(state, CHOICE_COUNT);
+            if (are_asked[c])
+                next->options[c] = (unsigned char)(1 + random_below(state, choice_table[c].count));
+        }
+        if (!study_sample(study, next))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,58 @@
+#include "tools/tune/series.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void series_add(struct series *series, double value)
+{
+    if (series->count == LONGEST_SERIES)
+        memmove(series->values, series->values + 1, sizeof value * (size_t)--series->count);
+    series->values[series->count++] = value;
+}
+
+static int compare(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+double series_recent_median(const struct series *series, int count)
+{
+    double sorted[LONGEST_SERIES];
+    count = count < series->count ? count : series->count;
+    memcpy(sorted, series->values + series->count - count, sizeof *sorted * (size_t)count);
+    qsort(sorted, (size_t)count, sizeof *sorted, compare);
+    return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : 0;
+}
+
+double series_median(const struct series *series)
+{
+    return series_recent_median(series, series->count);
+}
+
+double series_spread(const struct series *series)
+{
+    const double median = series_median(series), to_deviation = 1.4826;
+    struct series deviations = {0};
+    for (int i = 0; i < series->count; i++)
+        series_add(&deviations, fabs(series->values[i] - median));
+    return to_deviation * series_median(&deviations);
+}
+
+/* The test of Mann and Whitney. */
+bool series_is_below(const struct series *a, const struct series *b)
+{
+    const double pairs = a->count * b->count, deviations = 2.3;
+    int wins = 0;
+    for (int i = 0; i < a->count; i++)
+        for (int j = 0; j < b->count; j++)
+            wins += a->values[i] < b->values[j];
+    return wins > pairs / 2 + deviations * sqrt(pairs * (a->count + b->count + 1) / 12);
+}
+
+int random_below(uint64_t *state, int below)
+{
+    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (int)((*state >> 32) * (uint64_t)below >> 32);
+}
