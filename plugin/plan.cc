@@ -363,17 +363,24 @@ bool region_planner::holds_other_region(const piece &part) const
     });
 }
 
-/* What the rules did to a piece that is then refused holds only until a part of it says otherwise.
- */
+bool has_remark_at(const ir::list &remarks, location_t where)
+{
+    return std::any_of(remarks.items, remarks.items + remarks.count, [&](const void *remark) {
+        return static_cast<const ir::remark *>(remark)->location.handle == where;
+    });
+}
+
+/* What was said of the rules in a piece that was refused holds until a part of it is tried. */
 void region_planner::note_rules(const ir::region &r, const std::optional<verdict> &refusal)
 {
+    const auto is_outdated = [&](const verdict &old) {
+        return old.rule && old.why != ir::WHY_NONE &&
+               (has_remark_at(r.rule_remarks, old.where) || has_remark_at(r.remarks, old.where));
+    };
     std::vector<verdict> &all = region.verdicts;
+    all.erase(std::remove_if(all.begin(), all.end(), is_outdated), all.end());
     for (int i = 0; i < r.rule_remarks.count; i++) {
         verdict v = to_verdict(*static_cast<ir::remark *>(r.rule_remarks.items[i]));
-        const auto is_outdated = [&](const verdict &old) {
-            return old.rule == v.rule && old.where == v.where && old.why != ir::WHY_NONE;
-        };
-        all.erase(std::remove_if(all.begin(), all.end(), is_outdated), all.end());
         if (v.why == ir::WHY_NONE && (refusal || !(r.cpu_plan || r.gpu_plan))) {
             v.why = ir::WHY_RULE;
             v.text = v.text.substr(0, v.text.rfind(" is applied")) + " is not applied: " +

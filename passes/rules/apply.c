@@ -151,7 +151,7 @@ static const char *limit_reached(const struct rewriter *w, const struct match *m
                : arena_printf(w->r->arena, "the limit of %d steps is reached", MOST_STEPS);
 }
 
-/* Does the result have loops, and others than the pattern's or in other places? */
+/* Has the result other loops than the pattern, or another order? */
 static bool moves_loops(const struct builder *b, enum standing standing)
 {
     struct list matched = {0};
@@ -162,7 +162,7 @@ static bool moves_loops(const struct builder *b, enum standing standing)
     FOR_EACH_ITEM (struct stmt, s, b->made)
         if (s->kind == STMT_FOR && (!left || !same_control(b->r, s, matched.items[--left])))
             return true;
-    return standing == STANDING_REORDERED || (left && left < matched.count);
+    return standing == STANDING_REORDERED || left;
 }
 
 struct adoption {
@@ -205,7 +205,7 @@ static void adopt_loops(const struct builder *b, struct stmt *result, bool keeps
         stmt_visit(s, note_loop, &a);
     stmts_visit(result, adopt_loop, &a);
     /* The clause speaks of the outermost loops as the user wrote them. */
-    if (keeps_order && !b->m->run.first->parent)
+    if (keeps_order && a.seen.count && !b->m->run.first->parent)
         b->r->options.independent = false;
 }
 

@@ -76,9 +76,9 @@ static void parts(int n)
 #pragma kernel_start
     for (int batch = 0; batch < 4; batch++)
         for (int i = 0; i < n; i++) /* { dg-optimized "rule 'dgemm_add' .* is applied" } */
-            for (int j = 0; j < n; j++)
-                for (int k = 0; k < n; k++)
-                    C[batch * 10 + i][j + 1] += A[i + 2][k] * B[k][batch + j];
+            for (int j = 2; j < n; j++)
+                for (int k = 1; k <= n; k++)
+                    C[batch * 10 + i][j + 1] += A[i + 2][k - 1] * B[k][batch + j];
     for (int i = 0; i < 9; i++)
         for (int j = 0; j < 7; j++)
             members.a[i][j] = members.b[j][i % 7] = C[i][j];
