@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double DROPPED_GAIN = -0.5, DOUBT = 0.03;
+static const double DROPPED_GAIN = -0.5, DOUBT = 0.03, PRICE_OF_CHOICE = 0.005;
 
 struct study *study_new(struct arena *arena, const struct record *record)
 {
@@ -107,7 +107,8 @@ double sample_gain(const struct study *study, const struct sample *sample)
 
 static double merit(const struct sample *sample)
 {
-    return series_median(&sample->timings->gains) - DOUBT / sqrt(sample->timings->gains.count);
+    return series_median(&sample->timings->gains) - DOUBT / sqrt(sample->timings->gains.count) -
+           PRICE_OF_CHOICE * recipe_size(&sample->recipe);
 }
 
 static bool has_shorter_twin(const struct study *study, int index)

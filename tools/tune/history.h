@@ -37,7 +37,7 @@ struct timings *study_timings(const struct study *study, const char *code);
 /* The median of its gains: 0 for the default, and a heavy loss if it was dropped. */
 double sample_gain(const struct study *study, const struct sample *sample);
 /* Return the samples that were run, but not the default, with the shortest recipe for each code.
-   The fastest come first, with some doubt about those that have few runs. */
+   The fastest come first, with some doubt about those that have few runs or many choices. */
 struct list study_ranking(struct arena *arena, const struct study *study);
 
 #endif

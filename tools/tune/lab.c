@@ -66,12 +66,12 @@ static struct record *winner_record(struct lab *lab, const struct subject *subje
     return winner;
 }
 
-void note_winner(struct lab *lab, const struct subject *subject, const struct recipe *recipe,
-                 double gain)
+void note_winner(struct lab *lab, struct subject *subject, const struct recipe *recipe, double gain)
 {
     struct record *winner = winner_record(lab, subject, recipe);
     record_add(lab->arena, winner, "speed-up", arena_printf(lab->arena, "%.3f", exp(gain)));
     list_add(lab->arena, &lab->news, winner);
+    subject->winner = *recipe;
 }
 
 static struct record *trial_record(struct lab *lab, const struct subject *subject,
@@ -330,10 +330,10 @@ static struct record *study_record(struct lab *lab, struct subject *subject)
     return study;
 }
 
-static bool has_alike(struct list records, const char *kind, const struct record *built)
+static bool has_subject(const struct lab *lab, const struct record *built)
 {
-    FOR_EACH_ITEM (struct record, record, records)
-        if (record_is(record, kind) && is_alike(record, built))
+    FOR_EACH_ITEM (struct subject, subject, lab->subjects)
+        if (is_alike(subject->built, built))
             return true;
     return false;
 }
@@ -349,19 +349,22 @@ static void add_subject(struct lab *lab, const struct record *built)
         list_add(lab->arena, &lab->studies, subject->study = study_new(lab->arena, record));
         list_add(lab->arena, &lab->news, record);
     }
-    if (!has_alike(lab->records, "winner", built))
+    const struct record *winner =
+        find_winner(lab->records, record_text(built, "region"), record_text(built, "target"));
+    if (winner)
+        recipe_parse(lab->arena, record_text(winner, "plan"), &subject->winner);
+    else
         note_winner(lab, subject, &(struct recipe){{0}}, 0);
     list_add(lab->arena, &lab->subjects, subject);
 }
 
 static void find_subjects(struct lab *lab, const struct run *run)
 {
-    for (int i = 0; i < lab->places.count; i++) {
-        const struct record *built = lab->places.items[i];
+    FOR_EACH_ITEM (struct record, built, lab->places) {
         const struct timing timing = timing_of(lab, built, run);
         const bool is_on_device = timing.device_seconds > timing.seconds / 2;
         if (timing.seconds > 0 && record_says(built, "target", "device") == is_on_device &&
-            !has_alike((struct list){lab->places.items, i, i}, "built", built))
+            !has_subject(lab, built))
             add_subject(lab, built);
     }
 }

@@ -19,6 +19,7 @@ struct request {
 struct subject {
     const struct record *built; /* Of the first, by default. */
     struct study *study;
+    struct recipe winner; /* What the file has for it. */
     bool are_asked[CHOICE_COUNT];
     struct series usual; /* The logarithms of the seconds that the default took. */
     long untimed_calls;  /* The most that the default had. */
@@ -77,7 +78,7 @@ enum verdict run_default(struct lab *lab);
    VERDICT_SOUND, that it must not be used. */
 void note_entry(struct lab *lab, struct subject *subject, const struct entry *entry,
                 enum verdict verdict);
-void note_winner(struct lab *lab, const struct subject *subject, const struct recipe *recipe,
+void note_winner(struct lab *lab, struct subject *subject, const struct recipe *recipe,
                  double gain);
 /* Write the news to the file. */
 void lab_save(struct lab *lab);

@@ -8,7 +8,7 @@ enum {
     ATTEMPTS = 1000
 };
 
-static const double CURIOSITY = 0.05, PRICE_OF_CHOICE = 0.004;
+static const double CURIOSITY = 0.05, PRICE_OF_STEP = 0.003;
 
 void guide_start(struct guide *guide, const struct network *prior, const struct study *study)
 {
@@ -28,7 +28,7 @@ double guide_promise(const struct guide *guide, const struct recipe *recipe)
         if (recipe->options[c])
             novelty += pow(1 + guide->uses[row_of_step(c, recipe->options[c] - 1)], -2);
     return network_predict(&guide->network, &guide->situation, recipe) + CURIOSITY * sqrt(novelty) -
-           PRICE_OF_CHOICE * recipe_size(recipe);
+           PRICE_OF_STEP * steps_of(recipe).count;
 }
 
 struct proposal {
@@ -57,8 +57,8 @@ static void consider_near(struct proposal *p, const struct recipe *parent, int f
     }
 }
 
-bool propose_guided(const struct network *prior, const struct study *study, const bool *are_asked,
-                    struct recipe *next)
+struct recipe propose_guided(const struct network *prior, const struct study *study,
+                             const bool *are_asked)
 {
     struct arena *arena = arena_new();
     struct proposal p = {.study = study, .are_asked = are_asked, .promise = -INFINITY};
@@ -68,23 +68,21 @@ bool propose_guided(const struct network *prior, const struct study *study, cons
     for (int i = 0; i < PARENTS && i < ranking.count; i++)
         consider_near(&p, &((const struct sample *)ranking.items[i])->recipe, 0, 2);
     arena_free(arena);
-    *next = p.best;
-    return p.promise > -INFINITY;
+    return p.best;
 }
 
-bool propose_random(uint64_t *state, const struct study *study, const bool *are_asked,
-                    struct recipe *next)
+struct recipe propose_random(uint64_t *state, const struct study *study, const bool *are_asked)
 {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         const int size = 1 + random_below(state, MOST_DRAWN);
-        *next = (struct recipe){{0}};
-        for (int draw = 0; draw < ATTEMPTS && recipe_size(next) < size; draw++) {
+        struct recipe next = {{0}};
+        for (int draw = 0; draw < ATTEMPTS && recipe_size(&next) < size; draw++) {
             const int c = random_below(state, CHOICE_COUNT);
             if (are_asked[c])
-                next->options[c] = (unsigned char)(1 + random_below(state, choice_table[c].count));
+                next.options[c] = (unsigned char)(1 + random_below(state, choice_table[c].count));
         }
-        if (!study_sample(study, next))
-            return true;
+        if (!study_sample(study, &next))
+            return next;
     }
-    return false;
+    return (struct recipe){{0}};
 }

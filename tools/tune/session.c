@@ -128,19 +128,23 @@ static void measure(struct lab *lab, struct trial *trial)
         measure(lab, &halves[h]);
 }
 
+/* A winner from another machine or command comes first.  The recipe is empty if none is left. */
+static struct recipe next_recipe(struct session *s, const struct subject *subject)
+{
+    if (!study_sample(subject->study, &subject->winner))
+        return subject->winner;
+    return s->lab.request->is_random
+               ? propose_random(&s->random, subject->study, subject->are_asked)
+               : propose_guided(s->prior, subject->study, subject->are_asked);
+}
+
 /* Return false if no subject has a recipe left to try. */
 static bool try_next(struct session *s)
 {
     struct lab *lab = &s->lab;
     struct trial trial = trial_new(lab, "trial");
-    for (int i = 0; i < lab->subjects.count; i++) {
-        const struct subject *subject = subject_at(lab, i);
-        struct recipe next;
-        if (lab->request->is_random
-                ? propose_random(&s->random, subject->study, subject->are_asked, &next)
-                : propose_guided(s->prior, subject->study, subject->are_asked, &next))
-            trial.entries[i].recipe = next;
-    }
+    for (int i = 0; i < lab->subjects.count; i++)
+        trial.entries[i].recipe = next_recipe(s, subject_at(lab, i));
     if (!recipes_in(lab, &trial))
         return false;
     measure(lab, &trial);
@@ -194,7 +198,7 @@ static void race(struct lab *lab)
 /* The last COUNT times of the default are those of the contest. */
 static void judge(struct lab *lab, int index, const struct entry *entry, int count)
 {
-    const struct subject *subject = subject_at(lab, index);
+    struct subject *subject = subject_at(lab, index);
     struct series usual = {0};
     for (int i = subject->usual.count > count ? subject->usual.count - count : 0;
          i < subject->usual.count; i++)
@@ -202,12 +206,13 @@ static void judge(struct lab *lab, int index, const struct entry *entry, int cou
     const double gain = series_median(&usual) - series_median(&entry->times);
     const double noise = (series_spread(&usual) + series_spread(&entry->times)) / 2;
     const bool wins = gain > fmax(noise, LEAST_GAIN) && series_is_below(&entry->times, &usual);
-    note_winner(lab, subject, wins ? &entry->recipe : &(struct recipe){{0}}, wins ? gain : 0);
-    if (entry->times.count)
-        report(lab, index, &entry->recipe,
-               arena_printf(lab->arena, "%.2fx in %d fresh runs, with noise of %.1f%%: %s",
-                            exp(gain), entry->times.count, 100 * noise,
-                            wins ? "it wins" : "the default stays"));
+    if (wins)
+        note_winner(lab, subject, &entry->recipe, gain);
+    else if (recipe_equal(&entry->recipe, &subject->winner))
+        note_winner(lab, subject, &(struct recipe){{0}}, 0);
+    report(lab, index, &entry->recipe,
+           arena_printf(lab->arena, "%.2fx in %d fresh runs, with noise of %.1f%%: %s", exp(gain),
+                        entry->times.count, 100 * noise, wins ? "it wins" : "that is no win"));
 }
 
 /* The two take turns at going first.  Without time for enough rounds, old winners stay. */
@@ -233,6 +238,17 @@ static void contest(struct lab *lab)
     for (int i = 0; i < lab->subjects.count && rounds >= LEAST_CONTEST; i++)
         if (recipe_size(&best.entries[i].recipe))
             judge(lab, i, &best.entries[i], rounds);
+    lab_save(lab);
+}
+
+/* Withdraw each old winner that has now been dropped, or found to gain nothing. */
+static void depose(struct lab *lab)
+{
+    FOR_EACH_ITEM (struct subject, subject, lab->subjects) {
+        const struct sample *sample = study_sample(subject->study, &subject->winner);
+        if (recipe_size(&subject->winner) && sample && sample_gain(subject->study, sample) <= 0)
+            note_winner(lab, subject, &(struct recipe){{0}}, 0);
+    }
     lab_save(lab);
 }
 
@@ -269,6 +285,7 @@ static void search(struct session *s)
             race(lab);
         if (!lab->has_failed && !caught_signal())
             contest(lab);
+        depose(lab);
     }
 }
 
