@@ -23,6 +23,7 @@ struct call_counts {
     long verified, undecided, differences;         /* Calls, by what C2CUDA_VERIFY found. */
     long kernel_nanoseconds, transfer_nanoseconds; /* By the device's clock. */
     long cpu_nanoseconds;                          /* In the CPU code, while profiling. */
+    long opening_nanoseconds;                      /* Likewise, in starting a device. */
 };
 
 /* The last time that the original loops would have set errno. */

@@ -75,6 +75,7 @@ static void counts_add(struct call_counts *sum, const struct call_counts *more)
     sum->kernel_nanoseconds += more->kernel_nanoseconds;
     sum->transfer_nanoseconds += more->transfer_nanoseconds;
     sum->cpu_nanoseconds += more->cpu_nanoseconds;
+    sum->opening_nanoseconds += more->opening_nanoseconds;
     sum->verified += more->verified;
     sum->undecided += more->undecided;
     sum->differences += more->differences;

@@ -73,6 +73,7 @@ static void print_json_record(FILE *out, const struct record *record)
     print_seconds(out, " \"seconds\": ", record->nanoseconds);
     print_seconds(out, ",\n   \"kernel_seconds\": ", record->counts.kernel_nanoseconds);
     print_seconds(out, ", \"transfer_seconds\": ", record->counts.transfer_nanoseconds);
+    print_seconds(out, ", \"opening_seconds\": ", record->counts.opening_nanoseconds);
     fprintf(out, ",\n   \"bytes_to_device\": %ld, \"bytes_from_device\": %ld,\n",
             record->counts.bytes_to_device, record->counts.bytes_from_device);
     if (settings.verifying)

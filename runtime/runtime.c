@@ -46,9 +46,11 @@ static bool refuse(const struct c2cuda_call *call, const char *reason)
 
 static bool open_and_offload(struct c2cuda_call *call, struct device *device)
 {
-    const struct call_state *state = call->state;
+    struct call_state *state = call->state;
+    const long start = profile_clock();
     const char *obstacle = device_admit(device, call);
 
+    state->counts.opening_nanoseconds += profile_clock() - start;
     if (obstacle)
         return refuse(call, obstacle);
     if (!state->named && device->limits.is_host)

@@ -286,7 +286,7 @@ static struct stmt *split_pairs(const struct stripper *s, const struct stripper 
 {
     struct region *r = s->r;
     struct stmt *code = NULL;
-    for (int i = 0; i < s->vectors; i++) {
+    for (int i = 0; i < s->vectors && pairs->partials.count; i++) {
         for (int k = 0; k < s->body.sums.count; k++) {
             struct var *pair = partial_of(pairs, i / 2, k);
             struct expr *half = NULL;

@@ -77,7 +77,10 @@ try {
         switch -- $part {
             search { tune-each $chosen searched --budget $options(-budget) }
             race { print-race $chosen }
-            table { tune-each $chosen table --budget $options(-table-budget) --random --repeats 3 }
+            table {
+                file copy -force $scratch/searched $scratch/table
+                tune-each $chosen table --budget $options(-table-budget) --random --repeats 3
+            }
             assess { puts [dict get [succeed [list $::C2CUDA_BUILD/c2cuda-tune --assess $scratch/table]] stdout] }
             default { throw BENCH "there is no part '$part'" }
         }

@@ -22,6 +22,7 @@ lanes:1) exit 1 ;;
 *) seconds=0.9 ;;
 esac
 # This plan is lucky in its first runs only.
+# shellcheck disable=SC2016 # The program expands it.
 [ "$b" = packing:0 ] && lucky='$(echo >>lucky; [ "$(wc -l <lucky)" -le 3 ] && echo 0.5 || echo 1)'
 
 code() {
@@ -35,7 +36,7 @@ end
 END
 cat >"$output" <<END
 #!/bin/sh
-echo '{"regions": [{"file": "m.c", "line": 1, "function": "f", "seconds": $seconds},
+echo '{"regions": [{"file": "m.c", "line": 1, "function": "f", "seconds": 7${seconds#[01]}, "opening_seconds": $((7 - ${seconds%.*}))},
     {"file": "m.c", "line": 2, "function": "f", "seconds": '"${lucky:-1}"'}]}' >"\$C2CUDA_PROFILE"
 echo "process \$\$ read \$(tee -a inputs)"
 $fault

@@ -136,7 +136,7 @@ static int replay_once(const struct replay *replay, const struct network *prior,
         left.items[left.count - 1] = left.items[at];
         left.items[at] = sample;
     }
-    for (double gain = 0; gain < replay->enough;) {
+    for (double gain = 0; gain < replay->enough && left.count;) {
         const int at = prior ? next_of(prior, &seen, left) : 0;
         const struct sample *sample = left.items[at];
         const struct series *gains = &sample->timings->gains;

@@ -85,7 +85,7 @@ static void train(struct network *network, const struct network *prior, struct l
         add_examples(arena, network, study, &examples);
     const int steps = (int)fmin((double)regimen->passes * examples.count, regimen->most_steps);
     uint64_t state = 1;
-    for (int step = 0; step < steps; step++) {
+    for (int step = 0; examples.count && step < steps; step++) {
         const float rate = regimen->rate * (1 - (float)step / (float)steps);
         learn_from(&(struct descent){network, prior, rate, regimen->pull},
                    examples.items[random_below(&state, examples.count)]);

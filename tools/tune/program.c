@@ -86,7 +86,7 @@ bool program_open(struct program *p, char *const *command, const char *runner, d
     p->folder = mkdtemp(arena_printf(p->arena, "%s/c2cuda-tune-XXXXXX", given));
     if (p->folder && mkfifo(program_file(p, "profile"), S_IRUSR | S_IWUSR) == 0)
         p->channel = open(program_file(p, "profile"), O_RDWR | O_NONBLOCK | O_CLOEXEC);
-    if (p->channel < 0 || !save_input(program_file(p, "input"), deadline)) {
+    if (!p->folder || p->channel < 0 || !save_input(program_file(p, "input"), deadline)) {
         say("cannot write in %s: %s", given, strerror(errno));
         return false;
     }
@@ -188,7 +188,8 @@ static struct timing *timing_of(struct arena *arena, const json_t *region)
     *timing = (struct timing){.file = text_in(arena, region, "file"),
                               .function = text_in(arena, region, "function"),
                               .line = (int)number_in(region, "line"),
-                              .seconds = number_in(region, "seconds")};
+                              .seconds = number_in(region, "seconds") -
+                                         number_in(region, "opening_seconds")};
     const json_t *times = json_object_get(region, "times");
     const double serial = number_in(json_object_get(region, "calls"), "serial");
     for (size_t i = 0; i < json_array_size(times); i++) {

@@ -128,11 +128,16 @@ static void measure(struct lab *lab, struct trial *trial)
         measure(lab, &halves[h]);
 }
 
-/* A winner from another machine or command comes first.  The recipe is empty if none is left. */
+/* A winner from another machine or command comes first, and then the plans that are owed runs.  The
+   recipe is empty if none is left. */
 static struct recipe next_recipe(struct session *s, const struct subject *subject)
 {
     if (!study_sample(subject->study, &subject->winner))
         return subject->winner;
+    const struct list ranking = study_ranking(s->lab.arena, subject->study);
+    FOR_EACH_ITEM (struct sample, sample, ranking)
+        if (sample->timings->gains.count < s->lab.request->repeats)
+            return sample->recipe;
     return s->lab.request->is_random
                ? propose_random(&s->random, subject->study, subject->are_asked)
                : propose_guided(s->prior, subject->study, subject->are_asked);
