@@ -35,7 +35,8 @@ tidy() {
 }
 
 tidy_plugin() {
-    tidy -std=gnu++17 -fno-rtti -DC2CUDA_VERSION=0 -isystem "$(configured GCC_PLUGIN_INCLUDE)"
+    tidy -std=gnu++17 -fno-rtti -DC2CUDA_VERSION=0 -DC2CUDA_RULES_FOLDER='""' \
+        -isystem "$(configured GCC_PLUGIN_INCLUDE)"
 }
 
 # Matching GCC's headers takes seconds, so check the files that the input names in batches.  If one

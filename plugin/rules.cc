@@ -18,8 +18,6 @@ namespace c2cuda
 namespace
 {
 
-const char *const suffix = ".rules";
-
 ir::rulebook book;
 std::vector<std::string> files;
 
@@ -139,7 +137,7 @@ std::string path_of(const std::string &name)
          {beside_plugin("c2cuda-rules"),
           folder_of(folder_of(beside_plugin(""))) + "/share/c2cuda/rules",
           std::string(C2CUDA_RULES_FOLDER)})
-        for (const char *ending : {suffix, ""})
+        for (const char *ending : {".rules", ""})
             if (const std::string path = folder + "/" + name + ending; is_file(path))
                 return path;
     return name;

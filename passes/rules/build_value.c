@@ -322,6 +322,8 @@ struct expr *build_value(struct builder *b, const struct node *node)
         return build_binary(b, node);
     case NODE_SELECT:
         return build_select(b, node);
+    case NODE_SIZE:
+        return expr_integer(b->r, TYPE_U64, type_size(type_of_node(b, kid(node, 0))));
     case NODE_CAST:
         return converted(b, type_of_node(b, kid(node, 0)), build_number(b, kid(node, 1)));
     case NODE_CALL:

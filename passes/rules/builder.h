@@ -57,8 +57,8 @@ struct expr *converted(struct builder *b, enum type type, struct expr *value);
 /* If NODE points to the elements of a matched array, return that array. */
 const struct binding *array_of_node(const struct builder *b, const struct node *node);
 
-/* The NODE_CALL.  With IS_USED it must give a result. */
-struct expr *build_call(struct builder *b, const struct node *node, bool is_used);
+/* With IS_USED, CALL must give a result. */
+struct expr *build_call(struct builder *b, const struct node *call, bool is_used);
 
 /* Is the NODE_TEST or NODE_DEPENDENCE true? */
 bool test_holds(struct builder *b, const struct node *node);
@@ -66,7 +66,7 @@ bool test_holds(struct builder *b, const struct node *node);
 struct list build_conditions(struct builder *b);
 
 struct stmt *build_result(struct builder *b);
-/* For expr_map: give each matched counter the value that it has in the struct USE. */
-struct expr *rename_counter(struct region *r, struct expr *e, void *use);
+/* For expr_map: give each matched counter the value that it has in the struct use DATA. */
+struct expr *rename_counter(struct region *r, struct expr *e, void *data);
 
 #endif

@@ -55,9 +55,10 @@ static const struct {
     {"uint64_t", TYPE_U64},
 };
 
-static const char *const reserved[] = {
-    "RULE", "PATTERN", "CONDITIONS", "RESULT", "VAR",    "STRIDE", "for",   "if",       "else",
-    "do",   "while",   "switch",     "goto",   "return", "break",  "const", "continue", "typeof"};
+static const char *const reserved[] = {"RULE",   "PATTERN",  "CONDITIONS", "RESULT", "VAR",
+                                       "STRIDE", "for",      "if",         "else",   "do",
+                                       "while",  "switch",   "goto",       "return", "break",
+                                       "const",  "continue", "typeof",     "sizeof"};
 
 static struct node *node_new(struct parser *p, enum node_kind kind)
 {
@@ -394,7 +395,8 @@ static const struct node *parse_call(struct parser *p, struct node *node)
 {
     const enum op op = operator_named(node->name);
     node->kind = NODE_CALL;
-    list_add(p->book->arena, &p->book->callees, (void *)node->name);
+    if (op == OP_CALL && !p->is_in_conditions)
+        list_add(p->book->arena, &p->book->callees, (void *)node->name);
     if (p->is_in_conditions && strcmp(node->name, "dep") == 0)
         parse_dependence(p, node);
     else if (p->is_in_conditions && op == OP_CALL)
@@ -431,6 +433,16 @@ static const struct node *parse_stride(struct parser *p)
     return node;
 }
 
+static const struct node *parse_size(struct parser *p)
+{
+    struct node *node = node_new(p, NODE_SIZE);
+    lexer_take(p->in);
+    lexer_expect(p->in, "(");
+    with_kid(p, node, sees_type(p) ? parse_type(p) : parse_expression(p));
+    lexer_expect(p->in, ")");
+    return node;
+}
+
 static const struct node *parse_primary(struct parser *p)
 {
     const enum node_kind kind = placeholder_ahead(p);
@@ -445,6 +457,8 @@ static const struct node *parse_primary(struct parser *p)
     }
     if (lexer_sees(p->in, "STRIDE"))
         return parse_stride(p);
+    if (lexer_sees(p->in, "sizeof"))
+        return parse_size(p);
     if (sees_name(p))
         return parse_named(p);
 

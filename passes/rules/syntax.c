@@ -107,7 +107,8 @@ static void check_pattern_node(struct checker *c, const struct node *node,
     if (step && step->kind == NODE_INTEGER && step->integer != 1 && step->integer != -1)
         expected(c, step, "a step of 1 or -1, or 'STEP_EXPR', in a pattern");
     if (node->kind == NODE_LAST || node->kind == NODE_STRIDE || node->kind == NODE_ADDRESS ||
-        node->kind == NODE_EVALUATE || (node->kind == NODE_TYPE && node->kids.count) ||
+        node->kind == NODE_SIZE || node->kind == NODE_EVALUATE ||
+        (node->kind == NODE_TYPE && node->kids.count) ||
         (node->kind == NODE_BOUND && (!nesting || kid(nesting->loop, FOR_TEST) != node)))
         expected(c, node,
                  node->kind == NODE_EVALUATE ? "'PROCCALL(n, name)' for a call in a pattern"

@@ -15,6 +15,7 @@ enum node_kind {
     NODE_BINARY,  /* OP */
     NODE_SELECT,
     NODE_TYPE, /* TYPE, or that of its kid if it has one. */
+    NODE_SIZE, /* Of its kid, which is a type or a value. */
     NODE_CAST, /* A NODE_TYPE and a value. */
     NODE_CALL, /* NAME; its arguments are the kids. */
     NODE_EXPR,

@@ -1,6 +1,7 @@
 /* { dg-options -fplugin-arg-c2cuda-rules=../trusted.rules }
    { dg-targets cpu } { dg-prune-output "no loop in this region" } */
 #include <math.h>
+#include <string.h>
 
 #include "arrays.h"
 
@@ -110,6 +111,13 @@ static void distances(int n, double *a)
     REGION(for (int i = 9; i < n; i++) a[i] = a[i - 2] / a[i + 1];) /* { dg-missed "'idle' .* is false" } */
 }
 
+/* { dg-profile "calls == 1" in=library } */
+static void library(int n, int *whole)
+{
+    REGION(for (int i = 2; i < n - 2; i++) whole[i] = -1;) /* { dg-optimized "'fill' .* on your word" } */
+    SHOW(whole, n);
+}
+
 static void mistakes(int n, double *a, int *whole)
 {
     double s = 1;
@@ -144,5 +152,6 @@ int main(void)
     TRY(calls(n));
     TRY(calls(0));
     TRY(distances(n, A[0]));
+    TRY(library(n, new_ints(N, 0, 9)));
     TRY(mistakes(n, A[0], new_ints(N, 0, 1)));
 }
