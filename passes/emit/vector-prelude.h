@@ -97,4 +97,16 @@
        __auto_type x = __builtin_ia32_vinsertf128_si256(__builtin_ia32_si256_si(vector_at(int, 4, at)), \
                                                         vector_at(int, 4, at + span - 16), 1); \
        (vector(int, 8))__builtin_ia32_pshufb256((vector(char, 32))x, (vector(char, 32)){__VA_ARGS__}); })
+
+/* With AVX-512: sixteen of them, STEP bytes apart.  One load covers just their span, and each quarter
+   of the register then gets the words that hold its four. */
+#define word_of_quarter(l) (l) / 4 * words + (l) % 4
+#define many_spaced_elements(first, span, step, ...) \
+    ({ enum { words = step }; \
+       const char *at = (const char *)(first); \
+       __asm__("" : "+r"(at)); \
+       __auto_type x = __builtin_ia32_loaddquqi512_mask(at, (vector(char, 64)){0}, -1UL >> (64 - span)); \
+       __auto_type y = (vector(char, 64))__builtin_shufflevector((vector(int, 16))x, (vector(int, 16))x, \
+                                                                 times16(word_of_quarter, 0)); \
+       (vector(int, 16))__builtin_ia32_pshufb512_mask(y, (vector(char, 64)){__VA_ARGS__}, y, -1); })
 // clang-format on

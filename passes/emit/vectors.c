@@ -243,23 +243,30 @@ static void emit_load(struct emitter *e, const struct expr *load)
         emit_elements(e, load, load->type);
 }
 
-/* Can two loads of 16 bytes, which stay between the first lane and the last, serve LOAD? */
+/* Can two loads of 16 bytes, or one of up to 64, serve LOAD and stay between its first lane and its
+   last? */
 static bool is_closely_spaced(const struct emitter *e, const struct expr *load)
 {
     const int64_t size = type_size(load->type), step = spacing(load) * size;
-    return e->isa >= C2CUDA_ISA_AVX2 && load->lanes == 8 && load->arity == 2 && size < 4 &&
-           !type_is_signed(load->type) && step > size && 3 * step + size <= 16 &&
-           7 * step + size >= 16;
+    const bool fits = load->lanes == 8
+                          ? e->isa >= C2CUDA_ISA_AVX2 && 7 * step + size >= 16
+                          : load->lanes == 16 && e->isa >= C2CUDA_ISA_AVX512 && step <= 4;
+    return fits && load->arity == 2 && size < 4 && !type_is_signed(load->type) && step > size &&
+           3 * step + size <= 16;
 }
 
 static void emit_spaced_elements(struct emitter *e, const struct expr *load)
 {
     const int size = type_size(load->type), step = (int)spacing(load) * size;
-    const int span = 7 * step + size;
-    text(e, "spaced_elements(&%E, %d", element_of(e, load, 0), span);
-    for (int lane = 0; lane < 8; lane++)
+    const int span = (load->lanes - 1) * step + size;
+    const bool is_wide = load->lanes > 8;
+    text(e, is_wide ? "many_spaced_elements(&%E, %d, %d" : "spaced_elements(&%E, %d",
+         element_of(e, load, 0), span, step);
+    for (int lane = 0; lane < load->lanes; lane++) {
+        const int start = is_wide ? lane / 4 * 4 * step : lane < 4 ? 0 : span - 16;
         for (int i = 0; i < 4; i++)
-            text(e, ", %d", i >= size ? -1 : lane * step + i - (lane < 4 ? 0 : span - 16));
+            text(e, ", %d", i >= size ? -1 : lane * step + i - start);
+    }
     text(e, ")");
 }
 

@@ -48,12 +48,12 @@ void recurrence(int n, float a[n][n])
 #endif
 
 #if KEEPS(4)
-long orbits(int n, float *out, const float *in, const float *table)
+long orbits(int n, float *out, const float *in, const float *table, const unsigned char *rgb)
 {
     long total = 0;
 #pragma kernel_start
     for (int i = 0; i < n; i++) {
-        float x = in[i];
+        float x = in[i] + rgb[3 * i + 1] / 1024.0f;
         int k = 0;
         while (k < 40 && x < 9.0f) {
             x = x * 1.125f + floorf(x) * 0.01f + 0.05f * sqrtf(x);
@@ -146,7 +146,7 @@ int main(int argc, char **argv)
     for (int i = 0; i < count; i++)
         a[i] = random_real(0, 1);
 
-    print_value("orbits", orbits(count, c, a, a));
+    print_value("orbits", orbits(count, c, a, a, (void *)a));
     print_value("sum", regrouped(count, a));
     rows(n, c, (void *)a);
     filter(count, c, a);
