@@ -72,8 +72,8 @@ struct expr *known_value(const struct match *m, const struct goal *g, const stru
 {
     const struct binding *counted =
         node->kind == NODE_NAME ? loop_around(g->loop, node->name) : NULL;
-    if (counted)
-        return counted->run.first->var ? expr_var(m->r, counted->run.first->var) : NULL;
+    if (counted && counted->run.first->var)
+        return expr_var(m->r, counted->run.first->var);
     const struct binding *binding = matched_by(m, node);
     struct expr *value = binding ? binding->value : NULL;
     for (const struct binding *then = value ? binding->loop : NULL; then; then = then->loop) {
