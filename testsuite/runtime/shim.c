@@ -43,18 +43,39 @@ __attribute__((constructor)) static void start(void)
     alarm(120);
 }
 
+#if __GLIBC_PREREQ(2, 35) /* This way takes no lock. */
 static bool lies_in(void *code, const char *library)
 {
-#if __GLIBC_PREREQ(2, 35) /* This way takes no lock. */
     struct dl_find_object found;
 
     return _dl_find_object(code, &found) == 0 && strstr(found.dlfo_link_map->l_name, library);
-#else
-    Dl_info found;
-
-    return dladdr(code, &found) && strstr(found.dli_fname, library);
-#endif
 }
+#else /* dladdr would search all of LLVM's symbols for each of its allocations. */
+struct place {
+    uintptr_t address;
+    const char *library;
+};
+
+static int holds(struct dl_phdr_info *object, size_t size, void *data)
+{
+    const struct place *place = data;
+
+    (void)size;
+    if (!strstr(object->dlpi_name, place->library))
+        return 0;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_LOAD &&
+            place->address - object->dlpi_addr - part->p_vaddr < part->p_memsz)
+            return 1;
+    return 0;
+}
+
+static bool lies_in(void *code, const char *library)
+{
+    return dl_iterate_phdr(holds, &(struct place){(uintptr_t)code, library});
+}
+#endif
 
 static void log_call(const char *function, bool has_failed)
 {
