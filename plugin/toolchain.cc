@@ -54,10 +54,12 @@ const char *const forwarded_options[] = {"-masm=",
                                          "-ffile-prefix-map="};
 
 /* nvcc reads the C++ headers of the GCC on PATH, which may be newer than it is.  The standard and
-   the macro keep those to what it understands. */
+   the first macro keep those to what it understands.  The second leaves out C++'s special
+   functions, which take a third of a small file's time. */
 const char *const device_flags[] = {"-fatbin",
                                     "-std=c++17",
                                     "-D_GLIBCXX_DO_NOT_USE_BUILTIN_TRAITS",
+                                    "-D_GLIBCXX_BITS_SPECFUN_H",
                                     "--no-compress",
                                     "-Xcudafe=-w",
                                     "-Xptxas=-warn-spills",
