@@ -327,9 +327,9 @@ enum device_presence opencl_open(int number, struct device_limits *limits, char 
     const size_t usual = set_default_stack(roomy_stack());
     struct signal_actions signals;
 
-    process_save_signals(&signals);
+    process_lend(&signals);
     const enum device_presence presence = find_and_start(number, limits, why, size);
-    process_restore_signals(&signals);
+    process_take_back(&signals);
     set_default_stack(usual);
     return presence;
 }

@@ -44,9 +44,12 @@ static device_status load(const char *code, void **module, char **log)
 
     if (status)
         return status;
-    process_save_signals(&signals);
+    process_lend(&signals);
     status = cl.build(program, 1, &cl.device, "-cl-kernel-arg-info", NULL, NULL);
-    process_restore_signals(&signals);
+    /* With that option, NVIDIA's compiler fails on a kernel that has no parameters. */
+    if (status == CL_BUILD_PROGRAM_FAILURE)
+        status = cl.build(program, 1, &cl.device, "", NULL, NULL);
+    process_take_back(&signals);
     if (!status) {
         *module = program;
         return 0;

@@ -171,9 +171,9 @@ device_status opencl_find_kernel(const struct c2cuda_region *region, int index, 
     struct opencl_fit fit = {0};
     struct signal_actions signals;
 
-    process_save_signals(&signals);
+    process_lend(&signals);
     device_status status = load_program(region->opencl_source, &program);
-    process_restore_signals(&signals);
+    process_take_back(&signals);
     if (status)
         return status;
     *out = (struct kernel){.handle = cl.new_kernel(program, region->kernel_names[index], &status)};

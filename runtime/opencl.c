@@ -222,32 +222,52 @@ static device_status end_wait(cl_int status)
     return has_failed ? OPENCL_FAULT : 0;
 }
 
-static device_status upload(device_queue queue, const struct device_copy *copy)
+static device_status move_run(device_queue queue, bool is_upload, device_address device, void *host,
+                              size_t size)
+{
+    cl_event *event = begin_command();
+    cl_mem buffer = buffer_of(device);
+    const size_t offset = offset_of(device);
+
+    return end_command(is_upload
+                           ? cl.write(queue, buffer, CL_FALSE, offset, size, host, 0, NULL, event)
+                           : cl.read(queue, buffer, CL_FALSE, offset, size, host, 0, NULL, event));
+}
+
+static device_status move_rows(device_queue queue, bool is_upload, const struct device_copy *copy,
+                               size_t rows)
 {
     cl_event *event = begin_command();
     cl_mem buffer = buffer_of(copy->device);
-
-    if (copy->rows == 1)
-        return end_command(cl.write(queue, buffer, CL_FALSE, offset_of(copy->device), copy->width,
-                                    copy->host, 0, NULL, event));
     const size_t start[3] = {offset_of(copy->device)}, zero[3] = {0};
-    const size_t size[3] = {copy->width, copy->rows, 1};
-    return end_command(cl.write_rows(queue, buffer, CL_FALSE, start, zero, size, copy->pitch, 0,
-                                     copy->width, 0, copy->host, 0, NULL, event));
+    const size_t size[3] = {copy->width, rows, 1};
+
+    return end_command(is_upload
+                           ? cl.write_rows(queue, buffer, CL_FALSE, start, zero, size, copy->pitch,
+                                           0, copy->width, 0, copy->host, 0, NULL, event)
+                           : cl.read_rows(queue, buffer, CL_FALSE, start, zero, size, copy->pitch,
+                                          0, copy->width, 0, copy->host, 0, NULL, event));
+}
+
+/* The last row goes alone, since NVIDIA's driver wants a whole pitch in the buffer for each row. */
+static device_status move(device_queue queue, bool is_upload, const struct device_copy *copy)
+{
+    const size_t last = copy->rows - 1;
+    const device_status status = last ? move_rows(queue, is_upload, copy, last) : 0;
+
+    return status ? status
+                  : move_run(queue, is_upload, copy->device + last * copy->pitch,
+                             (char *)copy->host + last * copy->width, copy->width);
+}
+
+static device_status upload(device_queue queue, const struct device_copy *copy)
+{
+    return move(queue, true, copy);
 }
 
 static device_status download(device_queue queue, const struct device_copy *copy)
 {
-    cl_event *event = begin_command();
-    cl_mem buffer = buffer_of(copy->device);
-
-    if (copy->rows == 1)
-        return end_command(cl.read(queue, buffer, CL_FALSE, offset_of(copy->device), copy->width,
-                                   copy->host, 0, NULL, event));
-    const size_t start[3] = {offset_of(copy->device)}, zero[3] = {0};
-    const size_t size[3] = {copy->width, copy->rows, 1};
-    return end_command(cl.read_rows(queue, buffer, CL_FALSE, start, zero, size, copy->pitch, 0,
-                                    copy->width, 0, copy->host, 0, NULL, event));
+    return move(queue, false, copy);
 }
 
 static device_status copy(device_queue queue, device_address to, device_address from, size_t size)

@@ -143,18 +143,41 @@ double process_available_memory(void)
     return fmin(machine_available_memory(), cgroup_available_memory(groups, "/sys/fs/cgroup"));
 }
 
-void process_save_signals(struct signal_actions *saved)
+static void save_signals(struct signal_actions *saved)
 {
     *saved = (struct signal_actions){0};
     for (int number = 1; number < (int)COUNT(saved->of); number++)
         sigaction(number, NULL, &saved->of[number]);
 }
 
-void process_restore_signals(const struct signal_actions *saved)
+/* While there are BORROWERS, rand and random draw from a generator that is not the program's. */
+static void count_borrowers(int change)
+{
+    static int32_t spare[32];
+    static char *programs;
+    static int borrowers;
+
+    process_lock();
+    if (!borrowers)
+        programs = initstate((unsigned)nanoseconds(), (char *)spare, sizeof spare);
+    borrowers += change;
+    if (!borrowers)
+        setstate(programs);
+    process_unlock();
+}
+
+void process_lend(struct signal_actions *saved)
+{
+    save_signals(saved);
+    count_borrowers(1);
+}
+
+void process_take_back(const struct signal_actions *saved)
 {
     struct signal_actions now;
 
-    process_save_signals(&now);
+    count_borrowers(-1);
+    save_signals(&now);
     for (int number = 1; number < (int)COUNT(saved->of); number++) {
         const struct sigaction *own = &saved->of[number];
 

@@ -31,10 +31,11 @@ struct signal_actions {
     struct sigaction of[32];
 };
 
-/* A driver may install handlers of its own, as LLVM does.  These stand around such a call, and give
-   the program back every signal that it handled or ignored. */
-void process_save_signals(struct signal_actions *saved);
-void process_restore_signals(const struct signal_actions *saved);
+/* These stand around a call that starts an OpenCL driver or its compiler.  The program gets back
+   every signal that it handled or ignored, though LLVM installs handlers, and rand goes on where
+   it was, though NVIDIA's compiler draws from it. */
+void process_lend(struct signal_actions *saved);
+void process_take_back(const struct signal_actions *saved);
 
 /* The lock guards the runtime's lists.  It is never held while a driver or a kernel runs. */
 void process_lock(void);

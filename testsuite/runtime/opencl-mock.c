@@ -1,5 +1,6 @@
 /* opencl-mock.c: preloaded before the ICD loader, it makes a real device seem another, and prints
-   on stdout what it is asked to build.
+   on stdout what it is asked to build.  Like NVIDIA's driver, it draws random numbers as it builds,
+   and wants a whole pitch for each row of a copy.
 
    MOCK_LACKS=WORD   what the device has not got; see clGetDeviceInfo.
    MOCK_GPU=PREFIX   the devices whose names start so are GPUs.
@@ -14,6 +15,8 @@
 
 #define OPENCL_FUNCTION(name, symbol, result, parameters) result symbol parameters;
 #include "runtime/opencl-functions.def"
+
+cl_int clGetMemObjectInfo(cl_mem buffer, cl_uint property, size_t size, void *value, size_t *used);
 
 #define REAL(symbol) ((__typeof__(symbol) *)dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #symbol))
 
@@ -137,6 +140,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
                       const char *options, void (*notify)(cl_program, void *), void *data)
 {
     printf("mock: options %s\n", options);
+    (void)random();
     return REAL(clBuildProgram)(program, count, devices, options, notify, data);
 }
 
@@ -163,6 +167,31 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_uint blocks
                            : REAL(clEnqueueReadBuffer)(queue, buffer, blocks, offset, size, host,
                                                        count, after, event);
 }
+
+static bool holds_rows(cl_mem buffer, const size_t *start, const size_t *size, size_t pitch)
+{
+    const cl_uint size_property = 0x1102;
+    size_t room = 0;
+
+    REAL(clGetMemObjectInfo)(buffer, size_property, sizeof room, &room, NULL);
+    puts("mock: rows");
+    return start[0] + (start[1] + size[1]) * pitch <= room;
+}
+
+#define MOVE_ROWS(symbol, host_type)                                                               \
+    cl_int symbol(cl_command_queue queue, cl_mem buffer, cl_uint blocks, const size_t *start,      \
+                  const size_t *host_start, const size_t *size, size_t pitch, size_t slice,        \
+                  size_t host_pitch, size_t host_slice, host_type host, cl_uint count,             \
+                  const cl_event *after, cl_event *event)                                          \
+    {                                                                                              \
+        return holds_rows(buffer, start, size, pitch)                                              \
+                   ? REAL(symbol)(queue, buffer, blocks, start, host_start, size, pitch, slice,    \
+                                  host_pitch, host_slice, host, count, after, event)               \
+                   : CL_OUT_OF_RESOURCES;                                                          \
+    }
+
+MOVE_ROWS(clEnqueueWriteBufferRect, const void *)
+MOVE_ROWS(clEnqueueReadBufferRect, void *)
 
 /* A launch that clGetEventInfo is to report as failed does nothing, though the queue goes on. */
 static cl_event failed_launch;

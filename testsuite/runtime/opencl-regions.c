@@ -3,6 +3,7 @@
    "named", says whether OpenCL was loaded. */
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -73,6 +74,16 @@ static void named(void)
 #pragma kernel_end
 }
 
+/* Only the start of each row moves. */
+static void columns(void)
+{
+#pragma kernel_start
+    for (int i = 0; i < N / 100; i++)
+        for (int j = 0; j < 10; j++)
+            real[i * 100 + j] += i - j;
+#pragma kernel_end
+}
+
 /* The estimate of its work counts the steps that are never taken. */
 static void large(int steps)
 {
@@ -101,6 +112,8 @@ int main(int argc, char **argv)
     if (argc > 1) {
         if (strcmp(argv[1], "large") == 0)
             large(argc * 1000000000);
+        else if (strcmp(argv[1], "columns") == 0)
+            columns();
         else
             named();
         printf("mock: %s\n",
@@ -113,6 +126,6 @@ int main(int argc, char **argv)
         histogram();
         printf("%d ", total());
     }
-    printf("%lx %lx %lx %lx\n", hash(whole, sizeof whole), hash(single, sizeof single),
-           hash(real, sizeof real), hash(bins, sizeof bins));
+    printf("%ld %lx %lx %lx %lx\n", random(), hash(whole, sizeof whole),
+           hash(single, sizeof single), hash(real, sizeof real), hash(bins, sizeof bins));
 }
