@@ -73,7 +73,7 @@ static void copy_stripes(const struct residence *residence, struct c2cuda_span s
         box_copy_part(&residence->stripes[i], span, to, from);
 }
 
-static void deliver(const struct residence *residence, const struct parcel *parcel)
+static void deliver_whole(const struct residence *residence, const struct parcel *parcel)
 {
     const struct c2cuda_span span = parcel->stretch.span;
 
@@ -85,6 +85,33 @@ static void deliver(const struct residence *residence, const struct parcel *parc
         store_changes(host_pointer(span.begin), parcel->bytes, old_bytes(parcel), span_size(span),
                       parcel->resident->grain);
     memcpy(old_bytes(parcel), parcel->bytes, (size_t)span_size(span));
+}
+
+struct arrival {
+    const struct residence *residence;
+    const struct parcel *parcel;
+};
+
+/* Pages are counted from the one that the parcel starts in, so that no grain is divided. */
+static void deliver_pages(void *data, long first, long last)
+{
+    const struct arrival *arrival = data;
+    const struct c2cuda_span whole = arrival->parcel->stretch.span;
+    const long start = whole.begin / PAGE * PAGE;
+    struct parcel part = *arrival->parcel;
+
+    part.stretch.span =
+        span_common(whole, (struct c2cuda_span){start + first * PAGE, start + (last + 1) * PAGE});
+    part.bytes += part.stretch.span.begin - whole.begin;
+    deliver_whole(arrival->residence, &part);
+}
+
+static void deliver(const struct residence *residence, const struct parcel *parcel)
+{
+    const struct c2cuda_span span = parcel->stretch.span;
+
+    host_stream(deliver_pages, &(struct arrival){residence, parcel},
+                divide_up(span.end, PAGE) - span.begin / PAGE, PAGE);
 }
 
 static bool download_resident(struct residence *residence, const struct resident *resident,

@@ -8,6 +8,7 @@
 #include "runtime/hand.h"
 #include "runtime/profile.h"
 #include "runtime/reentry.h"
+#include "runtime/team.h"
 
 static char no_memory[] = "the host has too little memory";
 
@@ -69,6 +70,7 @@ void errand_begin(struct errand *errand)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &errand->cancellation);
     errand->is_outermost = reentry_begin(NULL);
     c2cuda_runtime_open();
+    team_keep_whole(); /* Copies use threads, and nothing says whether the program has its own. */
     errand->start = profile_clock();
 }
 

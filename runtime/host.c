@@ -20,7 +20,8 @@ enum {
     SCRATCH_ALIGNMENT = 64,
     HUGE_PAGE = 2 << 20,
     ALWAYS_MAPPED = 32 << 20, /* The C library maps a block of this size anew each time. */
-    PARTS_PER_THREAD = 8
+    PARTS_PER_THREAD = 8,
+    STRIDE_BYTES = 256 << 10 /* The least that a thread takes of a stream. */
 };
 
 /* Return MEMORY, of SIZE bytes, with fewer faults to come if its pages are new. */
@@ -95,25 +96,58 @@ static void drive_sharing(struct c2cuda_call *call)
         sharing->part(sharing->data, 0, sharing->count - 1);
 }
 
-void host_share(c2cuda_part_function *part, void *data, long count, double work, int forked)
+/* As host_share, from inside the runtime. */
+static void share(c2cuda_part_function *part, void *data, long count, double work)
 {
     const int saved_errno = errno;
     struct sharing sharing = {part, data, count, 0};
     struct call_state state;
     struct c2cuda_call call = {.environment = &sharing, .work = work, .state = &state};
 
+    call_start(&state, settings.target != C2CUDA_TARGET_AUTO);
+    team_host(&call, drive_sharing);
+    errno = saved_errno;
+}
+
+void host_share(c2cuda_part_function *part, void *data, long count, double work, int forked)
+{
+    const int saved_errno = errno;
+
     if (count < 1)
         return;
     if (forked)
         process_note_fork();
-    call_start(&state, settings.target != C2CUDA_TARGET_AUTO);
     if (settings.target == C2CUDA_TARGET_SERIAL || !reentry_begin(NULL)) {
         part(data, 0, count - 1);
     } else {
-        team_host(&call, drive_sharing);
+        share(part, data, count, work);
         reentry_end();
     }
     errno = saved_errno;
+}
+
+struct stream {
+    c2cuda_part_function *part;
+    void *data;
+    long count, stride;
+};
+
+static void stream_strides(void *data, long first, long last)
+{
+    const struct stream *stream = data;
+
+    stream->part(stream->data, first * stream->stride,
+                 min_long((last + 1) * stream->stride, stream->count) - 1);
+}
+
+void host_stream(c2cuda_part_function *part, void *data, long count, long size)
+{
+    struct stream stream = {part, data, count, divide_up(STRIDE_BYTES, max_long(size, 1))};
+
+    if (count >= 2 * stream.stride)
+        share(stream_strides, &stream, divide_up(count, stream.stride), (double)(count * size));
+    else if (count > 0)
+        part(data, 0, count - 1);
 }
 
 void *host_allocate(long size)

@@ -10,6 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/host.h"
+
 enum {
     POPULATE_READ = 22 /* MADV_POPULATE_READ, which older headers lack. */
 };
@@ -203,21 +205,56 @@ void box_copy_part(const struct c2cuda_box *box, struct c2cuda_span span, char *
     while (walk.offset < span.end && box_next_plane(box, &walk));
 }
 
+struct rows_copy {
+    char *to;
+    const char *from;
+    long to_pitch, from_pitch, width;
+};
+
+/* Bytes are counted as if the rows lay end to end. */
+static void copy_bytes(void *data, long first, long last)
+{
+    const struct rows_copy *copy = data;
+
+    for (long row = first / copy->width, column = first % copy->width; first <= last;
+         row++, column = 0) {
+        const long size = min_long(copy->width - column, last + 1 - first);
+
+        memcpy(copy->to + row * copy->to_pitch + column,
+               copy->from + row * copy->from_pitch + column, (size_t)size);
+        first += size;
+    }
+}
+
 void copy_rows(char *to, long to_pitch, const char *from, long from_pitch, long width, long rows)
 {
-    for (long row = 0; row < rows; row++)
-        memcpy(to + row * to_pitch, from + row * from_pitch, (size_t)width);
+    host_stream(copy_bytes, &(struct rows_copy){to, from, to_pitch, from_pitch, width},
+                width * rows, 1);
+}
+
+struct masked_copy {
+    char *to;
+    const char *from, *mask;
+    long grain;
+};
+
+static void copy_marked(void *data, long first, long last)
+{
+    const struct masked_copy *copy = data;
+    const long grain = copy->grain;
+
+    for (long begin = first; begin <= last; begin++) {
+        if (!copy->mask[begin])
+            continue;
+        const long length = (long)strnlen(copy->mask + begin, (size_t)(last + 1 - begin));
+        memcpy(copy->to + begin * grain, copy->from + begin * grain, (size_t)(length * grain));
+        begin += length;
+    }
 }
 
 void mask_store(const char *mask, long count, long grain, char *to, const char *from)
 {
-    for (long begin = 0; begin < count; begin++) {
-        if (!mask[begin])
-            continue;
-        long length = (long)strnlen(mask + begin, (size_t)(count - begin));
-        memcpy(to + begin * grain, from + begin * grain, (size_t)(length * grain));
-        begin += length;
-    }
+    host_stream(copy_marked, &(struct masked_copy){to, from, mask, grain}, count, grain);
 }
 
 /* Inlined with a constant GRAIN, so that each comparison and store is one instruction. */

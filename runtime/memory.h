@@ -68,6 +68,7 @@ bool box_contains(const struct c2cuda_box *outer, const struct c2cuda_box *inner
 void box_copy_part(const struct c2cuda_box *box, struct c2cuda_span span, char *to,
                    const char *from);
 
+/* This and the next may use threads; see host_stream. */
 void copy_rows(char *to, long to_pitch, const char *from, long from_pitch, long width, long rows);
 
 /* Copy to TO each of the COUNT grains of FROM whose byte in MASK is set. */

@@ -158,8 +158,10 @@ static bool upload(struct residence *residence, const struct resident *resident,
     const size_t size = (size_t)span_size(span);
     const char *from = host_pointer(span.begin);
 
-    if (standing == STANDING_SHADOWED)
-        from = memmove(resident_shadow(resident, span.begin), from, size);
+    if (standing == STANDING_SHADOWED) {
+        copy_rows(resident_shadow(resident, span.begin), 0, from, 0, (long)size, 1);
+        from = resident_shadow(resident, span.begin);
+    }
     const struct plane plane =
         plane_of_run(from, resident_address(resident, span.begin), (long)size);
     return transfer_up(residence->channel, &plane) && residence_set(residence, span, standing);

@@ -160,6 +160,9 @@ static struct tray *find_tray(struct channel *channel, enum role role, long size
     struct ring *ring = role == ROLE_UPLOAD ? &channel->uploads : &channel->downloads;
     const struct tray *current = ring->trays[ring->current];
 
+    /* Pinning a tray takes a millisecond, which kernels should neither wait nor be charged for. */
+    if (channel->is_running_kernels && !channel_turn_to(channel, role))
+        return NULL;
     if (current && room_in(current) < size && !turn_ring(channel, role, ring))
         return NULL;
     struct tray **place = &ring->trays[ring->current];

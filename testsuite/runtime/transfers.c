@@ -210,6 +210,28 @@ static void run_stripes(const struct problem *p)
 #pragma kernel_end
 }
 
+/* One call that marks its stores, and a stay that needs a shadow for them. */
+static void run_conditional(const struct problem *p)
+{
+    const int n = p->n, steps = p->steps;
+    float *a = p->a + 1, *b = p->b + 3;
+    int step = 0;
+
+#pragma kernel_start
+    for (int i = 0; i < n; i++)
+        if (a[i] > 0.25F)
+            b[i] = (float)i;
+#pragma kernel_end
+#pragma kernel_start
+    while (step < steps && a[3] < 1e30F) {
+        for (int i = 0; i < n; i++)
+            if (a[i] < 0.5F)
+                a[i] += (float)(i % 3);
+        step++;
+    }
+#pragma kernel_end
+}
+
 static void *run_share(void *problem)
 {
     run_update(problem);
@@ -242,13 +264,21 @@ static void run_growing(const struct problem *p)
 static const struct {
     const char *name;
     void (*run)(const struct problem *);
-} cases[] = {{"update", run_update},   {"late", run_late},
-             {"corner", run_corner},   {"cross", run_cross},
-             {"fills", run_fills},     {"near-fills", run_near_fills},
-             {"steps", run_steps},     {"changing-steps", run_changing_steps},
-             {"stay", run_stay},       {"stripes", run_stripes},
-             {"threads", run_threads}, {"growing", run_growing},
-             {"search", run_search},   {"long-fill", run_long_fill}};
+} cases[] = {{"update", run_update},
+             {"late", run_late},
+             {"corner", run_corner},
+             {"cross", run_cross},
+             {"fills", run_fills},
+             {"near-fills", run_near_fills},
+             {"steps", run_steps},
+             {"changing-steps", run_changing_steps},
+             {"stay", run_stay},
+             {"stripes", run_stripes},
+             {"threads", run_threads},
+             {"growing", run_growing},
+             {"search", run_search},
+             {"long-fill", run_long_fill},
+             {"conditional", run_conditional}};
 
 int main(int argc, char **argv)
 {
