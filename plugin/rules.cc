@@ -138,7 +138,8 @@ std::string path_of(const std::string &name)
           folder_of(folder_of(beside_plugin(""))) + "/share/c2cuda/rules",
           std::string(C2CUDA_RULES_FOLDER)})
         for (const char *ending : {".rules", ""})
-            if (const std::string path = folder + "/" + name + ending; is_file(path))
+            if (std::string path = std::string(folder).append("/").append(name).append(ending);
+                is_file(path))
                 return path;
     return name;
 }

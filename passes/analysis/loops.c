@@ -253,8 +253,9 @@ static void explain(struct region *r, const struct stmt *s, const struct conflic
 {
     const struct access *first = conflict->first, *second = conflict->second;
     struct loop *loop = s->loop;
-    if (is_floating_sum(conflict) ? !may_regroup(r, first->array->var)
-                                  : is_floating_tally(r, s, first->array)) {
+    const struct var *var = first->array->var; /* A member has none. */
+    const bool is_free = var ? may_regroup(r, var) : may_regroup_array(r, first->array);
+    if (is_floating_sum(conflict) ? !is_free : is_floating_tally(r, s, first->array)) {
         loop->why = WHY_FLOAT_ORDER;
         loop->cause = arena_printf(
             r->arena, "reordering the sum into '%s' would change its rounding", first->text);

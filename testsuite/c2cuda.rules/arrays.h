@@ -24,3 +24,4 @@ static void show(const char *label)
 }
 
 #define TRY(call) (fill(), (call), show(#call))
+#define REGION(...) _Pragma("kernel_start") __VA_ARGS__ _Pragma("kernel_end")

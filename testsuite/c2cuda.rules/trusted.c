@@ -5,8 +5,6 @@
 
 #include "arrays.h"
 
-#define REGION(...) _Pragma("kernel_start") __VA_ARGS__ _Pragma("kernel_end")
-
 enum direction {
     BACKWARDS,
     FORWARDS

@@ -2,8 +2,6 @@
    { dg-targets cpu } { dg-prune-output "no loop in this region" } { dg-bogus "on your word" 0 } */
 #include "arrays.h"
 
-#define REGION(...) _Pragma("kernel_start") __VA_ARGS__ _Pragma("kernel_end")
-
 static void fusion(int n, double *a, double *b)
 {
 #pragma kernel_start
@@ -105,6 +103,20 @@ static void guarded(int n, double *a, double *b, const double *c)
 #pragma kernel_end
 }
 
+static struct {
+    double sums[N], unused;
+} totals;
+
+static void member(int n)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++)     /* { dg-optimized "'interchange' .* is applied" } */
+        for (int j = 0; j < n; j++) /* { dg-missed {the sum into 'totals.sums\[i\]' would change its rounding} } */
+            totals.sums[i] += A[j][i];
+#pragma kernel_end
+    SHOW(totals.sums, n);
+}
+
 int main(void)
 {
     const int n = (int)runtime(N);
@@ -113,5 +125,6 @@ int main(void)
     TRY(swap(n, A[0], B[0]));
     TRY(split(n, A[0], B[0]));
     TRY(own_headers(n + 1, A[0], B[0]));
+    TRY(member(n));
     TRY(guarded(n, A[0], B[0], C[0]));
 }

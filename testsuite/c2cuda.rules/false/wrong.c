@@ -3,8 +3,6 @@
    { dg-bogus "keeps every dependence" 0 } */
 #include "../arrays.h"
 
-#define REGION(...) _Pragma("kernel_start") __VA_ARGS__ _Pragma("kernel_end")
-
 void scale(int n, double *a)
 {
     for (int i = 0; i < n; i++)
@@ -13,15 +11,15 @@ void scale(int n, double *a)
 
 static void wrong(int n, double *a, double *b)
 {
-    /* { dg-stderr {wrong.c:17: error: 'a\[0\]' is} } */
+    /* { dg-stderr {wrong.c:15: error: 'a\[0\]' is} } */
     REGION(for (int i = 0; i < n; i++) a[i] = b[i] + 1;) /* { dg-optimized "'sign' .* on your word" } */
-    /* { dg-stderr {wrong.c:19: error: 'a\[69\]' is} } */
+    /* { dg-stderr {wrong.c:17: error: 'a\[69\]' is} } */
     REGION(for (int i = 2; i < n; i++) a[i] *= b[i];) /* { dg-optimized "'shorter' .* on your word" } */
-    /* { dg-stderr {wrong.c:21: error: 'b\[3\]' is} } */
+    /* { dg-stderr {wrong.c:19: error: 'b\[3\]' is} } */
     REGION(for (int i = 3; i < n; i++) a[i] *= 2, b[i] *= 3;) /* { dg-optimized "'dropped' .* on your word" } */
-    /* { dg-stderr {wrong.c:23: error: 'a\[4\]' is} } */
+    /* { dg-stderr {wrong.c:21: error: 'a\[4\]' is} } */
     REGION(for (int i = 4; i < n; i++) a[i] *= 3;) /* { dg-optimized "'twice' .* on your word" } */
-    /* { dg-stderr {wrong.c:25: error: 'a\[20\]' is} } */
+    /* { dg-stderr {wrong.c:23: error: 'a\[20\]' is} } */
     REGION(for (int i = 0; i < n; i++) a[i] *= 5;) /* { dg-optimized "'call' .* on your word" } */
 }
 
