@@ -11,7 +11,7 @@ const struct choice_facts choice_table[CHOICE_COUNT] = {
 #undef CHOICE
 };
 
-enum choice choice_named(const char *name)
+static enum choice choice_named(const char *name)
 {
     int choice = 0;
     while (choice < CHOICE_COUNT && strcmp(choice_table[choice].name, name) != 0)
@@ -41,11 +41,31 @@ bool recipe_parse(struct arena *arena, const char *text, struct recipe *recipe)
 
 const char *recipe_text(struct arena *arena, const struct recipe *recipe)
 {
+    struct menu menu;
+    for (int c = 0; c < CHOICE_COUNT; c++)
+        menu.options[c] = (unsigned char)(1U << recipe->options[c]);
+    return menu_text(arena, &menu);
+}
+
+void menu_parse(struct arena *arena, const char *text, struct menu *menu)
+{
+    struct list numbers = {0};
+    numbers_parse(arena, text, &numbers);
+    FOR_EACH_ITEM (struct number, given, numbers) {
+        struct recipe step = {{0}};
+        take_value(&step, given);
+        for (int c = 0; c < CHOICE_COUNT; c++)
+            menu->options[c] |= step.options[c] ? 1U << step.options[c] : 0;
+    }
+}
+
+const char *menu_text(struct arena *arena, const struct menu *menu)
+{
     struct list numbers = {0};
     for (int c = 0; c < CHOICE_COUNT; c++)
-        if (recipe->options[c])
-            numbers_add(arena, &numbers, choice_table[c].name,
-                        choice_table[c].values[recipe->options[c] - 1]);
+        for (int i = 0; i < choice_table[c].count; i++)
+            if (menu_has(menu, c, i + 1))
+                numbers_add(arena, &numbers, choice_table[c].name, choice_table[c].values[i]);
     return numbers_text(arena, numbers);
 }
 

@@ -38,8 +38,19 @@ struct recipe {
     unsigned char options[CHOICE_COUNT];
 };
 
-/* Return the choice with that NAME, or CHOICE_COUNT. */
-enum choice choice_named(const char *name);
+/* Some values of some choices: for each, the bit of each option. */
+struct menu {
+    unsigned char options[CHOICE_COUNT];
+};
+
+static inline bool menu_has(const struct menu *menu, int choice, int option)
+{
+    return menu->options[choice] >> option & 1;
+}
+
+/* Like those of a recipe, but a choice may come several times. */
+void menu_parse(struct arena *arena, const char *text, struct menu *menu);
+const char *menu_text(struct arena *arena, const struct menu *menu);
 
 /* Add to RECIPE what TEXT says, as in "unroll:200,lanes:0".  Return false if some of that is
    unknown to this version, and so was left out. */

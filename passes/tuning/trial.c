@@ -26,11 +26,11 @@ static uint64_t hash_of_cpu_code(struct region *r)
 
 static const char *asked_choices(struct region *r, bool is_cpu)
 {
-    struct list asked = {0};
+    struct menu menu = r->choices->menu;
     for (int c = 0; c < CHOICE_COUNT; c++)
-        if (r->choices->is_asked[c] && is_cpu == (bool)(choice_table[c].traits & FOR_CPU))
-            numbers_add(r->arena, &asked, choice_table[c].name, 1);
-    return numbers_text(r->arena, asked);
+        if (is_cpu != (bool)(choice_table[c].traits & FOR_CPU))
+            menu.options[c] = 0;
+    return menu_text(r->arena, &menu);
 }
 
 static struct record *describe(struct region *r, bool is_cpu)

@@ -98,6 +98,14 @@ void dump_choices(FILE *out, const struct region *r)
                 numbers_text(r->arena, r->choices->features));
 }
 
+static int64_t value_of(const struct choice_facts *facts, int option, int64_t usual)
+{
+    if (!option || !(facts->traits & SCALES))
+        return option ? facts->values[option - 1] : usual;
+    const int64_t scaled = (usual * facts->values[option - 1] + UNSCALED / 2) / UNSCALED;
+    return scaled > 1 ? scaled : 1;
+}
+
 int64_t choose(const struct region *r, enum choice choice, int64_t usual)
 {
     struct choices *choices = r->choices;
@@ -110,11 +118,10 @@ int64_t choose(const struct region *r, enum choice choice, int64_t usual)
             (unsigned char)network_choose(network, &choices->situation, choice);
     choices->is_asked[choice] = true;
 
-    const int option = choices->recipe.options[choice];
-    if (!option || !(facts->traits & SCALES))
-        return option ? facts->values[option - 1] : usual;
-    const int64_t scaled = (usual * facts->values[option - 1] + UNSCALED / 2) / UNSCALED;
-    return scaled > 1 ? scaled : 1;
+    for (int option = 1; option <= facts->count; option++)
+        if (value_of(facts, option, usual) != usual)
+            choices->menu.options[choice] |= 1U << option;
+    return value_of(facts, choices->recipe.options[choice], usual);
 }
 
 const char *describe_choices(struct region *r)

@@ -11,7 +11,8 @@ struct choices {
     struct list features; /* struct number */
     struct recipe recipe;
     bool is_asked[CHOICE_COUNT];
-    bool regroups; /* It has a floating sum whose order may change. */
+    struct menu menu; /* The values that differ from some answer of the heuristics. */
+    bool regroups;    /* It has a floating sum whose order may change. */
     /* For the CPU's choices and then for a device's: null, or what decides them when asked. */
     const struct network *networks[2];
     struct situation situation;

@@ -30,8 +30,8 @@ code() {
 }
 cat >"$units/unit" <<END
 c2cuda-tuning 1
-built region=a target=cpu file=m.c line=1 function=f code=$(code "$a") choices=unroll:1,lanes:1
-built region=b target=cpu file=m.c line=2 function=f code=$(code "$b") choices=packing:1
+built region=a target=cpu file=m.c line=1 function=f code=$(code "$a") choices=unroll:200,unroll:400,unroll:800,lanes:0,lanes:1
+built region=b target=cpu file=m.c line=2 function=f code=$(code "$b") choices=packing:0
 end
 END
 cat >"$output" <<END

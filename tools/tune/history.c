@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double DROPPED_GAIN = -0.5, DOUBT = 0.03, PRICE_OF_CHOICE = 0.005;
+static const double DROPPED_GAIN = -0.5, PRICE_OF_CHOICE = 0.005;
 
 struct study *study_new(struct arena *arena, const struct record *record)
 {
@@ -105,9 +105,11 @@ double sample_gain(const struct study *study, const struct sample *sample)
     return is_default(study, sample) ? 0 : series_median(&sample->timings->gains);
 }
 
+/* Among many plans, a single fast run is more often luck than speed. */
 static double merit(const struct sample *sample)
 {
-    return series_median(&sample->timings->gains) - DOUBT / sqrt(sample->timings->gains.count) -
+    const struct series *gains = &sample->timings->gains;
+    return series_median(gains) * gains->count / (gains->count + 1) -
            PRICE_OF_CHOICE * recipe_size(&sample->recipe);
 }
 

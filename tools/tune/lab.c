@@ -10,7 +10,6 @@
 #include "tools/tune/store.h"
 
 enum {
-    RECENT_RUNS = 5,
     FIRST_RUNS = 3,
     /* A plan hangs if it takes this many times as long as the default, and some seconds more. */
     PATIENCE = 5,
@@ -30,11 +29,6 @@ static const struct {
 const char *verdict_text(enum verdict verdict)
 {
     return verdicts[verdict].text;
-}
-
-double usual_time(const struct subject *subject)
-{
-    return series_recent_median(&subject->usual, RECENT_RUNS);
 }
 
 bool lab_has_time(const struct lab *lab, double seconds)
@@ -98,8 +92,9 @@ static void note_time(struct lab *lab, struct subject *subject, struct entry *en
 {
     struct record *trial = trial_record(lab, subject, entry);
     record_add(lab->arena, trial, "seconds", arena_printf(lab->arena, "%.5g", seconds));
-    record_add(lab->arena, trial, "usual",
-               arena_printf(lab->arena, "%.5g", exp(usual_time(subject))));
+    record_add(
+        lab->arena, trial, "usual",
+        arena_printf(lab->arena, "%.5g", exp(subject->usual.values[subject->usual.count - 1])));
     study_add_trial(lab->arena, subject->study, trial);
     series_add(&entry->times, log(seconds));
 }
@@ -138,10 +133,7 @@ static const char *take_code(struct lab *lab, struct subject *subject, struct li
         if (!is_alike(record, subject->built))
             continue;
         code += strtoull(record_text(record, "code"), NULL, 16);
-        const struct list asked = record_numbers(lab->arena, record, "choices");
-        FOR_EACH_ITEM (struct number, choice, asked)
-            if (choice_named(choice->name) < CHOICE_COUNT)
-                subject->are_asked[choice_named(choice->name)] = true;
+        menu_parse(lab->arena, record_text(record, "choices"), &subject->menu);
     }
     return code ? arena_printf(lab->arena, "%016" PRIx64, code) : NULL;
 }

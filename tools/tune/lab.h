@@ -20,9 +20,9 @@ struct subject {
     const struct record *built; /* Of the first, by default. */
     struct study *study;
     struct recipe winner; /* What the file has for it. */
-    bool are_asked[CHOICE_COUNT];
-    struct series usual; /* The logarithms of the seconds that the default took. */
-    long untimed_calls;  /* The most that the default had. */
+    struct menu menu;     /* What the compiler has offered for it. */
+    struct series usual;  /* The logarithms of the seconds that the default took. */
+    long untimed_calls;   /* The most that the default had. */
 };
 
 struct lab {
@@ -69,7 +69,7 @@ bool lab_has_time(const struct lab *lab, double seconds);
 /* A trial whose recipes are empty. */
 struct trial trial_new(struct lab *lab, const char *name);
 enum verdict trial_build(struct lab *lab, struct trial *trial);
-/* Run TRIAL once, and record its times. */
+/* Run TRIAL once, and record its times beside those of the last run of the default. */
 enum verdict trial_run(struct lab *lab, struct trial *trial);
 /* Likewise for the default, whose times go to the subjects. */
 enum verdict run_default(struct lab *lab);
@@ -84,7 +84,5 @@ void note_winner(struct lab *lab, struct subject *subject, const struct recipe *
 void lab_save(struct lab *lab);
 
 const char *verdict_text(enum verdict verdict);
-/* The logarithm of the seconds that the default takes at present. */
-double usual_time(const struct subject *subject);
 
 #endif

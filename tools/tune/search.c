@@ -34,7 +34,7 @@ double guide_promise(const struct guide *guide, const struct recipe *recipe)
 struct proposal {
     struct guide guide;
     const struct study *study;
-    const bool *are_asked;
+    const struct menu *menu;
     struct recipe best;
     double promise;
 };
@@ -49,19 +49,19 @@ static void consider_near(struct proposal *p, const struct recipe *parent, int f
     }
     for (int c = first; c < CHOICE_COUNT && changes; c++) {
         struct recipe child = *parent;
-        for (int option = 0; p->are_asked[c] && option <= choice_table[c].count; option++) {
+        for (int option = 0; option <= choice_table[c].count; option++) {
             child.options[c] = (unsigned char)option;
-            if (option != parent->options[c])
+            if (option != parent->options[c] && (!option || menu_has(p->menu, c, option)))
                 consider_near(p, &child, c + 1, changes - 1);
         }
     }
 }
 
 struct recipe propose_guided(const struct network *prior, const struct study *study,
-                             const bool *are_asked)
+                             const struct menu *menu)
 {
     struct arena *arena = arena_new();
-    struct proposal p = {.study = study, .are_asked = are_asked, .promise = -INFINITY};
+    struct proposal p = {.study = study, .menu = menu, .promise = -INFINITY};
     const struct list ranking = study_ranking(arena, study);
     guide_start(&p.guide, prior, study);
     consider_near(&p, &(struct recipe){{0}}, 0, 2);
@@ -71,15 +71,16 @@ struct recipe propose_guided(const struct network *prior, const struct study *st
     return p.best;
 }
 
-struct recipe propose_random(uint64_t *state, const struct study *study, const bool *are_asked)
+struct recipe propose_random(uint64_t *state, const struct study *study, const struct menu *menu)
 {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         const int size = 1 + random_below(state, MOST_DRAWN);
         struct recipe next = {{0}};
         for (int draw = 0; draw < ATTEMPTS && recipe_size(&next) < size; draw++) {
             const int c = random_below(state, CHOICE_COUNT);
-            if (are_asked[c])
-                next.options[c] = (unsigned char)(1 + random_below(state, choice_table[c].count));
+            const int option = 1 + random_below(state, choice_table[c].count);
+            if (menu_has(menu, c, option))
+                next.options[c] = (unsigned char)option;
         }
         if (!study_sample(study, &next))
             return next;

@@ -15,11 +15,11 @@ void guide_start(struct guide *guide, const struct network *prior, const struct 
 /* The predicted gain of RECIPE, and something more for steps of which little is known. */
 double guide_promise(const struct guide *guide, const struct recipe *recipe);
 
-/* Return a recipe that STUDY lacks, made of the choices that ARE_ASKED: the most promising of those
+/* Return a recipe that STUDY lacks, made of values on MENU: the most promising of those
    near its best.  It is empty if there is none. */
 struct recipe propose_guided(const struct network *prior, const struct study *study,
-                             const bool *are_asked);
+                             const struct menu *menu);
 /* Likewise, with up to three choices drawn at random. */
-struct recipe propose_random(uint64_t *state, const struct study *study, const bool *are_asked);
+struct recipe propose_random(uint64_t *state, const struct study *study, const struct menu *menu);
 
 #endif

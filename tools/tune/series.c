@@ -17,18 +17,13 @@ static int compare(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-double series_recent_median(const struct series *series, int count)
-{
-    double sorted[LONGEST_SERIES];
-    count = count < series->count ? count : series->count;
-    memcpy(sorted, series->values + series->count - count, sizeof *sorted * (size_t)count);
-    qsort(sorted, (size_t)count, sizeof *sorted, compare);
-    return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : 0;
-}
-
 double series_median(const struct series *series)
 {
-    return series_recent_median(series, series->count);
+    const int count = series->count;
+    double sorted[LONGEST_SERIES];
+    memcpy(sorted, series->values, sizeof sorted);
+    qsort(sorted, (size_t)count, sizeof *sorted, compare);
+    return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : 0;
 }
 
 double series_spread(const struct series *series)

@@ -16,8 +16,7 @@ struct series {
 };
 
 void series_add(struct series *series, double value);
-/* Of the last COUNT values, or of all if there are fewer; 0 if there are none. */
-double series_recent_median(const struct series *series, int count);
+/* It is 0 if there are no values. */
 double series_median(const struct series *series);
 /* The standard deviation, as estimated from the median deviation so that outliers do not count. */
 double series_spread(const struct series *series);

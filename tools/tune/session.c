@@ -13,7 +13,6 @@
 #include "tools/tune/store.h"
 
 enum {
-    TRIALS_BETWEEN_DEFAULTS = 4,
     PROMISING_RUNS = 3,
     FINALISTS = 3,
     RACE_ROUNDS = 3,
@@ -29,7 +28,6 @@ struct session {
     struct lab lab;
     const struct network *prior;
     uint64_t random;
-    int trials;
 };
 
 static struct subject *subject_at(const struct lab *lab, int index)
@@ -107,12 +105,13 @@ static enum verdict run_with_doubt(struct lab *lab, struct trial *trial)
     return trial_run(lab, trial);
 }
 
-/* If a trial with several recipes goes wrong, its halves are tried, to find whose fault that is. */
+/* A machine's speed drifts, so the default runs just before each run of TRIAL.  If one with several
+   recipes goes wrong, its halves are tried, to find whose fault that is. */
 static void measure(struct lab *lab, struct trial *trial)
 {
     enum verdict verdict = trial_build(lab, trial);
     for (int runs = 0; verdict == VERDICT_SOUND && wants_run(lab, trial, runs); runs++)
-        verdict = run_with_doubt(lab, trial);
+        verdict = run_default(lab) == VERDICT_SOUND ? run_with_doubt(lab, trial) : VERDICT_NO_TIME;
     const int count = recipes_in(lab, trial);
     if (verdict == VERDICT_NO_TIME)
         return;
@@ -138,9 +137,8 @@ static struct recipe next_recipe(struct session *s, const struct subject *subjec
     FOR_EACH_ITEM (struct sample, sample, ranking)
         if (sample->timings->gains.count < s->lab.request->repeats)
             return sample->recipe;
-    return s->lab.request->is_random
-               ? propose_random(&s->random, subject->study, subject->are_asked)
-               : propose_guided(s->prior, subject->study, subject->are_asked);
+    return s->lab.request->is_random ? propose_random(&s->random, subject->study, &subject->menu)
+                                     : propose_guided(s->prior, subject->study, &subject->menu);
 }
 
 /* Return false if no subject has a recipe left to try. */
@@ -153,8 +151,6 @@ static bool try_next(struct session *s)
     if (!recipes_in(lab, &trial))
         return false;
     measure(lab, &trial);
-    if (++s->trials % TRIALS_BETWEEN_DEFAULTS == 0)
-        run_default(lab);
     return true;
 }
 
@@ -274,7 +270,7 @@ static bool has_contender(struct lab *lab)
 /* Until there is a plan worth confirming, or if a contest could never fit, the search goes on. */
 static bool may_search(struct lab *lab)
 {
-    const double trial = seconds_for(lab, 1, lab->request->repeats), end = final_seconds(lab);
+    const double trial = seconds_for(lab, 1, 2 * lab->request->repeats), end = final_seconds(lab);
     const bool is_due = lab_has_time(lab, seconds_for(lab, 1, 2 * LEAST_CONTEST)) &&
                         !lab_has_time(lab, end + trial) && has_contender(lab);
     return lab_has_time(lab, trial) && !is_due;
