@@ -63,7 +63,7 @@ bool run_any(struct run run, stmt_test *test, const void *data);
 
 /* E without the conversions that C would make by itself. */
 struct expr *without_promotions(struct expr *e);
-/* Do A and B have one value, if they are evaluated at one time? */
+/* Do A and B have one value, but for such conversions, if they are evaluated at one time? */
 bool same_value(struct region *r, struct expr *a, struct expr *b);
 /* The type that C computes in, for operands of the types A and B. */
 enum type common_type(enum type a, enum type b);

@@ -26,30 +26,47 @@ static bool is_promotion(const struct expr *e)
     return e->fits || type_size(e->type) >= type_size(from);
 }
 
-struct expr *without_promotions(struct expr *e)
+static bool keeps_value(const struct expr *e)
 {
-    while (is_promotion(e))
+    return is_promotion(e) &&
+           (e->fits || type_is_float(e->args[0]->type) || type_holds(e->type, e->args[0]->type));
+}
+
+static struct expr *without_widening(struct expr *e)
+{
+    while (keeps_value(e))
         e = e->args[0];
     return e;
 }
 
-bool same_value(struct region *r, struct expr *a, struct expr *b)
+/* C converts an operand once, so a conversion under that one is a cast. */
+struct expr *without_promotions(struct expr *e)
 {
-    a = without_promotions(a);
-    b = without_promotions(b);
+    return without_widening(is_promotion(e) ? e->args[0] : e);
+}
+
+static bool same_number(struct region *r, struct expr *a, struct expr *b)
+{
+    a = without_widening(a);
+    b = without_widening(b);
     if (!type_is_float(a->type) && !type_is_float(b->type)) {
         bool a_is_exact, b_is_exact;
         if (poly_equal(poly_modular(r, a, NULL, &a_is_exact),
                        poly_modular(r, b, NULL, &b_is_exact)) &&
-            (type_size(a->type) == type_size(b->type) || (a_is_exact && b_is_exact)))
+            (a->type == b->type || (a_is_exact && b_is_exact)))
             return true;
     }
     if (!a->arity || a->callee)
         return expr_equal(a, b);
     bool is_same = a->op == b->op && a->type == b->type && a->function == b->function;
     for (int i = 0; is_same && i < a->arity; i++)
-        is_same = same_value(r, a->args[i], b->args[i]);
+        is_same = same_number(r, a->args[i], b->args[i]);
     return is_same;
+}
+
+bool same_value(struct region *r, struct expr *a, struct expr *b)
+{
+    return same_number(r, a, b) || same_number(r, without_promotions(a), without_promotions(b));
 }
 
 static const struct binding *loop_around(const struct binding *loop, const char *name)
@@ -123,6 +140,15 @@ static enum type own_type(const struct node *node, struct expr *e)
     return (takes_conversions ? e : without_promotions(e))->type;
 }
 
+/* Would OP give the same bits if LEFT and RIGHT had not been converted? */
+static bool survives_narrowing(enum op op, struct expr *left, struct expr *right)
+{
+    return op == OP_ADD || op == OP_SUBTRACT || op == OP_MULTIPLY ||
+           (op >= OP_BIT_AND && op <= OP_SHIFT_LEFT) ||
+           (without_promotions(left) == without_widening(left) &&
+            without_promotions(right) == without_widening(right));
+}
+
 static bool meet_operands(struct match *m, const struct goal *g, struct expr *left,
                           struct expr *right)
 {
@@ -130,8 +156,9 @@ static bool meet_operands(struct match *m, const struct goal *g, struct expr *le
     const struct goal first = value_goal(g, kid(g->node, 0), left, &second);
     /* "a[i] * b[i]" is not "(double)a[i] * b[i]".  GCC may narrow an operation on integers. */
     const enum type type = common_type(own_type(first.node, left), own_type(second.node, right));
-    return (type == left->type || (!type_is_float(left->type) && type > left->type)) &&
-           pursue(m, &first);
+    const bool is_narrowed = !type_is_float(left->type) && type > left->type &&
+                             survives_narrowing(g->node->op, left, right);
+    return (type == left->type || is_narrowed) && pursue(m, &first);
 }
 
 /* Those that a NaN or a zero's sign can tell apart do not count. */

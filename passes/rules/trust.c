@@ -2,22 +2,42 @@
 
 #include "passes/rules/legality.h"
 
-void check_variables(struct builder *b, struct stmt *result)
-{
-    const struct list accesses = accesses_in(b->trial, b->m->run);
-    FOR_EACH_ITEM (struct access, access, accesses) {
-        const struct array *array = access->array;
-        if (array->kind == ARRAY_SCALAR && is_seen_outside(access, b->m->run) &&
-            !stmts_any(result, stmt_assigns, array->var))
-            give_up(b, "'%s' is needed afterwards, and its result does not set it", array->name);
-    }
-}
-
 struct store {
     struct region *r;
     const struct stmt *original, *top; /* TOP is around the matched code, or null. */
     struct stmt *result;
 };
+
+static bool has_same_target(const struct stmt *s, const void *data)
+{
+    const struct store *store = data;
+    return s->kind == STMT_ASSIGN && same_value(store->r, s->target, store->original->target);
+}
+
+static void check_loss(struct builder *b, const struct access *access, const char *name)
+{
+    if (is_seen_outside(access, b->m->run))
+        give_up(b, "'%s' is needed afterwards, and its result does not set it", name);
+}
+
+void check_variables(struct builder *b, struct stmt *result)
+{
+    const struct list accesses = accesses_in(b->trial, b->m->run);
+    FOR_EACH_ITEM (struct access, access, accesses)
+        if (access->array->kind == ARRAY_SCALAR &&
+            !stmts_any(result, stmt_assigns, access->array->var))
+            check_loss(b, access, access->array->name);
+    /* What is a variable in the pattern may be an element in the program. */
+    FOR_EACH_BINDING (binding, b->m) {
+        const struct stmt *s = binding->run.first;
+        if (binding->key->kind != NODE_ASSIGN || kid(binding->key, 0)->kind != NODE_NAME ||
+            s->target->op != OP_LOAD ||
+            stmts_any(result, has_same_target, &(struct store){.r = b->r, .original = s}))
+            continue;
+        const struct access *access = twin_of(b->trial, s)->target->access;
+        check_loss(b, access, access->text);
+    }
+}
 
 /* Is the loop or branch around INSIDE also around the original STORE? */
 static bool is_around(const struct store *store, const struct stmt *inside)
@@ -32,7 +52,7 @@ static bool is_around(const struct store *store, const struct stmt *inside)
 static bool repeats(const struct stmt *s, const void *data)
 {
     const struct store *store = data;
-    if (s->kind != STMT_ASSIGN || !same_value(store->r, s->target, store->original->target))
+    if (!has_same_target(s, store))
         return false;
     for (; s->parent; s = s->parent)
         if (!is_around(store, s))

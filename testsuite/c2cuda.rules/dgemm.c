@@ -140,6 +140,13 @@ static void near_misses(int n, float *f, double **rows)
                 sum += A[i][k] * B[k][j];
             C[i + 20][j] = sum;
         }
+    for (int i = 0; i < n; i++) /* { dg-missed {not applied: 'C.*' is needed afterwards} } */
+        for (int j = 0; j < n; j++) {
+            C[40][1] = 0;
+            for (int k = 0; k < n; k++)
+                C[40][1] += A[i][k] * B[k][j];
+            C[i + 40][j] = C[40][1];
+        }
 #pragma kernel_end
     printf("%a\n", sum);
 }

@@ -116,6 +116,22 @@ static void library(int n, int *whole)
     SHOW(whole, n);
 }
 
+/* A cast that changes a value is part of the expression. */
+static void casts(int n, int *whole, const signed char *c, const unsigned *u)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) {
+        whole[i] = c[i] * c[i] + 17;                    /* { dg-optimized "'twice' .* on your word" } */
+        whole[i + n] = (unsigned char)c[i] * c[i] + 17; /* { dg-bogus "'twice'" } */
+        whole[i + 2 * n] = u[i] % 18;                   /* { dg-optimized "'residue' .* on your word" } */
+        whole[i + 3 * n] = (int)u[i] % 18;              /* { dg-bogus "'residue'" } */
+        A[0][i] = u[i] * 19.0;                          /* { dg-optimized "'widened' .* on your word" } */
+        A[1][i] = (float)u[i] * 19.0;                   /* { dg-bogus "'widened'" } */
+    }
+#pragma kernel_end
+    SHOW(whole, 4 * n);
+}
+
 static void mistakes(int n, double *a, int *whole)
 {
     double s = 1;
@@ -151,5 +167,6 @@ int main(void)
     TRY(calls(0));
     TRY(distances(n, A[0]));
     TRY(library(n, new_ints(N, 0, 9)));
+    TRY(casts(n / 35, new_ints(N, 0, 1), (signed char[]){-3, 5}, (unsigned[]){7, 4000000001}));
     TRY(mistakes(n, A[0], new_ints(N, 0, 1)));
 }

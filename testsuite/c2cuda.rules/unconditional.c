@@ -103,6 +103,26 @@ static void guarded(int n, double *a, double *b, const double *c)
 #pragma kernel_end
 }
 
+static void branches(int n, const signed char *c)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++) {
+        if (A[9][c[i]] > 0) /* { dg-optimized "'branches' .* is applied" } */
+            B[0][i] = 1;
+        if (A[9][c[i]] > 0)
+            C[0][i] = 1;
+    }
+#pragma kernel_end
+#pragma kernel_start
+    for (int i = 0; i < n; i++) {
+        if (A[9][c[i]] > 0) /* { dg-bogus "'branches'" } */
+            B[1][i] = 1;
+        if (A[9][(unsigned char)c[i]] > 0)
+            C[1][i] = 1;
+    }
+#pragma kernel_end
+}
+
 static struct {
     double sums[N], unused;
 } totals;
@@ -125,6 +145,7 @@ int main(void)
     TRY(swap(n, A[0], B[0]));
     TRY(split(n, A[0], B[0]));
     TRY(own_headers(n + 1, A[0], B[0]));
+    TRY(branches(n / 10, (signed char[]){-1, -2, -3, -4, -5, -6, 7}));
     TRY(member(n));
     TRY(guarded(n, A[0], B[0], C[0]));
 }
