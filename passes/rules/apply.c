@@ -229,6 +229,7 @@ static void commit(struct rewriter *w, const struct builder *b, struct stmt *res
     FOR_EACH_STMT (s, result)
         s->rules = rules;
     *w->at = stmts_join(result, m->run.last->next);
+    separate_counters(r);
     number_statements(r);
     r->options.is_loose |= standing == STANDING_TRUSTED && (b->acts || m->rule->regroups);
     r->is_rewritten = true;
@@ -310,6 +311,7 @@ static void rewrite(struct rewriter *w)
 {
     struct region *r = w->r;
     tidy_nests(r, &r->body);
+    separate_counters(r);
     number_statements(r);
     for (int steps = -1; steps < w->steps;) {
         steps = w->steps;

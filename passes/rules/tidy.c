@@ -74,3 +74,40 @@ void tidy_nests(struct region *r, struct stmt **list)
         at = &s->next;
     }
 }
+
+static struct var *var_like(struct region *r, const struct var *model)
+{
+    struct var *var = var_new(r, model->kind, model->type, model->name);
+    var->unroll = model->unroll;
+    return var;
+}
+
+struct counters {
+    struct region *r;
+    struct list taken;
+};
+
+static void separate_counter(struct stmt *s, void *data)
+{
+    struct counters *c = data;
+    struct region *r = c->r;
+    struct var *shared = s->var;
+    if (s->kind != STMT_FOR)
+        return;
+    if (list_find(&c->taken, shared) < 0) {
+        list_add(r->arena, &c->taken, shared);
+        return;
+    }
+    s->var = var_like(r, shared);
+    stmts_replace(r, s->body, shared, expr_var(r, s->var));
+    if (shared->source) {
+        s->var->source = var_like(r, shared->source);
+        s->var->source->definition =
+            expr_replace(r, shared->source->definition, shared, expr_var(r, s->var));
+    }
+}
+
+void separate_counters(struct region *r)
+{
+    stmts_visit(r->body, separate_counter, &(struct counters){.r = r});
+}

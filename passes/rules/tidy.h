@@ -8,4 +8,7 @@
    move the assignments that only leave a counter's final value behind the loops around them. */
 void tidy_nests(struct region *r, struct stmt **list);
 
+/* Give each loop a counter of its own, so that any loop can be put inside any other. */
+void separate_counters(struct region *r);
+
 #endif
