@@ -210,6 +210,17 @@ static bool meet_each(struct match *m, const struct goal *g, struct expr *const 
     return meet_each(m, g, operands, count - 1, &last);
 }
 
+/* "-u[i]" is neither "-(long)u[i]" nor "-(double)u[i]". */
+static bool meet_unary(struct match *m, const struct goal *g, struct expr *e)
+{
+    if (e->op != g->node->op)
+        return false;
+    const enum type own = common_type(own_type(kid(g->node, 0), e->args[0]), TYPE_I32);
+    const bool is_widened =
+        (e->op == OP_NEGATE || e->op == OP_COMPLEMENT) && !type_is_float(own) && e->type > own;
+    return !is_widened && meet_each(m, g, e->args, 1, g->next);
+}
+
 static bool is_call_of(const struct expr *e, const char *name)
 {
     if (!e->function)
@@ -253,7 +264,7 @@ bool meet_value(struct match *m, const struct goal *g)
     case NODE_BINARY:
         return meet_binary(m, g, e);
     case NODE_UNARY:
-        return e->op == g->node->op && meet_each(m, g, e->args, 1, g->next);
+        return meet_unary(m, g, e);
     case NODE_SELECT:
         return e->op == OP_SELECT && meet_each(m, g, e->args, 3, g->next);
     case NODE_CAST:

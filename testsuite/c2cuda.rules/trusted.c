@@ -127,6 +127,8 @@ static void casts(int n, int *whole, const signed char *c, const unsigned *u)
         whole[i + 3 * n] = (int)u[i] % 18;              /* { dg-bogus "'residue'" } */
         A[0][i] = u[i] * 19.0;                          /* { dg-optimized "'widened' .* on your word" } */
         A[1][i] = (float)u[i] * 19.0;                   /* { dg-bogus "'widened'" } */
+        A[2][i] = -u[i];                                /* { dg-optimized "'negated' .* on your word" } */
+        A[3][i] = -(long)u[i];                          /* { dg-bogus "'negated'" } */
     }
 #pragma kernel_end
     SHOW(whole, 4 * n);
