@@ -1,6 +1,7 @@
 #include "plugin/edited.h"
 
 #include <dumpfile.h>
+
 #include "plugin/depend.h"
 #include "plugin/keep.h"
 #include "plugin/settings.h"

@@ -248,7 +248,6 @@ class region_planner
     }
 
     bool holds_other_region(const piece &part) const;
-    void note_rules(const ir::region &r, const std::optional<verdict> &refusal);
     std::optional<verdict> attempt(const piece &part, location_t where, bool is_outermost);
     void plan_each(const std::vector<candidate> &all, basic_block limit, bool is_outermost);
     void plan_loop(loop_p loop, basic_block limit, bool is_outermost);
@@ -363,33 +362,6 @@ bool region_planner::holds_other_region(const piece &part) const
     });
 }
 
-bool has_remark_at(const ir::list &remarks, location_t where)
-{
-    return std::any_of(remarks.items, remarks.items + remarks.count, [&](const void *remark) {
-        return static_cast<const ir::remark *>(remark)->location.handle == where;
-    });
-}
-
-/* What was said of the rules in a piece that was refused holds until a part of it is tried. */
-void region_planner::note_rules(const ir::region &r, const std::optional<verdict> &refusal)
-{
-    const auto is_outdated = [&](const verdict &old) {
-        return old.rule && old.why != ir::WHY_NONE &&
-               (has_remark_at(r.rule_remarks, old.where) || has_remark_at(r.remarks, old.where));
-    };
-    std::vector<verdict> &all = region.verdicts;
-    all.erase(std::remove_if(all.begin(), all.end(), is_outdated), all.end());
-    for (int i = 0; i < r.rule_remarks.count; i++) {
-        verdict v = to_verdict(*static_cast<ir::remark *>(r.rule_remarks.items[i]));
-        if (v.why == ir::WHY_NONE && (refusal || !(r.cpu_plan || r.gpu_plan))) {
-            v.why = ir::WHY_RULE;
-            v.text = v.text.substr(0, v.text.rfind(" is applied")) + " is not applied: " +
-                     (refusal ? refusal->text : "its result has no code for the chosen targets");
-        }
-        all.push_back(v);
-    }
-}
-
 /* Lift PART and run the passes on it.  Return the cause if it is refused. */
 std::optional<verdict> region_planner::attempt(const piece &part, location_t where,
                                                bool is_outermost)
@@ -416,7 +388,7 @@ std::optional<verdict> region_planner::attempt(const piece &part, location_t whe
     std::optional<verdict> cause;
     if (outcome == ir::OUTCOME_REFUSED || !check_shared_loops(r))
         cause = to_verdict(*r->refusal);
-    note_rules(*r, cause);
+    note_rules(region.verdicts, *r, cause);
     for (int i = 0; !cause && i < r->remarks.count; i++)
         region.verdicts.push_back(
             in_source_terms(*static_cast<ir::remark *>(r->remarks.items[i]), lifted));

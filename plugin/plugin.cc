@@ -27,7 +27,8 @@ plugin_info help = {
     EXPANDED_STRING(C2CUDA_VERSION),
     "Runs the loops between '#pragma kernel_start' and '#pragma kernel_end' in parallel.  "
     "Arguments: targets=cuda,cpu arch=sm_80,... nvcc=PATH keep[=DIR] "
-    "regions=pragma,scop,omp,auto report=FILE edited=FILE rules=FILE dump[=PASS] qualifiers"};
+    "regions=pragma,scop,omp,auto report=FILE edited=FILE rules=FILE tuning=FILE dump[=PASS] "
+    "qualifiers"};
 
 } // namespace
 

@@ -162,6 +162,13 @@ void load_file(const ir::passes &passes, const std::string &path)
     error("c2cuda: the rules in %qs are malformed", path.c_str());
 }
 
+bool has_remark_at(const ir::list &remarks, location_t where)
+{
+    return std::any_of(remarks.items, remarks.items + remarks.count, [&](const void *remark) {
+        return static_cast<const ir::remark *>(remark)->location.handle == where;
+    });
+}
+
 } // namespace
 
 void load_rules(const char *names)
@@ -186,6 +193,26 @@ void register_rules(const char *plugin_name)
     register_callback(plugin_name, PLUGIN_FINISH_DECL, note_function, nullptr);
     register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, note_function, nullptr);
     register_callback(plugin_name, PLUGIN_FINISH_TYPE, note_enumeration, nullptr);
+}
+
+/* What was said of the rules in a piece that was refused holds until a part of it is tried. */
+void note_rules(std::vector<verdict> &all, const ir::region &r,
+                const std::optional<verdict> &refusal)
+{
+    const auto is_outdated = [&](const verdict &old) {
+        return old.rule && old.why != ir::WHY_NONE &&
+               (has_remark_at(r.rule_remarks, old.where) || has_remark_at(r.remarks, old.where));
+    };
+    all.erase(std::remove_if(all.begin(), all.end(), is_outdated), all.end());
+    for (int i = 0; i < r.rule_remarks.count; i++) {
+        verdict v = to_verdict(*static_cast<ir::remark *>(r.rule_remarks.items[i]));
+        if (v.why == ir::WHY_NONE && (refusal || !(r.cpu_plan || r.gpu_plan))) {
+            v.why = ir::WHY_RULE;
+            v.text = v.text.substr(0, v.text.rfind(" is applied")) + " is not applied: " +
+                     (refusal ? refusal->text : "its result has no code for the chosen targets");
+        }
+        all.push_back(v);
+    }
 }
 
 void bind_rule_functions(lifted_piece &lifted)
