@@ -46,7 +46,7 @@ static device_status load(const char *code, void **module, char **log)
         return status;
     process_lend(&signals);
     status = cl.build(program, 1, &cl.device, "-cl-kernel-arg-info", NULL, NULL);
-    /* With that option, NVIDIA's compiler fails on a kernel that has no parameters. */
+    /* With that option, NVIDIA's compiler seems to fail on a kernel without parameters. */
     if (status == CL_BUILD_PROGRAM_FAILURE)
         status = cl.build(program, 1, &cl.device, "", NULL, NULL);
     process_take_back(&signals);

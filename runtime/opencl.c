@@ -249,7 +249,7 @@ static device_status move_rows(device_queue queue, bool is_upload, const struct 
                                           0, copy->width, 0, copy->host, 0, NULL, event));
 }
 
-/* The last row goes alone, since NVIDIA's driver wants a whole pitch in the buffer for each row. */
+/* The last row goes alone, since a driver may want a whole pitch in the buffer for each row. */
 static device_status move(device_queue queue, bool is_upload, const struct device_copy *copy)
 {
     const size_t last = copy->rows - 1;

@@ -33,7 +33,7 @@ struct signal_actions {
 
 /* These stand around a call that starts an OpenCL driver or its compiler.  The program gets back
    every signal that it handled or ignored, though LLVM installs handlers, and rand goes on where
-   it was, though NVIDIA's compiler draws from it. */
+   it was, even if the driver draws from it. */
 void process_lend(struct signal_actions *saved);
 void process_take_back(const struct signal_actions *saved);
 

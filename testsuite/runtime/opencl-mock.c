@@ -1,8 +1,8 @@
 /* opencl-mock.c: preloaded before the ICD loader, it makes a real device seem another, and prints
-   on stdout what it is asked to build.  Like NVIDIA's driver, it draws random numbers as it builds,
-   and wants a whole pitch for each row of a copy.
+   on stdout what it is asked to build.  As NVIDIA's driver seems to, it draws random numbers as it
+   builds, and wants a whole pitch for each row of a copy.
 
-   MOCK_LACKS=WORD   what the device has not got; see clGetDeviceInfo.
+   MOCK_LACKS=WORD   what the device has not got; see the uses of "lacks".
    MOCK_GPU=PREFIX   the devices whose names start so are GPUs.
    MOCK_FAIL=SYMBOL  the call of that function numbered MOCK_FAIL_AT, or else each, fails. */
 #define _GNU_SOURCE
@@ -141,6 +141,8 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
 {
     printf("mock: options %s\n", options);
     (void)random();
+    if (lacks("parameter-facts") && strstr(options, "-cl-kernel-arg-info"))
+        return CL_BUILD_PROGRAM_FAILURE;
     return REAL(clBuildProgram)(program, count, devices, options, notify, data);
 }
 
