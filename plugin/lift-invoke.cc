@@ -161,8 +161,8 @@ ir::expr *lifter::function_address(tree decl)
         return unsupported("the address of a nested function");
     ir::expr *&known = outside_values[decl];
     if (!known)
-        known = expr_var(r, new_input(escaping_address(decl), ir::TYPE_POINTER,
-                                      function_name(decl).c_str()));
+        known = expr_var(
+            r, new_input(escaping_address(decl), ir::TYPE_POINTER, function_name(decl).c_str()));
     return known;
 }
 

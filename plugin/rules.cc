@@ -24,7 +24,7 @@ std::vector<std::string> files;
 /* A TREE_LIST from identifiers to the functions and the constants that the rules may name.  The
    front end has forgotten its scopes by the time that the passes run. */
 tree declarations;
-const ggc_root_tab roots[] = {
+const ggc_root_tab declaration_roots[] = {
     {&declarations, 1, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node},
     LAST_GGC_ROOT_TAB};
 
@@ -189,7 +189,7 @@ void register_rules(const char *plugin_name)
 {
     depend_on(plugin_name, [] { return files; });
     register_callback(plugin_name, PLUGIN_REGISTER_GGC_ROOTS, nullptr,
-                      const_cast<ggc_root_tab *>(roots));
+                      const_cast<ggc_root_tab *>(declaration_roots));
     register_callback(plugin_name, PLUGIN_FINISH_DECL, note_function, nullptr);
     register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, note_function, nullptr);
     register_callback(plugin_name, PLUGIN_FINISH_TYPE, note_enumeration, nullptr);
