@@ -35,7 +35,8 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/lift-value.cc plugin/lift.cc plugin/lift.h plugin/lifter.h plugin/pass.cc \
 	plugin/pass.h plugin/piece.cc plugin/piece.h plugin/plan.cc plugin/plan.h plugin/plugin.cc \
 	plugin/pragma.cc plugin/pragma.h plugin/rewrite.cc plugin/rewrite.h plugin/settings.cc \
-	plugin/settings.h plugin/system.cc plugin/system.h plugin/toolchain.cc plugin/toolchain.h \
+	plugin/settings.h plugin/snapshot.cc plugin/snapshot.h \
+	plugin/system.cc plugin/system.h plugin/toolchain.cc plugin/toolchain.h \
 	plugin/effort.cc plugin/effort.h plugin/inline.cc plugin/inline.h \
 	plugin/automatic.cc plugin/automatic.h \
 	plugin/lines.cc plugin/lines.h plugin/near-miss.cc plugin/near-miss.h \

@@ -11,6 +11,7 @@
 #include "plugin/omp-fork.h"
 #include "plugin/report.h"
 #include "plugin/rules.h"
+#include "plugin/snapshot.h"
 #include "plugin/system.h"
 
 namespace c2cuda
@@ -639,6 +640,18 @@ void plan_regions(function_plan &plan, const ir::passes &passes)
     free_dominance_info(CDI_DOMINATORS);
 }
 
+/* A function that has no marked region must keep its code if nothing gains. */
+void plan_unmarked(function_plan &plan, const ir::passes &passes)
+{
+    const flow_snapshot original;
+    plan_regions(plan, passes);
+    if (!plan.improved.empty())
+        return;
+    original.restore();
+    for (marked_region &region : plan.regions)
+        region.before = nullptr;
+}
+
 } // namespace
 
 function_plan take_markers()
@@ -671,8 +684,10 @@ void plan_function(function_plan &plan, const ir::passes &passes)
 {
     if (counts_branches())
         refuse_counted_regions(plan);
-    else if (!plan.regions.empty() || !plan.objection)
+    else if (!plan.regions.empty())
         plan_regions(plan, passes);
+    else if (!plan.objection)
+        plan_unmarked(plan, passes);
     if (plan.objection)
         add_objection(plan);
 }

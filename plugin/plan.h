@@ -15,7 +15,8 @@ struct marked_region {
     /* Owns ASKED if the region is automatic: a loop nest that nobody marked. */
     std::shared_ptr<const request> implied;
     /* Empty blocks in the places of the markers.  AFTER is null if the end cannot be reached.  An
-       automatic region has only BEFORE, and not even that if its function is not looked at. */
+       automatic region has only BEFORE, and not even that if nothing in its function gains or
+       is marked. */
     basic_block before = nullptr, after = nullptr;
     std::vector<verdict> verdicts;
     std::vector<size_t> pieces;          /* Positions among the function's improved ones. */
