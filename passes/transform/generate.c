@@ -79,12 +79,12 @@ static struct expr *bind_counter(struct region *r, struct expr *e, void *data)
     return e;
 }
 
-/* Record the place of the whole statement in the original order, if S has an effect. */
+/* Record the place of the whole statement in the original order, if S prints or sets errno. */
 static void add_time(struct stmt *s, void *data)
 {
     const struct instance *instance = data;
     struct region *r = instance->r;
-    if (s->kind != STMT_ASSIGN || !expr_has_effect(r, s->value))
+    if (s->kind != STMT_ASSIGN || !(stmt_is_deferred(s) || expr_sets_errno(r, s->value)))
         return;
     for (int k = 0; k < instance->values.count; k++) {
         const struct stmt *loop = instance->stmt->scope->loops[k];
