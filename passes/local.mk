@@ -104,7 +104,8 @@ libc2cuda_passes_la_SOURCES += \
 	passes/rules/match.h passes/rules/match_sum.c passes/rules/match_value.c \
 	passes/rules/parser.c passes/rules/rulebook.h passes/rules/stand_in.c \
 	passes/rules/stand_in.h passes/rules/syntax.c passes/rules/syntax.h passes/rules/tidy.c \
-	passes/rules/tidy.h passes/rules/trial.c passes/rules/trial.h passes/rules/trust.c \
+	passes/rules/tidy.h passes/rules/tiles.c passes/rules/tiles.h \
+	passes/rules/trial.c passes/rules/trial.h passes/rules/trust.c \
 	passes/rules/trust.h
 
 # The text that starts every generated file, as an array of lines for each of these.

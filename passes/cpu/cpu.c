@@ -56,6 +56,8 @@ static struct stmt *code_as_written(struct region *r, const struct site *site, i
     isl_schedule *order = isl_schedule_from_domain(isl_union_set_copy(tile));
     isl_multi_union_pw_aff *times = subtree_times(site->node);
     *shape = (struct nest_shape){.inner = -1, .lanes = -1, .rows = -1};
+    for (int d = 0; d < site->count && site->count > 1; d++)
+        shape->inner = site->members[d] > shape->inner ? site->members[d] : shape->inner;
     return generate_code(r, times ? isl_schedule_insert_partial_schedule(order, times) : order,
                          site->context);
 }

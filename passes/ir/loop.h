@@ -29,6 +29,7 @@ struct loop {
     bool is_reversal; /* An OP_REVERSE has taken its place. */
     bool is_replaced; /* The result of a rewrite rule has. */
     bool keeps_order; /* A rewrite rule has put it where it is. */
+    bool stays_whole; /* That rule has headers of its own, as for tiles, so it gets no others. */
     enum warrant warrant;
     struct list vouched; /* struct array: those whose conflicts only the clause rules out. */
 

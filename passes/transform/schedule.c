@@ -4,6 +4,7 @@
 #include "passes/analysis/context.h"
 #include "passes/analysis/model.h"
 #include "passes/rules/apply.h"
+#include "passes/rules/tiles.h"
 #include "passes/transform/plan.h"
 #include "passes/transform/times.h"
 #include "passes/tuning/tuning.h"
@@ -280,7 +281,7 @@ static isl_schedule *schedule_from(struct region *r, int first, bool is_cpu)
     while (end < all.count && (is_cpu && keeps_its_order(r, all.items[end])) == is_kept)
         end++;
     isl_schedule *schedule =
-        is_kept ? as_written(r, instances_of(r->analysis, first, end))
+        is_kept ? join_loops_for_tiles(r, as_written(r, instances_of(r->analysis, first, end)))
                 : schedule_nests(r, first, end, r->options.is_brief ? 1 : STATEMENTS_AT_ONCE);
     return end < all.count ? isl_schedule_sequence(schedule, schedule_from(r, end, is_cpu))
                            : schedule;

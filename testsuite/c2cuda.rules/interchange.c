@@ -17,6 +17,18 @@ static void plain(int n, int m)
 #pragma kernel_end
 }
 
+/* Both loops are axes of the tiles.
+   { dg-scan *.c2cuda.c {for \(long q_ = [^\n]*q_first[^\n]*\n *for \(long p_ = [^\n]*p_first} }
+   { dg-parallel in=tiled } */
+static void tiled(int n)
+{
+#pragma kernel_start
+    for (int p = 0; p < n; p++) /* { dg-optimized "rule .* is applied" } */
+        for (int q = 0; q < n; q++)
+            A[q][p] += B[p][q];
+#pragma kernel_end
+}
+
 static void spelt(size_t n, unsigned m, double *a, const double *b)
 {
 #pragma kernel_start
@@ -167,6 +179,7 @@ int main(void)
 {
     const int n = (int)runtime(N);
     TRY(plain(n, n - 3));
+    TRY(tiled(n));
     TRY(spelt(n, n - 1, A[0], B[0]));
     TRY(through_helper(n, n - 5));
     TRY(live_counters(n, n - 2));
