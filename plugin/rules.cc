@@ -208,7 +208,7 @@ void note_rules(std::vector<verdict> &all, const ir::region &r,
         verdict v = to_verdict(*static_cast<ir::remark *>(r.rule_remarks.items[i]));
         if (v.why == ir::WHY_NONE && (refusal || !(r.cpu_plan || r.gpu_plan))) {
             v.why = ir::WHY_RULE;
-            v.text = v.text.substr(0, v.text.rfind(" is applied")) + " is not applied: " +
+            v.text = std::string(v.rule->title) + " is not applied: " +
                      (refusal ? refusal->text : "its result has no code for the chosen targets");
         }
         all.push_back(v);

@@ -16,6 +16,7 @@ struct rule_source {
     const char *name; /* Or null. */
     const char *file;
     int line;
+    const char *title; /* As in verdicts: "rule 'name' at file:line". */
 };
 
 struct remark {

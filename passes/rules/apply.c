@@ -44,12 +44,9 @@ static void add_remark(const struct match *m, enum why why, const char *text)
 {
     struct region *r = m->r;
     const struct rule_source *source = m->rule->source;
-    const char *name = source->name ? arena_printf(r->arena, " '%s'", source->name) : "";
     struct remark *remark = NEW(r->arena, struct remark);
-    *remark = (struct remark){
-        why, location_of(m),
-        arena_printf(r->arena, "rule%s at %s:%d %s", name, source->file, source->line, text), NULL,
-        source};
+    *remark = (struct remark){why, location_of(m),
+                              arena_printf(r->arena, "%s %s", source->title, text), NULL, source};
     FOR_EACH_ITEM (struct remark, earlier, r->rule_remarks) {
         if (earlier->why != WHY_NONE && is_about(earlier, m)) {
             *earlier = *remark;
@@ -168,7 +165,7 @@ static bool moves_loops(const struct builder *b, enum standing standing)
 struct adoption {
     struct region *r;
     struct list matched, seen; /* struct loop */
-    bool keeps_order;
+    bool keeps_order, stays_whole;
 };
 
 static void note_loop(struct stmt *s, void *data)
@@ -196,16 +193,31 @@ static void adopt_loop(struct stmt *s, void *data)
     list_add(a->r->arena, &a->seen, s->loop);
     s->loop->is_replaced = false;
     s->loop->keeps_order |= a->keeps_order;
+    s->loop->stays_whole |= a->stays_whole;
+}
+
+/* Is a loop outermost in RESULT that is not so in M? */
+static bool exposes_loop(const struct match *m, const struct stmt *result)
+{
+    for (const struct stmt *s = result; s; s = s->next) {
+        bool was_outermost = !s->loop;
+        FOR_EACH_IN_RUN (original, m->run)
+            was_outermost |= original->loop == s->loop;
+        if (!was_outermost)
+            return true;
+    }
+    return false;
 }
 
 static void adopt_loops(const struct builder *b, struct stmt *result, bool keeps_order)
 {
-    struct adoption a = {.r = b->r, .keeps_order = keeps_order};
+    struct adoption a = {.r = b->r, .keeps_order = keeps_order, .stays_whole = b->has_own_control};
     FOR_EACH_IN_RUN (s, b->m->run)
         stmt_visit(s, note_loop, &a);
     stmts_visit(result, adopt_loop, &a);
     /* The clause speaks of the outermost loops as the user wrote them. */
-    if (keeps_order && a.seen.count && !b->m->run.first->parent)
+    const bool is_outermost = !twin_of(b->trial, b->m->run.first)->scope->depth;
+    if (is_outermost && (keeps_order || exposes_loop(b->m, result)) && a.seen.count)
         b->r->options.independent = false;
 }
 
@@ -358,7 +370,7 @@ bool apply_rules(struct region *r)
     r->rule_remarks = (struct list){0};
     r->is_rewritten = false;
     FOR_EACH_ITEM (struct loop, loop, r->loops)
-        loop->is_replaced = loop->keeps_order = false;
+        loop->is_replaced = loop->keeps_order = loop->stays_whole = false;
 
     r->body = stmts_copy(r, original);
     rewrite(&w);

@@ -27,8 +27,31 @@ static struct local *declare(struct builder *b, const char *name, struct expr *v
                              bool is_counter)
 {
     struct local *local = NEW(b->r->arena, struct local);
-    *local = (struct local){name, value, is_counter, b->locals};
+    *local = (struct local){name, value, is_counter, false, b->locals};
     return b->locals = local;
+}
+
+static bool counts_with(const struct node *node, const struct node *name)
+{
+    return node->kind == NODE_FOR && strcmp(node->name, name->name) == 0;
+}
+
+static bool assigns_to(const struct node *node, const struct node *name)
+{
+    return node->kind == NODE_ASSIGN && node_same_key(kid(node, 0), name);
+}
+
+/* A counter is no variable but stands for an expression, to the end of the block that sets it.  So
+   the names that CODE sets as counters have no known value after it, nor before it in a loop. */
+static void outdate_counters(struct builder *b, const struct node *code)
+{
+    for (const struct local *local = b->locals; local; local = local->outer) {
+        const struct node name = {.kind = NODE_NAME, .name = local->name};
+        if (local->value && !local->is_stale && local == local_named(b, local->name) &&
+            (node_find(code, counts_with, &name) ||
+             (local->is_counter && node_find(code, assigns_to, &name))))
+            declare(b, local->name, local->value, local->is_counter)->is_stale = true;
+    }
 }
 
 static struct expr *new_temporary(struct builder *b, enum type type, const char *name)
@@ -146,6 +169,9 @@ static struct stmt *build_assignment(struct builder *b, const struct node *node)
     }
     b->is_novel = true;
     struct expr *value = build_value(b, kid(node, 1));
+    if (local && array_of_node(b, kid(node, 1)))
+        give_up(b, "line %d keeps a pointer into an array in '%s', which can only hold a number",
+                node->line, local->name);
     if (local && !local->value)
         local->value = new_temporary(b, value->type, local->name);
     struct expr *target = build_value(b, left);
@@ -241,6 +267,7 @@ static struct stmt *build_for(struct builder *b, const struct node *node)
     }
     made(b, s);
     struct local *const locals = b->locals;
+    outdate_counters(b, kid(node, FOR_BODY));
     declare(b, node->name, value, true);
     s->body = build_block(b, kid(node, FOR_BODY));
     b->locals = locals;
@@ -279,6 +306,8 @@ static struct stmt *build_statement(struct builder *b, const struct node *node)
         return node->kids.count ? build_callee(b, node) : build_use(b, binding_for(b->m, node));
     if (node->kind == NODE_FOR)
         return build_for(b, node);
+    if (node->kind == NODE_BLOCK)
+        return build_block(b, node);
     if (node->kind == NODE_DECLARE) {
         build_declaration(b, node);
         return NULL;
@@ -298,8 +327,11 @@ static struct stmt *build_block(struct builder *b, const struct node *block)
 {
     struct local *const locals = b->locals;
     struct stmt *code = NULL;
-    FOR_EACH_KID (node, block)
+    FOR_EACH_KID (node, block) {
         code = stmts_join(code, build_statement(b, node));
+        if (node->kind != NODE_ASSIGN)
+            outdate_counters(b, node);
+    }
     b->locals = locals;
     return code;
 }

@@ -29,6 +29,13 @@ struct local *local_named(const struct builder *b, const char *name)
     return local;
 }
 
+struct expr *local_value(struct builder *b, const struct local *local)
+{
+    if (local->is_stale)
+        give_up(b, "its result uses '%s' where an inner block may have changed it", local->name);
+    return local->value ? local->value : give_up(b, "'%s' has no value yet", local->name);
+}
+
 static bool is_counter_around(const struct binding *binding, const char *name)
 {
     for (const struct binding *loop = binding->loop; loop; loop = loop->loop)
@@ -64,7 +71,7 @@ struct expr *counter_value(struct builder *b, const struct binding *binding,
     if (!local || !local->is_counter)
         local = counter_beside(b, binding, loop);
     if (local)
-        return local->value;
+        return local_value(b, local);
     const char *name = s->loop->name ? s->loop->name : loop->key->name;
     return expr_convert(
         b->r, TYPE_I64,
@@ -102,7 +109,7 @@ static struct expr *build_name(struct builder *b, const struct node *node)
     const struct binding *binding = matched_by(b->m, node), *loop = matched_loop(b->m, node->name);
     struct declaration found;
     if (local)
-        return local->value ? local->value : give_up(b, "'%s' has no value yet", node->name);
+        return local_value(b, local);
     if (loop)
         return counter_value(b, loop, loop);
     if (binding)
@@ -171,7 +178,7 @@ static struct expr *build_stride(struct builder *b, const char *name, int dimens
         return bound_value(b, stride);
     if (array && array->is_table)
         give_up(b, "'%s' is a table of pointers, whose rows have no stride",
-                expr_describe(b->r, array->value));
+                expr_describe(b->r, root_of(array->value)));
     else if (!array || array->rank != dimension)
         give_up(b, "'%s' has no stride %d", name, dimension);
     return expr_index(b->r, 1);
@@ -192,6 +199,8 @@ static struct expr *build_element(struct builder *b, const struct node *node)
     if (!array || !array->rank || (rank != array->rank && (rank > 1 || array->is_table)))
         return give_up(b, "'%s' is not an array with %d subscripts", node->name, rank);
     struct expr *base = bound_value(b, array), *index = build_index(b, kid(node, rank - 1));
+    if (rank == array->rank && !array->is_table)
+        index = expr_binary(r, OP_MULTIPLY, index, build_stride(b, node->name, rank));
     if (array->is_table)
         base = expr_load(r, TYPE_POINTER,
                          displaced(r, base, build_index(b, kid(node, 0)), TYPE_POINTER));
@@ -230,7 +239,8 @@ static struct expr *build_unary(struct builder *b, const struct node *node)
         return expr_unary(b->r, OP_NOT, build_truth(b, kid(node, 0)));
     struct expr *value =
         (node->op == OP_COMPLEMENT ? build_integer : build_number)(b, kid(node, 0));
-    value = converted(b, common_type(value->type, value->type), value);
+    value = converted(
+        b, type_is_float(node->type) ? node->type : common_type(value->type, TYPE_I32), value);
     if (value->op == OP_REAL && node->op == OP_NEGATE)
         return expr_real(b->r, value->type, -value->real);
     const bool is_unsigned = !type_is_float(value->type) && !type_is_signed(value->type);

@@ -12,6 +12,7 @@ struct local {
     const char *name;
     struct expr *value; /* Null for a VAR that has not been assigned yet. */
     bool is_counter;    /* VALUE is not a temporary, but what the counter NAME stands for. */
+    bool is_stale;      /* A statement has given NAME a value that VALUE does not follow. */
     struct local *outer;
 };
 
@@ -43,6 +44,7 @@ struct expr *give_up(struct builder *b, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 struct local *local_named(const struct builder *b, const char *name);
+struct expr *local_value(struct builder *b, const struct local *local);
 /* What the counter of the matched LOOP, which is around BINDING, is in the result. */
 struct expr *counter_value(struct builder *b, const struct binding *binding,
                            const struct binding *loop);

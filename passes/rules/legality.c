@@ -3,13 +3,13 @@
    conflict.
 
    A loop or branch that is not affine has only an outline in those sets.  So it must be around the
-   statements both before and after, and nothing may change what it tests. */
+   statements both before and after, and nothing may change what it tests.  Otherwise the result is
+   the user's word, but it may still be a reordering, so the outlines must keep the dependences. */
 #include "passes/rules/legality.h"
 
 #include "passes/analysis/affine.h"
 #include "passes/analysis/context.h"
 #include "passes/analysis/scopes.h"
-#include "passes/ir/print.h"
 
 struct placement {
     const struct use *use;
@@ -138,14 +138,17 @@ static struct stmt control_in_use(struct region *r, const struct use *use,
     return control;
 }
 
-static void check_hoisting(struct builder *b, struct expr *tested, bool is_hoisted)
+/* TESTED is a bound or the test of CONTROL, or null. */
+static void check_hoisting(struct builder *b, const struct stmt *control, struct expr *tested,
+                           bool is_hoisted)
 {
+    const char *what = control->kind == STMT_IF ? "the test" : "a bound of the loop";
     if (tested && is_changed_in_match(b->m, tested))
-        give_up(b, "the matched code may change '%s', which decides what runs",
-                expr_describe(b->r, tested));
+        give_up(b, "the matched code may change %s at line %d, which decides what runs", what,
+                control->location.line);
     else if (tested && is_hoisted && expr_may_fault(tested))
-        give_up(b, "'%s' would be evaluated where the original may not",
-                expr_describe(b->r, tested));
+        give_up(b, "%s at line %d would be evaluated where the original may not", what,
+                control->location.line);
 }
 
 static int levels_above(const struct stmt *s, const struct stmt *top)
@@ -167,7 +170,7 @@ static bool keeps_control(const struct judge *j, const struct placement *p,
         const bool is_hoisted = levels_above(s->parent, NULL) < levels;
         struct expr *const tested[] = {control.first, control.last, control.value};
         for (size_t i = 0; i < COUNT(tested); i++)
-            check_hoisting(j->b, tested[i], is_hoisted);
+            check_hoisting(j->b, &control, tested[i], is_hoisted);
         return true;
     }
     return false;
@@ -264,6 +267,18 @@ static void check_accesses(const struct judge *j, const struct placement *p,
     }
 }
 
+/* Are P and Q in opposite arms of a branch that is outside all the loops of the result? */
+static bool are_alternatives(const struct judge *j, const struct placement *p,
+                             const struct placement *q)
+{
+    for (const struct stmt *s = p->after; s->parent; s = s->parent)
+        for (const struct stmt *t = q->after; t->parent; t = t->parent)
+            if (s->parent == t->parent && s->scope->depth == j->top->scope->depth &&
+                is_in_second_arm(s) != is_in_second_arm(t))
+                return true;
+    return false;
+}
+
 /* Return whether the result runs some instance of Q before one of P that used to come first. */
 static bool check_pair(const struct judge *j, const struct placement *p, const struct placement *q)
 {
@@ -311,6 +326,17 @@ static bool is_meant_to_reorder(const struct judge *j)
     return !j->b->has_own_control;
 }
 
+/* Return whether the result is known to swap any instances. */
+static bool check_order(const struct judge *j)
+{
+    bool is_reordered = false;
+    FOR_EACH_ITEM (struct placement, p, j->placements)
+        FOR_EACH_ITEM (struct placement, q, j->placements)
+            is_reordered |= !j->b->obstacle && p->origin && q->origin &&
+                            !are_alternatives(j, p, q) && check_pair(j, p, q);
+    return is_reordered;
+}
+
 enum standing judge_result(struct builder *b, struct stmt *result)
 {
     struct judge j = {b, twin_of(b->trial, b->m->run.first), {0}};
@@ -320,17 +346,19 @@ enum standing judge_result(struct builder *b, struct stmt *result)
         return STANDING_TRUSTED;
     FOR_EACH_ITEM (struct use, use, b->uses)
         list_add(b->r->arena, &j.placements, place(&j, use));
+    bool is_exact = true;
+    const struct placement *odd = NULL; /* The first that may not run for the same iterations. */
     FOR_EACH_ITEM (struct placement, p, j.placements) {
-        if (keeps_controls(&j, p) && runs_each_once(&j, p))
-            continue;
-        if (is_meant_to_reorder(&j))
-            give_up(b, "line %d might not run for the same iterations, as the bounds differ",
-                    p->before->location.line);
-        return STANDING_TRUSTED;
+        is_exact &= keeps_controls(&j, p);
+        if (!odd && !(is_exact && runs_each_once(&j, p)))
+            odd = p;
     }
-    bool is_reordered = false;
-    FOR_EACH_ITEM (struct placement, p, j.placements)
-        FOR_EACH_ITEM (struct placement, q, j.placements)
-            is_reordered |= !b->obstacle && check_pair(&j, p, q);
-    return is_reordered ? STANDING_REORDERED : STANDING_SAME_ORDER;
+    if (!odd)
+        return check_order(&j) ? STANDING_REORDERED : STANDING_SAME_ORDER;
+    if (is_meant_to_reorder(&j))
+        give_up(b, "line %d might not run for the same iterations, as the bounds differ",
+                odd->before->location.line);
+    else if (!is_exact)
+        check_order(&j);
+    return STANDING_TRUSTED;
 }

@@ -92,7 +92,9 @@ static bool read_integer(struct token *token)
 {
     char *suffix;
     const unsigned long long value = strtoull(token->text, &suffix, 0);
-    const bool is_unsigned = strpbrk(suffix, "uU") || value > INT64_MAX;
+    /* An octal or hexadecimal constant is an unsigned int rather than a long. */
+    const bool fills_int = token->text[0] == '0' && value >> 31 == 1 && !strpbrk(suffix, "lL");
+    const bool is_unsigned = strpbrk(suffix, "uU") || value > INT64_MAX || fills_int;
     const bool is_long = strpbrk(suffix, "lL") || value > (is_unsigned ? UINT32_MAX : INT32_MAX);
     token->kind = TOKEN_INTEGER;
     token->type = type_integer(is_long ? 8 : 4, !is_unsigned);

@@ -61,6 +61,8 @@ bool varies_in_match(const struct match *m, const struct expr *e);
 bool is_changed_in_match(const struct match *m, const struct expr *e);
 bool run_any(struct run run, stmt_test *test, const void *data);
 
+/* ADDRESS without what is added to it. */
+struct expr *root_of(struct expr *address);
 /* E without the conversions that C would make by itself. */
 struct expr *without_promotions(struct expr *e);
 /* Do A and B have one value, but for such conversions, if they are evaluated at one time? */

@@ -220,18 +220,28 @@ static const struct node *operation(struct region *r, enum op op, const struct n
     return node;
 }
 
-static const struct node *flat_subscript(struct region *r, const struct node *element)
+static bool asks_for(const struct rule *rule, const struct node *stride)
 {
-    const struct node *sum = kid(element, element->kids.count - 1);
-    for (int d = element->kids.count - 1; d > 0; d--) {
-        struct node *stride = node_like(r, NODE_STRIDE, element);
+    return node_find(rule->conditions, node_same_key, stride) ||
+           node_find(rule->result, node_same_key, stride);
+}
+
+/* The last subscript has a stride of 1, unless the rule asks what it is. */
+static const struct node *flat_subscript(const struct match *m, const struct node *element)
+{
+    const struct node *sum = NULL;
+    for (int d = element->kids.count; d > 0; d--) {
+        struct node *stride = node_like(m->r, NODE_STRIDE, element);
         stride->number = d;
-        sum = operation(r, OP_ADD, operation(r, OP_MULTIPLY, kid(element, d - 1), stride), sum);
+        const struct node *term = kid(element, d - 1);
+        if (sum || asks_for(m->rule, stride))
+            term = operation(m->r, OP_MULTIPLY, term, stride);
+        sum = sum ? operation(m->r, OP_ADD, term, sum) : term;
     }
     return sum;
 }
 
-static struct expr *root_of(struct expr *address)
+struct expr *root_of(struct expr *address)
 {
     while (address->op == OP_ADD)
         address = address->args[0];
@@ -271,7 +281,7 @@ static bool meet_element_as(struct match *m, const struct goal *g, bool is_table
     if (known && (known->rank != array.rank || known->element != array.element ||
                   known->is_table != is_table))
         return false;
-    struct goal index = sum_goal(g, is_table ? kid(g->node, 0) : flat_subscript(r, g->node),
+    struct goal index = sum_goal(g, is_table ? kid(g->node, 0) : flat_subscript(m, g->node),
                                  (struct poly){0}, is_table ? &column : g->next);
     index.array = known ? NULL : &array;
     return index_from(r, indexed, (known ? known : &array)->value, &premise, &index.sum) &&

@@ -129,12 +129,19 @@ static bool has_value(const struct expr *e, long double value)
     return e->op == OP_INTEGER && (long double)e->integer == value;
 }
 
-/* The type that the operand NODE has by itself, if it is E. */
+/* The type that the operand NODE has by itself, if it is E.  GCC may narrow a floating constant
+   that loses nothing by it. */
 static enum type own_type(const struct node *node, struct expr *e)
 {
-    long double ignored;
-    if (is_number(node, &ignored))
-        return node->kind == NODE_INTEGER ? node->type : e->type;
+    long double number;
+    if (is_number(node, &number)) {
+        while (node->kind == NODE_UNARY)
+            node = kid(node, 0);
+        return node->kind == NODE_REAL && e->op == OP_REAL && e->real == number ? e->type
+                                                                                : node->type;
+    }
+    if (node->kind == NODE_UNARY && type_is_float(node->type))
+        return node->type;
     const bool takes_conversions =
         node->kind == NODE_NAME || node->kind == NODE_EXPR || node->kind == NODE_CAST;
     return (takes_conversions ? e : without_promotions(e))->type;
@@ -156,8 +163,8 @@ static bool meet_operands(struct match *m, const struct goal *g, struct expr *le
     const struct goal first = value_goal(g, kid(g->node, 0), left, &second);
     /* "a[i] * b[i]" is not "(double)a[i] * b[i]".  GCC may narrow an operation on integers. */
     const enum type type = common_type(own_type(first.node, left), own_type(second.node, right));
-    const bool is_narrowed = !type_is_float(left->type) && type > left->type &&
-                             survives_narrowing(g->node->op, left, right);
+    const bool is_narrowed =
+        !type_is_float(type) && type > left->type && survives_narrowing(g->node->op, left, right);
     return (type == left->type || is_narrowed) && pursue(m, &first);
 }
 
@@ -213,7 +220,8 @@ static bool meet_each(struct match *m, const struct goal *g, struct expr *const 
 /* "-u[i]" is neither "-(long)u[i]" nor "-(double)u[i]". */
 static bool meet_unary(struct match *m, const struct goal *g, struct expr *e)
 {
-    if (e->op != g->node->op)
+    if (e->op != g->node->op ||
+        (type_is_float(g->node->type) && (!type_is_float(e->type) || e->type > g->node->type)))
         return false;
     const enum type own = common_type(own_type(kid(g->node, 0), e->args[0]), TYPE_I32);
     const bool is_widened =

@@ -18,7 +18,7 @@ struct parser {
     struct lexer *in;
     struct rulebook *book;
     int depth, nodes;
-    bool is_in_conditions;
+    bool is_in_conditions, is_in_result;
 };
 
 static const struct predicate {
@@ -180,6 +180,25 @@ static const struct node *parse_enclosed(struct parser *p, const char *open, con
     return node;
 }
 
+/* The type that the word for NEXT makes of those before it, which have given TYPE. */
+static enum type joined_type(struct parser *p, enum type type, enum type next)
+{
+    if (next == TYPE_I32 || type == TYPE_I32 || (type == TYPE_I64 && next == TYPE_I64))
+        return next == TYPE_I32 ? type : next;
+    if (!(type == TYPE_I64 && next == TYPE_F64) && !(type == TYPE_F64 && next == TYPE_I64))
+        lexer_expected(p->in, "the end of the type");
+    return TYPE_LONG_DOUBLE;
+}
+
+/* Reject a SYMBOL that would make an array or a pointer. */
+static void forbid(struct parser *p, const char *symbol)
+{
+    if (lexer_sees(p->in, symbol))
+        lexer_fail(p->in, p->in->token.line, p->in->token.column,
+                   "expected a number: a rule can neither declare nor cast to an array or a "
+                   "pointer, and reaches the pattern's arrays as 'a[i]' or '&a[i]'");
+}
+
 static const struct node *parse_type(struct parser *p)
 {
     struct node *node = node_new(p, NODE_TYPE);
@@ -189,11 +208,12 @@ static const struct node *parse_type(struct parser *p)
     bool is_unsigned = false;
     node->type = TYPE_I32;
     for (int i; (i = type_word_ahead(p)) >= 0; lexer_take(p->in)) {
-        const enum type type = type_words[i].type;
         is_unsigned |= lexer_sees(p->in, "unsigned");
-        if (type != TYPE_I32)
-            node->type = type == TYPE_F64 && node->type == TYPE_I64 ? TYPE_LONG_DOUBLE : type;
+        node->type = joined_type(p, node->type, type_words[i].type);
     }
+    forbid(p, "*");
+    if (is_unsigned && type_is_float(node->type))
+        reject(p, node, "expected an integer type with 'unsigned'");
     if (is_unsigned && type_is_signed(node->type))
         node->type = type_integer(type_size(node->type), false);
     return node;
@@ -371,6 +391,9 @@ static const struct node *as_operator(struct parser *p, struct node *node, enum 
     if (op == OP_ABS) {
         node->kind = NODE_UNARY;
         node->op = op;
+        node->type = strcmp(node->name, "fabs") == 0    ? TYPE_F64
+                     : strcmp(node->name, "fabsf") == 0 ? TYPE_F32
+                                                        : TYPE_I32;
         return node;
     }
     const struct node *whole = kid(node, 0);
@@ -498,6 +521,7 @@ static const struct node *parse_prefixed(struct parser *p, enum op op)
 static const struct node *parse_unary(struct parser *p)
 {
     descend(p);
+    lexer_accept(p->in, "+");
     const struct node *node = lexer_sees(p->in, "-")   ? parse_prefixed(p, OP_NEGATE)
                               : lexer_sees(p->in, "~") ? parse_prefixed(p, OP_COMPLEMENT)
                               : lexer_sees(p->in, "&") ? parse_prefixed(p, OP_ADDRESS)
@@ -657,7 +681,9 @@ static void parse_declaration(struct parser *p, struct node *block)
     const struct node *type = sees_type(p) ? parse_type(p) : NULL;
     do {
         struct node *node = node_new(p, NODE_DECLARE), *target = node_new(p, NODE_NAME);
+        forbid(p, "*");
         node->name = target->name = parse_name(p);
+        forbid(p, "[");
         with_kid(p, block, type ? with_kid(p, node, type) : node);
         if (lexer_accept(p->in, "="))
             with_kid(p, block, with_kid(p, around(p, NODE_ASSIGN, target), parse_expression(p)));
@@ -665,14 +691,26 @@ static void parse_declaration(struct parser *p, struct node *block)
     lexer_expect(p->in, ";");
 }
 
-/* Braces of their own only group statements, so BLOCK gets what is in them. */
+/* Braces of their own only group statements, so BLOCK gets what is in them, unless they are the
+   scope of a temporary. */
+static void parse_group(struct parser *p, struct node *block)
+{
+    const struct node *group = parse_block(p);
+    bool is_scope = false;
+    FOR_EACH_KID (inner, group)
+        is_scope |= p->is_in_result && inner->kind == NODE_DECLARE;
+    if (is_scope)
+        with_kid(p, block, group);
+    else
+        FOR_EACH_KID (inner, group)
+            with_kid(p, block, inner);
+}
+
 static void parse_statement(struct parser *p, struct node *block)
 {
     descend(p);
     if (lexer_sees(p->in, "{")) {
-        const struct node *group = parse_block(p);
-        FOR_EACH_KID (inner, group)
-            with_kid(p, block, inner);
+        parse_group(p, block);
     } else if (lexer_sees(p->in, "VAR") || sees_type(p)) {
         parse_declaration(p, block);
     } else if (lexer_sees(p->in, "for") || lexer_sees(p->in, "if")) {
@@ -742,11 +780,13 @@ static void add_rule(struct parser *p, const struct rule *rule)
 static void parse_rule(struct parser *p, const char *file)
 {
     struct rule_source *source = NEW(p->book->arena, struct rule_source);
-    *source = (struct rule_source){NULL, file, p->in->token.line};
+    *source = (struct rule_source){.file = file, .line = p->in->token.line};
     struct rule rule = {.source = source};
     struct list patterns = {0};
     p->nodes = 0;
     parse_heading(p, &rule, source);
+    const char *name = source->name ? arena_printf(p->book->arena, " '%s'", source->name) : "";
+    source->title = arena_printf(p->book->arena, "rule%s at %s:%d", name, file, source->line);
     do {
         lexer_expect(p->in, "PATTERN");
         list_add(p->book->arena, &patterns, (void *)parse_block(p));
@@ -755,7 +795,9 @@ static void parse_rule(struct parser *p, const char *file)
         lexer_expected(p->in, "'CONDITIONS' or 'RESULT'");
     rule.conditions = parse_conditions(p);
     lexer_expect(p->in, "RESULT");
+    p->is_in_result = true;
     rule.result = parse_block(p);
+    p->is_in_result = false;
     lexer_accept(p->in, ";");
     FOR_EACH_ITEM (struct node, pattern, patterns) {
         rule.pattern = pattern;

@@ -11,7 +11,7 @@ enum node_kind {
     NODE_NAME,
     NODE_ELEMENT, /* NAME; its subscripts are the kids. */
     NODE_ADDRESS, /* Of its kid. */
-    NODE_UNARY,   /* OP */
+    NODE_UNARY,   /* OP; a floating TYPE if it converts its operand to that, as fabs does. */
     NODE_BINARY,  /* OP */
     NODE_SELECT,
     NODE_TYPE, /* TYPE, or that of its kid if it has one. */

@@ -130,11 +130,19 @@ isl_map *instances_in_conflict(const struct access *a, const struct access *b, i
     return pairs;
 }
 
+const char *describe_target(struct region *r, const struct access *access)
+{
+    if (access->array->kind == ARRAY_SCALAR && !access->array->var->name)
+        return arena_printf(r->arena, "an intermediate result at line %d",
+                            access->stmt->location.line);
+    return arena_printf(r->arena, "'%s'", access->text);
+}
+
 const char *describe_conflict(struct region *r, const struct access *first,
                               const struct access *second)
 {
     if (first->array->kind == ARRAY_SCALAR)
-        return arena_printf(r->arena, "'%s' carries a value", first->text);
+        return arena_printf(r->arena, "%s carries a value", describe_target(r, first));
     const bool is_sure = first->is_exact && second->is_exact;
     return arena_printf(r->arena, "'%s' %s%s%s what '%s' %s", second->text, is_sure ? "" : "may ",
                         second->is_store ? "overwrite" : "read", is_sure ? "s" : "", first->text,

@@ -42,6 +42,9 @@ __isl_give isl_map *instances_in_order(const struct scope *a, int a_number, cons
 __isl_give isl_map *instances_in_conflict(const struct access *a, const struct access *b,
                                           int shared);
 
+/* What ACCESS reaches: in quotes, or in words if the program has no name for it. */
+const char *describe_target(struct region *r, const struct access *access);
+
 /* Such as "'a[i-1][j]' reads what 'a[i][j]' wrote". */
 const char *describe_conflict(struct region *r, const struct access *first,
                               const struct access *second);

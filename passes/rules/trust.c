@@ -14,10 +14,11 @@ static bool has_same_target(const struct stmt *s, const void *data)
     return s->kind == STMT_ASSIGN && same_value(store->r, s->target, store->original->target);
 }
 
-static void check_loss(struct builder *b, const struct access *access, const char *name)
+static void check_loss(struct builder *b, const struct access *access)
 {
     if (is_seen_outside(access, b->m->run))
-        give_up(b, "'%s' is needed afterwards, and its result does not set it", name);
+        give_up(b, "%s is needed afterwards, and its result does not set it",
+                describe_target(b->r, access));
 }
 
 void check_variables(struct builder *b, struct stmt *result)
@@ -26,7 +27,7 @@ void check_variables(struct builder *b, struct stmt *result)
     FOR_EACH_ITEM (struct access, access, accesses)
         if (access->array->kind == ARRAY_SCALAR &&
             !stmts_any(result, stmt_assigns, access->array->var))
-            check_loss(b, access, access->array->name);
+            check_loss(b, access);
     /* What is a variable in the pattern may be an element in the program. */
     FOR_EACH_BINDING (binding, b->m) {
         const struct stmt *s = binding->run.first;
@@ -34,8 +35,7 @@ void check_variables(struct builder *b, struct stmt *result)
             s->target->op != OP_LOAD ||
             stmts_any(result, has_same_target, &(struct store){.r = b->r, .original = s}))
             continue;
-        const struct access *access = twin_of(b->trial, s)->target->access;
-        check_loss(b, access, access->text);
+        check_loss(b, twin_of(b->trial, s)->target->access);
     }
 }
 

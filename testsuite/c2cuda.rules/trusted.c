@@ -145,6 +145,7 @@ static void mistakes(int n, double *a, int *whole)
         a[i + 200] = 14;   /* { dg-missed "argument 3 of 'axpy' must be a pointer" } */
         a[i + 300] = 15;   /* { dg-missed "'axpy' gives no result" } */
         a[i + 400] = 16;   /* { dg-missed "'SIDEWAYS' is neither in its pattern nor an enumeration constant" } */
+        a[i + 500] = 20;   /* { dg-missed "keeps a pointer into an array in 'p'" } */
     }
     for (int i = 1; i < n; i++) /* { dg-missed "'s' is needed afterwards" } */
         s *= a[i];

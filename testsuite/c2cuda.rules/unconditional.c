@@ -83,6 +83,41 @@ static void own_headers(int n, double *a, double *b)
     REGION(for (int i = 6; i < n; i++) b[i] -= b[i - 2];) /* { dg-optimized "'unrolling' .* is applied" } */
 }
 
+/* The bounds are not affine, so only the dependences can be checked. */
+static void ragged(int n, const int *length)
+{
+#pragma kernel_start
+    for (int i = 0; i < n; i++)
+        for (int j = 4; j < length[i]; j++) /* { dg-missed "'reversal' .* break a dependence" } */
+            A[i][j] += A[i][j - 1];
+#pragma kernel_end
+#pragma kernel_start
+    for (int i = 0; i < n / 10; i++)
+        for (int j = 4; j < i * i; j++) /* { dg-missed "'reversal' .* break a dependence" } */
+            B[i][j] += B[i][j - 1];
+#pragma kernel_end
+}
+
+static void unswitched(int n, double *a, double x)
+{
+#pragma kernel_start
+    for (int i = 8; i < n; i++) { /* { dg-optimized "'unswitching' .* is applied" } */
+        if (x > 0)
+            a[i] += a[i - 1];
+        else
+            a[i - 2] *= a[i];
+    }
+#pragma kernel_end
+}
+
+static void unnamed(int n, double *a, double *b)
+{
+#pragma kernel_start
+    for (int i = 3; i < n; i++) /* { dg-missed "'split' .* as an intermediate result at line [0-9]+ carries a value" } */
+        b[i] = a[i] > 0 ? a[i - 1]++ : 3;
+#pragma kernel_end
+}
+
 static void guarded(int n, double *a, double *b, const double *c)
 {
 #pragma kernel_start
@@ -94,7 +129,7 @@ static void guarded(int n, double *a, double *b, const double *c)
     }
 #pragma kernel_end
 #pragma kernel_start
-    for (int i = 7; i < n; i++) { /* { dg-missed "'guarded' .* which decides what runs" } */
+    for (int i = 7; i < n; i++) { /* { dg-missed "'guarded' .* may change the test at line [0-9]+, which decides what runs" } */
         if (a[i] > 0) {
             a[i] -= 0.5;
             b[i] *= 3;
@@ -147,5 +182,9 @@ int main(void)
     TRY(own_headers(n + 1, A[0], B[0]));
     TRY(branches(n / 10, (signed char[]){-1, -2, -3, -4, -5, -6, 7}));
     TRY(member(n));
+    TRY(ragged(n, new_ints(N, 0, N)));
+    TRY(unswitched(n, A[0], A[1][0] * A[1][0]));
+    TRY(unswitched(n, A[0], -A[1][0] * A[1][0]));
+    TRY(unnamed(n, A[0], B[0]));
     TRY(guarded(n, A[0], B[0], C[0]));
 }
