@@ -1,7 +1,7 @@
 /* The installed dgemm rules, against OpenBLAS.  Small whole numbers give one sum in any order.
    { dg-require openblas } { dg-targets cpu } { dg-prune-output "no loop in this region" }
    { dg-options "-fplugin-arg-c2cuda-rules=dgemm -Wl,--wrap=cblas_dgemm -lopenblas" }
-   { dg-env OPENBLAS_NUM_THREADS=1 } { dg-stderr {^(dgemm [^\n]*\n){11}} } */
+   { dg-env OPENBLAS_NUM_THREADS=1 } { dg-stderr {^(dgemm [^\n]*\n){22}} } */
 #include <cblas.h>
 #include <math.h>
 
@@ -67,6 +67,48 @@ static void spelt(unsigned n, const double *a, const double *b, double *c)
 #pragma kernel_end
 }
 
+#define EACH(i, n) for (int i = 0; i < n; i++)
+
+/* In the second call the rows of 'a' run into each other.
+   { dg-profile "calls == regions && serial == regions" in=transposed } */
+static void transposed(int m, int n, int p, const double *a, int lda, const double *b, double *c)
+{
+#pragma kernel_start
+    EACH(i, m) EACH(j, n) EACH(k, p) /* { dg-optimized "rule 'dgemm_add' .* is applied" } */
+        c[i * N + j] += a[k * lda + i] * b[k * n + j];
+    EACH(i, m) EACH(j, n) { /* { dg-optimized "rule 'dgemm_full' .* is applied" } */
+        c[i * N + j] *= 2;
+        EACH(k, p)
+            c[i * N + j] += 3 * a[i * lda + k] * b[j * p + k];
+    }
+    EACH(k, p) EACH(j, n) EACH(i, m) /* { dg-optimized "rule 'dgemm_add' .* is applied" } */
+        c[i * N + j] += a[k * lda + i] * b[j * p + k];
+    EACH(j, n) EACH(k, p) EACH(i, m) /* { dg-optimized "rule 'dgemm_add' .* is applied" } */
+        c[i * N + j] += a[i * lda + k] * b[k * n + j];
+    EACH(j, n) EACH(i, m) EACH(k, p) /* { dg-optimized "rule 'dgemm_add' .* is applied" } */
+        c[i * N + j] += a[i * lda + k] * b[j * p + k];
+    EACH(i, m) EACH(j, n) { /* { dg-optimized "rule 'dgemm' .* is applied" } */
+        double sum = 0;
+        EACH(k, p)
+            sum += a[k * lda + i] * a[k * lda + j];
+        c[(j + 30) * N + i] = sum;
+    }
+#pragma kernel_end
+}
+
+/* The call shares its piece with one that can set errno.  { dg-profile "calls == 1" in=repeated } */
+static void repeated(int n)
+{
+#pragma kernel_start
+    EACH(t, 5) {
+        EACH(i, n) EACH(j, n) EACH(k, n) /* { dg-optimized "rule 'dgemm_add' .* is applied" } */
+            C[i][j] += A[i][k] * B[k][j];
+        EACH(i, n) EACH(j, n)
+            A[i][j] = fmod(C[i][j], 7);
+    }
+#pragma kernel_end
+}
+
 static struct {
     double a[9][8], b[8][7], c[9][7];
 } members;
@@ -120,7 +162,11 @@ static void near_misses(int n, float *f, double **rows)
     for (int i = 0; i < n; i++) /* { dg-bogus "rule" } */
         for (int j = 0; j < n; j++)
             for (int k = 0; k < n; k++)
-                C[i][j] += A[i][k] * B[j][k];
+                C[i][j] += A[i][k] * B[j][i];
+    for (int i = 0; i < n; i++) /* { dg-missed "not applied: its condition 'equal.STRIDE.b" } */
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++)
+                C[i][j] += A[i][k] * B[k][2 * j];
     for (int i = 0; i < n; i++) /* { dg-bogus "rule" } */
         for (int j = 0; j <= i; j++)
             for (int k = 0; k < n; k++)
@@ -132,7 +178,7 @@ static void near_misses(int n, float *f, double **rows)
     for (int i = 0; i < n; i++) /* { dg-missed "not applied: 'rows' is a table of pointers" } */
         for (int j = 0; j < n; j++)
             for (int k = 0; k < n; k++)
-                C[i][j] += rows[i][k] * B[k][j];
+                C[i][j] += rows[i + 1][k] * B[k][j];
     for (int i = 0; i < n; i++) /* { dg-missed "not applied: 'sum' is needed afterwards" } */
         for (int j = 0; j < n; j++) {
             sum = 0;
@@ -178,8 +224,11 @@ int main(void)
     TRY((A[3][3] = INFINITY, general(n, 0, 3, C, A, B), printf("%d\n", isnan(C[3][0]) != 0), fill_whole()));
     TRY((C[3][3] = INFINITY, general(n, 2, 0, C, A, B), printf("%d\n", isnan(C[3][3]) != 0), fill_whole()));
     TRY(spelt(n - 9, A[0], B[0], C[0]));
+    TRY(transposed(n / 10, 9, 11, A[0], 13, B[0], C[0]));
+    TRY(transposed(n / 10, 9, 11, A[0], 6, B[0], C[0]));
+    TRY(repeated(n / 5));
     TRY(parts(n / 10));
-    double *rows[] = {A[2], A[0], A[1]};
+    double *rows[] = {A[3], A[2], A[0], A[1]};
     float f[9] = {1, 2, 3, 4, 5, 6, 7, 8, 9};
     TRY(near_misses(n / 20, f, rows));
     fill();
