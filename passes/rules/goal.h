@@ -19,6 +19,7 @@ struct goal {
     struct stmt *end;
 
     struct expr *value;
+    int kept; /* If not 0, VALUE is an integer of which only so many low bytes are used. */
     struct poly sum;
     const struct binding *array; /* Null, or one whose address takes what is left of SUM. */
 };
@@ -29,6 +30,8 @@ bool pursue_with(struct match *m, struct binding binding, const struct goal *nex
 
 /* The expression NODE is the VALUE, which is in STMT. */
 bool meet_value(struct match *m, const struct goal *g);
+/* Likewise where C converts nothing, so that a conversion which changes VALUE must be a cast. */
+bool meet_unconverted(struct match *m, const struct goal *g);
 /* The integer expression NODE is SUM, however either is spelt. */
 bool meet_sum(struct match *m, const struct goal *g);
 /* The NODE_ELEMENT is the load VALUE. */
@@ -39,6 +42,9 @@ struct goal value_goal(const struct goal *g, const struct node *node, struct exp
                        const struct goal *next);
 struct goal sum_goal(const struct goal *g, const struct node *node, struct poly sum,
                      const struct goal *next);
+
+/* The KEPT of a value that is converted to TYPE. */
+int bytes_kept_by(enum type type);
 
 /* What NODE, a name or a placeholder, is known to be at G; or null. */
 struct expr *known_value(const struct match *m, const struct goal *g, const struct node *node);

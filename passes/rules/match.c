@@ -181,11 +181,13 @@ static bool meet_assignment(struct match *m, const struct goal *g, const struct 
     if (s->kind != STMT_ASSIGN || stmt_is_deferred(s))
         return false;
     struct goal value = value_goal(g, kid(node, 1), s->value, rest);
+    value.kept = bytes_kept_by(s->target->type);
     const struct goal target = value_goal(g, kid(node, 0), s->target, &value);
     if (pursue_with(m, code_binding(g, s, s), &target))
         return true;
     /* The conversion to the target's type need not be written. */
     value.value = s->value->args[0];
+    value.meet = meet_unconverted;
     return s->value->op == OP_CONVERT && value.node->kind != NODE_NAME &&
            value.node->kind != NODE_EXPR && pursue_with(m, code_binding(g, s, s), &target);
 }

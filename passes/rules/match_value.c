@@ -10,6 +10,11 @@ struct goal value_goal(const struct goal *g, const struct node *node, struct exp
     return (struct goal){meet_value, node, g->loop, next, g->stmt, .value = value};
 }
 
+int bytes_kept_by(enum type type)
+{
+    return type == TYPE_BOOL || type_is_float(type) ? 0 : type_size(type);
+}
+
 enum type common_type(enum type a, enum type b)
 {
     const enum type wider = a > b ? a : b;
@@ -105,8 +110,11 @@ struct expr *known_value(const struct match *m, const struct goal *g, const stru
 static bool meet_variable(struct match *m, const struct goal *g)
 {
     struct expr *known = known_value(m, g, g->node);
+    /* A result gets what was matched first, so that must not have lost anything by a conversion. */
     if (known)
-        return same_value(m->r, known, g->value) && pursue(m, g->next);
+        return (same_number(m->r, known, g->value) ||
+                same_number(m->r, known, without_promotions(g->value))) &&
+               pursue(m, g->next);
     return (g->node->kind == NODE_EXPR || !uses_counters(g->value, g->loop)) &&
            pursue_with(m, (struct binding){g->node, g->loop, .value = g->value}, g->next);
 }
@@ -129,6 +137,19 @@ static bool has_value(const struct expr *e, long double value)
     return e->op == OP_INTEGER && (long double)e->integer == value;
 }
 
+/* A name or a placeholder stands for its value with the conversions, and a cast has its own. */
+static bool takes_conversions(const struct node *node)
+{
+    return node->kind == NODE_NAME || node->kind == NODE_EXPR || node->kind == NODE_CAST;
+}
+
+bool meet_unconverted(struct match *m, const struct goal *g)
+{
+    return (takes_conversions(g->node) ||
+            without_promotions(g->value) == without_widening(g->value)) &&
+           meet_value(m, g);
+}
+
 /* The type that the operand NODE has by itself, if it is E.  GCC may narrow a floating constant
    that loses nothing by it. */
 static enum type own_type(const struct node *node, struct expr *e)
@@ -142,29 +163,78 @@ static enum type own_type(const struct node *node, struct expr *e)
     }
     if (node->kind == NODE_UNARY && type_is_float(node->type))
         return node->type;
-    const bool takes_conversions =
-        node->kind == NODE_NAME || node->kind == NODE_EXPR || node->kind == NODE_CAST;
-    return (takes_conversions ? e : without_promotions(e))->type;
+    return (takes_conversions(node) ? e : without_promotions(e))->type;
 }
 
-/* Would OP give the same bits if LEFT and RIGHT had not been converted? */
-static bool survives_narrowing(enum op op, struct expr *left, struct expr *right)
+/* Does the arithmetic of NODE take in a counter, and so become that of a long? */
+static bool takes_counter(const struct goal *g, const struct node *node)
 {
-    return op == OP_ADD || op == OP_SUBTRACT || op == OP_MULTIPLY ||
-           (op >= OP_BIT_AND && op <= OP_SHIFT_LEFT) ||
-           (without_promotions(left) == without_widening(left) &&
-            without_promotions(right) == without_widening(right));
+    if (node->kind == NODE_NAME)
+        return loop_around(g->loop, node->name) != NULL;
+    if (node->kind == NODE_SELECT)
+        return takes_counter(g, kid(node, 1)) || takes_counter(g, kid(node, 2));
+    if (node->kind == NODE_UNARY)
+        return node->op != OP_NOT && takes_counter(g, kid(node, 0));
+    if (node->kind != NODE_BINARY || op_compares(node->op) || node->op == OP_AND ||
+        node->op == OP_OR)
+        return false;
+    const bool shifts = node->op == OP_SHIFT_LEFT || node->op == OP_SHIFT_RIGHT;
+    return takes_counter(g, kid(node, 0)) || (!shifts && takes_counter(g, kid(node, 1)));
+}
+
+/* The type that a result would give the operand at G, once it is promoted. */
+static enum type operand_type(const struct match *m, const struct goal *g)
+{
+    const bool is_variable = g->node->kind == NODE_NAME || g->node->kind == NODE_EXPR;
+    const struct expr *known = is_variable ? known_value(m, g, g->node) : NULL;
+    return common_type(known ? known->type : own_type(g->node, g->value),
+                       takes_counter(g, g->node) ? TYPE_I64 : TYPE_I32);
+}
+
+static bool can_wrap(enum op op)
+{
+    return op == OP_ADD || op == OP_SUBTRACT || op == OP_MULTIPLY || op == OP_SHIFT_LEFT ||
+           op == OP_NEGATE || op == OP_COMPLEMENT;
+}
+
+/* Do the low bytes of what OP gives depend only on those of its operands? */
+static bool is_modular(enum op op)
+{
+    return can_wrap(op) || op == OP_BIT_AND || op == OP_BIT_OR || op == OP_BIT_XOR;
+}
+
+/* Does TYPE have all the bytes that are used of the value at G? */
+static bool is_wide_enough(const struct goal *g, enum type type)
+{
+    return g->kept && g->kept <= type_size(type);
+}
+
+/* The program does the operation at G on LEFT and RIGHT, in a narrower type than the rule.  Does
+   that make no difference?  "(unsigned char)(p + q)" is not "p + q", unless a char is assigned. */
+static bool survives_narrowing(const struct goal *g, struct expr *left, struct expr *right)
+{
+    const enum op op = g->node->op;
+    if (is_modular(op) && is_wide_enough(g, left->type))
+        return true;
+    return (!can_wrap(op) || left->type == TYPE_I32) &&
+           without_promotions(left) == without_widening(left) &&
+           without_promotions(right) == without_widening(right);
 }
 
 static bool meet_operands(struct match *m, const struct goal *g, struct expr *left,
                           struct expr *right)
 {
-    const struct goal second = value_goal(g, kid(g->node, 1), right, g->next);
-    const struct goal first = value_goal(g, kid(g->node, 0), left, &second);
+    const enum op op = g->node->op;
+    struct goal second = value_goal(g, kid(g->node, 1), right, g->next);
+    struct goal first = value_goal(g, kid(g->node, 0), left, &second);
+    first.kept = is_modular(op) && !type_is_float(left->type) ? g->kept : 0;
+    second.kept = op == OP_SHIFT_LEFT ? 0 : first.kept;
     /* "a[i] * b[i]" is not "(double)a[i] * b[i]".  GCC may narrow an operation on integers. */
-    const enum type type = common_type(own_type(first.node, left), own_type(second.node, right));
+    const bool shifts = op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT;
+    const enum type type =
+        common_type(operand_type(m, &first), operand_type(m, shifts ? &first : &second));
     const bool is_narrowed =
-        !type_is_float(type) && type > left->type && survives_narrowing(g->node->op, left, right);
+        !type_is_float(type) && type > left->type && survives_narrowing(g, left, right);
     return (type == left->type || is_narrowed) && pursue(m, &first);
 }
 
@@ -190,12 +260,35 @@ static struct expr *inverse_operand(struct region *r, const struct expr *e, enum
     return NULL;
 }
 
+/* The type of NODE, a sum without counters that is known at G. */
+static enum type type_of_sum(const struct match *m, const struct goal *g, const struct node *node)
+{
+    const struct expr *known = known_value(m, g, node);
+    if (known || node->kind == NODE_INTEGER)
+        return known ? known->type : node->type;
+    enum type type = TYPE_I32;
+    FOR_EACH_KID (operand, node)
+        type = common_type(type, type_of_sum(m, g, operand));
+    return type;
+}
+
+/* Is the known sum at G the integer E, however that is spelt, and would it wrap around as E does?
+ */
+static bool is_known_sum(const struct match *m, const struct goal *g, struct expr *e)
+{
+    struct poly sum;
+    bool is_exact;
+    if (!known_sum(m, g, g->node, &sum) || !poly_equal(sum, poly_modular(m->r, e, NULL, &is_exact)))
+        return false;
+    return is_wide_enough(g, e->type) ||
+           (takes_counter(g, g->node) ? is_exact : type_of_sum(m, g, g->node) == e->type);
+}
+
 static bool meet_binary(struct match *m, const struct goal *g, struct expr *e)
 {
     const enum op op = g->node->op;
-    struct poly sum;
-    if (!type_is_float(e->type) && known_sum(m, g, g->node, &sum))
-        return poly_equal(sum, poly_of(m->r, e)) && pursue(m, g->next);
+    if (!type_is_float(e->type) && is_known_sum(m, g, e))
+        return pursue(m, g->next);
     if (e->arity != 2 || e->type == TYPE_POINTER)
         return false;
     struct expr *inverse = inverse_operand(m->r, e, op);
@@ -223,10 +316,26 @@ static bool meet_unary(struct match *m, const struct goal *g, struct expr *e)
     if (e->op != g->node->op ||
         (type_is_float(g->node->type) && (!type_is_float(e->type) || e->type > g->node->type)))
         return false;
-    const enum type own = common_type(own_type(kid(g->node, 0), e->args[0]), TYPE_I32);
-    const bool is_widened =
-        (e->op == OP_NEGATE || e->op == OP_COMPLEMENT) && !type_is_float(own) && e->type > own;
-    return !is_widened && meet_each(m, g, e->args, 1, g->next);
+    struct goal operand = value_goal(g, kid(g->node, 0), e->args[0], g->next);
+    const enum type own = operand_type(m, &operand);
+    if (!can_wrap(e->op) || type_is_float(e->type)) {
+        operand.meet = type_is_float(g->node->type) ? meet_value : meet_unconverted;
+        return (!can_wrap(e->op) || type_is_float(own)) && pursue(m, &operand);
+    }
+    operand.kept = g->kept;
+    return (e->type == own || (e->type < own && survives_narrowing(g, e->args[0], e->args[0]))) &&
+           pursue(m, &operand);
+}
+
+/* C converts the arms only as far as their own types ask. */
+static bool meet_select(struct match *m, const struct goal *g, struct expr *e)
+{
+    struct goal no = value_goal(g, kid(g->node, 2), e->args[2], g->next);
+    struct goal yes = value_goal(g, kid(g->node, 1), e->args[1], &no);
+    const struct goal test = value_goal(g, kid(g->node, 0), e->args[0], &yes);
+    if (common_type(operand_type(m, &yes), operand_type(m, &no)) != e->type)
+        yes.meet = no.meet = meet_unconverted;
+    return pursue(m, &test);
 }
 
 static bool is_call_of(const struct expr *e, const char *name)
@@ -251,8 +360,10 @@ static bool meet_cast(struct match *m, const struct goal *g)
     struct expr *e = g->value;
     while (e->type != kid(g->node, 0)->type && is_promotion(e))
         e = e->args[0];
-    const struct goal inner =
+    struct goal inner =
         value_goal(g, kid(g->node, 1), e->op == OP_CONVERT ? e->args[0] : e, g->next);
+    inner.meet = meet_unconverted;
+    inner.kept = bytes_kept_by(e->type);
     return e->type == kid(g->node, 0)->type && pursue(m, &inner);
 }
 
@@ -274,7 +385,7 @@ bool meet_value(struct match *m, const struct goal *g)
     case NODE_UNARY:
         return meet_unary(m, g, e);
     case NODE_SELECT:
-        return e->op == OP_SELECT && meet_each(m, g, e->args, 3, g->next);
+        return e->op == OP_SELECT && meet_select(m, g, e);
     case NODE_CAST:
         return meet_cast(m, g);
     default:

@@ -42,6 +42,38 @@ static void counters(int n, int step, const double *x)
     REGION(for (int i = 3; i < n; i++) A[2][i] = x[i * step] + 26;) /* { dg-optimized "'strided' .* is applied" } */
 }
 
+/* What wraps around in the program must do so in the rule. */
+static void wrapping(int n, unsigned char *restrict p, unsigned char *restrict q, int *restrict w)
+{
+    REGION(for (int i = 0; i < n; i++) A[0][i] = (unsigned char)(p[i] * q[i]);) /* { dg-bogus "rule '" } */
+    REGION(for (int i = 0; i < n; i++) A[1][i] = (unsigned char)~p[i];) /* { dg-bogus "rule '" } */
+    REGION(for (int i = 4; i < n; i++) A[2][i] = (unsigned char)(i + 200);) /* { dg-bogus "rule '" } */
+    REGION(for (int i = 4; i < n; i++) A[3][i] = i + 200;) /* { dg-optimized "'shifted' .* is applied" } */
+    REGION(for (unsigned i = 5; i < (unsigned)n; i++) A[4][i] = w[i] / i;) /* { dg-bogus "rule '" } */
+    REGION(for (int i = 5; i < n; i++) A[5][i] = w[i] / i;) /* { dg-optimized "'quotient' .* is applied" } */
+    REGION(for (int i = 0; i < n; i++) p[i] = p[i] * q[i];) /* { dg-optimized "'product' .* is applied" } */
+    REGION(for (int i = 0; i < n; i++) q[i] = ~p[i];) /* { dg-optimized "'flipped' .* is applied" } */
+    SHOW(q, n);
+}
+
+/* A conversion that C would not make by itself must be in the pattern. */
+static void casts(int n, const int *w, const float *f, int x)
+{
+    REGION(for (int i = 0; i < n; i++) A[5][i] = (double)x + x * f[i];) /* { dg-bogus "rule '" } */
+    REGION(for (int i = 0; i < n; i++) A[6][i] = x * f[i] - (double)x;) /* { dg-bogus "rule '" } */
+    REGION(for (int i = 0; i < n; i++) A[7][i] = x * f[i] - x;) /* { dg-optimized "'second' .* is applied" } */
+    REGION(for (int i = 5; i < n; i++) A[8][i] = w[i] / (double)i;) /* { dg-bogus "rule '" } */
+    REGION(for (int i = 6; i < n; i++) A[0][i] = (float)w[i];) /* { dg-bogus "rule '" } */
+    REGION(for (int i = 6; i < n; i++) A[1][i] = w[i];) /* { dg-optimized "'copy' .* is applied" } */
+#pragma kernel_start
+    for (int i = 0; i < n; i++) {
+        A[2][i] = (unsigned)w[i] + 28.0; /* { dg-bogus "rule '" } */
+        A[3][i] = w[i] + 28.0;           /* { dg-optimized "'cast' .* is applied" } */
+        A[4][i] = w[i] > 29 ? (float)w[i] : w[i + 1]; /* { dg-bogus "rule '" } */
+    }
+#pragma kernel_end
+}
+
 int main(void)
 {
     const int n = (int)runtime(N);
@@ -50,5 +82,8 @@ int main(void)
         single[i] = (float)random_double();
     TRY(patterns(n, new_ints(N, -99, 99), single));
     TRY(results(n));
+    TRY(casts(n, new_ints(N + 1, -999999999, 999999999), single, (int)runtime(123456789)));
+    TRY(wrapping(n, (unsigned char *)new_ints(N, -999, 999), (unsigned char *)new_ints(N, -999, 999),
+                 new_ints(N, -99, 99)));
     TRY(counters(n, n / 20, B[0]));
 }
