@@ -282,7 +282,10 @@ static void write_record(FILE *out, const struct record *record)
     FOR_EACH_ITEM (struct field, field, record->fields) {
         fprintf(out, " %s=", field->name);
         for (const unsigned char *c = (const unsigned char *)field->value; *c; c++)
-            fprintf(out, *c <= ' ' || *c > '~' || *c == '%' ? "%%%02X" : "%c", *c);
+            if (*c <= ' ' || *c > '~' || *c == '%')
+                fprintf(out, "%%%02X", *c);
+            else
+                putc_unlocked(*c, out);
     }
     fputc('\n', out);
 }

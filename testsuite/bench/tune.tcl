@@ -8,7 +8,7 @@ source $C2CUDA_SOURCE/testsuite/bench/measure.tcl
 namespace eval bench {
 
 array set options {
-    -parts {search race table assess} -only * -flags -O2 -budget 60 -table-budget 60 -rounds 9
+    -parts {search race table assess} -only * -flags -O2 -budget 60 -table-budget 120 -rounds 9
     -size full -prefix {} -before {} -folder testsuite/results/bench-tune
 }
 if {[llength $argv] % 2 || [lmap {name -} $argv {expr {[info exists options($name)] ? [continue] : 1}}] ne ""} {
@@ -77,10 +77,7 @@ try {
         switch -- $part {
             search { tune-each $chosen searched --budget $options(-budget) }
             race { print-race $chosen }
-            table {
-                file copy -force $scratch/searched $scratch/table
-                tune-each $chosen table --budget $options(-table-budget) --random --repeats 3
-            }
+            table { tune-each $chosen table --budget $options(-table-budget) --random --repeats 3 }
             assess { puts [dict get [succeed [list $::C2CUDA_BUILD/c2cuda-tune --assess $scratch/table]] stdout] }
             default { throw BENCH "there is no part '$part'" }
         }

@@ -92,11 +92,9 @@ static void note_time(struct lab *lab, struct subject *subject, struct entry *en
 {
     struct record *trial = trial_record(lab, subject, entry);
     record_add(lab->arena, trial, "seconds", arena_printf(lab->arena, "%.5g", seconds));
-    record_add(
-        lab->arena, trial, "usual",
-        arena_printf(lab->arena, "%.5g", exp(subject->usual.values[subject->usual.count - 1])));
+    record_add(lab->arena, trial, "usual", arena_printf(lab->arena, "%.5g", subject->usual));
     study_add_trial(lab->arena, subject->study, trial);
-    series_add(&entry->times, log(seconds));
+    series_add(&entry->gains, log(subject->usual / seconds));
 }
 
 static bool is_alike(const struct record *a, const struct record *b)
@@ -225,7 +223,7 @@ static void take_default(struct lab *lab, const struct run *run)
         const struct timing timing = timing_of(lab, subject->built, run);
         subject->untimed_calls += timing.untimed_calls;
         if (timing.seconds > 0)
-            series_add(&subject->usual, log(timing.seconds));
+            subject->usual = timing.seconds;
     }
 }
 

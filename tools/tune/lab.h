@@ -21,7 +21,7 @@ struct subject {
     struct study *study;
     struct recipe winner; /* What the file has for it. */
     struct menu menu;     /* What the compiler has offered for it. */
-    struct series usual;  /* The logarithms of the seconds that the default took. */
+    double usual;         /* The seconds that the default took last. */
     long untimed_calls;   /* The most that the default had. */
 };
 
@@ -46,7 +46,7 @@ struct trial {
     struct entry {
         struct recipe recipe;
         const char *code;
-        struct series times; /* The logarithms of its seconds. */
+        struct series gains; /* Of the runs of this build, as in struct timings. */
     } * entries;
 };
 

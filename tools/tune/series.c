@@ -35,15 +35,16 @@ double series_spread(const struct series *series)
     return to_deviation * series_median(&deviations);
 }
 
-/* The test of Mann and Whitney. */
-bool series_is_below(const struct series *a, const struct series *b)
+/* Wilcoxon's test.  The sum of the positive values' ranks is the count of pairs with a positive
+ * sum. */
+bool series_is_positive(const struct series *series)
 {
-    const double pairs = a->count * b->count, deviations = 2.3;
+    const double count = series->count, pairs = count * (count + 1) / 2, deviations = 2.3;
     int wins = 0;
-    for (int i = 0; i < a->count; i++)
-        for (int j = 0; j < b->count; j++)
-            wins += a->values[i] < b->values[j];
-    return wins > pairs / 2 + deviations * sqrt(pairs * (a->count + b->count + 1) / 12);
+    for (int i = 0; i < series->count; i++)
+        for (int j = i; j < series->count; j++)
+            wins += series->values[i] + series->values[j] > 0;
+    return wins > pairs / 2 + deviations * sqrt(pairs * (2 * count + 1) / 12);
 }
 
 int random_below(uint64_t *state, int below)

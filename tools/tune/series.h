@@ -20,8 +20,8 @@ void series_add(struct series *series, double value);
 double series_median(const struct series *series);
 /* The standard deviation, as estimated from the median deviation so that outliers do not count. */
 double series_spread(const struct series *series);
-/* Would chance alone put the values of A this far below those of B at most once in a hundred? */
-bool series_is_below(const struct series *a, const struct series *b);
+/* Would chance alone put the values this far above 0 at most once in a hundred? */
+bool series_is_positive(const struct series *series);
 
 /* A number from 0 to BELOW - 1.  The sequence depends on the first STATE alone. */
 int random_below(uint64_t *state, int below);

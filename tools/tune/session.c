@@ -13,16 +13,19 @@
 #include "tools/tune/store.h"
 
 enum {
-    PROMISING_RUNS = 3,
+    LEADING_RUNS = 3, /* For a plan that seems the best, times those that any plan gets. */
+    MOST_CHEAP_RUNS = 8,
     FINALISTS = 3,
     RACE_ROUNDS = 3,
-    LEAST_CONTEST = 4, /* With fewer rounds, no result is beyond chance. */
-    CONTEST_ROUNDS = 10,
+    LEAST_CONTEST = 7, /* With fewer rounds, no result is beyond chance. */
+    CONTEST_ROUNDS = 20,
     TRIALS_IN_STAGE = 150, /* A long session has several stages, each with its winners. */
     NETWORKS_AT_END = 6    /* About as many are trained then. */
 };
 
-static const double LEAST_GAIN = 0.02, LARGEST_FINAL_SHARE = 0.35, SPARE_SECONDS = 0.1;
+/* A plan that seems less than CLEAR_LOSS behind the best may only have had a bad run. */
+static const double LEAST_GAIN = 0.02, CLEAR_LOSS = 0.1;
+static const double LARGEST_FINAL_SHARE = 0.35, SPARE_SECONDS = 0.1;
 
 struct session {
     struct lab lab;
@@ -49,18 +52,24 @@ static double best_gain(const struct lab *lab, const struct study *study)
     return ranking.count ? fmax(sample_gain(study, ranking.items[0]), 0) : 0;
 }
 
-/* Is another run of TRIAL, which has had RUNS, needed to place some recipe of it? */
+/* Is another run of TRIAL, which has had RUNS, needed to place some recipe of it?  Runs are cheap
+   until they have taken as long as the build. */
 static bool wants_run(const struct lab *lab, const struct trial *trial, int runs)
 {
+    const int repeats = lab->request->repeats;
+    const bool is_cheap = runs < MOST_CHEAP_RUNS && 2 * runs * series_median(&lab->run_seconds) <
+                                                        series_median(&lab->build_seconds);
     for (int i = 0; i < lab->subjects.count; i++) {
         const struct study *study = subject_at(lab, i)->study;
         const struct timings *timings = study_timings(study, trial->entries[i].code);
         if (timings == ((const struct sample *)study->samples.items[0])->timings)
             continue;
-        if (!timings || timings->gains.count < lab->request->repeats)
+        if (!timings || timings->gains.count < repeats)
             return true;
-        const double gain = series_median(&timings->gains);
-        if (runs && runs < PROMISING_RUNS && gain > LEAST_GAIN && gain >= best_gain(lab, study))
+        const double gain = series_median(&timings->gains), best = best_gain(lab, study);
+        const bool leads = gain > LEAST_GAIN && gain >= best;
+        if (runs &&
+            ((leads && runs < LEADING_RUNS * repeats) || (is_cheap && gain > best - CLEAR_LOSS)))
             return true;
     }
     return false;
@@ -73,14 +82,14 @@ static void report_trial(struct lab *lab, const struct trial *trial, enum verdic
         struct subject *subject = subject_at(lab, i);
         if (!recipe_size(&entry->recipe))
             continue;
-        if (verdict != VERDICT_SOUND || !entry->times.count)
+        if (verdict != VERDICT_SOUND || !entry->gains.count)
             note_entry(lab, subject, entry, verdict);
         const double gain =
             sample_gain(subject->study, study_sample(subject->study, &entry->recipe));
         report(lab, i, &entry->recipe,
                verdict != VERDICT_SOUND
                    ? arena_printf(lab->arena, "dropped, as %s", verdict_text(verdict))
-               : entry->times.count ? arena_printf(lab->arena, "%.2fx", exp(gain))
+               : entry->gains.count ? arena_printf(lab->arena, "%.2fx", exp(gain))
                                     : "the same code as another");
     }
     lab_save(lab);
@@ -105,13 +114,18 @@ static enum verdict run_with_doubt(struct lab *lab, struct trial *trial)
     return trial_run(lab, trial);
 }
 
-/* A machine's speed drifts, so the default runs just before each run of TRIAL.  If one with several
-   recipes goes wrong, its halves are tried, to find whose fault that is. */
+/* A machine's speed drifts, so the default runs just before TRIAL. */
+static enum verdict run_pair(struct lab *lab, struct trial *trial)
+{
+    return run_default(lab) == VERDICT_SOUND ? run_with_doubt(lab, trial) : VERDICT_NO_TIME;
+}
+
+/* If a trial with several recipes goes wrong, its halves are tried, to find whose fault that is. */
 static void measure(struct lab *lab, struct trial *trial)
 {
     enum verdict verdict = trial_build(lab, trial);
     for (int runs = 0; verdict == VERDICT_SOUND && wants_run(lab, trial, runs); runs++)
-        verdict = run_default(lab) == VERDICT_SOUND ? run_with_doubt(lab, trial) : VERDICT_NO_TIME;
+        verdict = run_pair(lab, trial);
     const int count = recipes_in(lab, trial);
     if (verdict == VERDICT_NO_TIME)
         return;
@@ -196,27 +210,23 @@ static void race(struct lab *lab)
             is_running[f] = is_running[f] && run_with_doubt(lab, &finalists[f]) == VERDICT_SOUND;
 }
 
-/* The last COUNT times of the default are those of the contest. */
-static void judge(struct lab *lab, int index, const struct entry *entry, int count)
+/* A gain compares two runs, so the noise of one is that of the gains over the root of 2. */
+static void judge(struct lab *lab, int index, const struct entry *entry)
 {
     struct subject *subject = subject_at(lab, index);
-    struct series usual = {0};
-    for (int i = subject->usual.count > count ? subject->usual.count - count : 0;
-         i < subject->usual.count; i++)
-        series_add(&usual, subject->usual.values[i]);
-    const double gain = series_median(&usual) - series_median(&entry->times);
-    const double noise = (series_spread(&usual) + series_spread(&entry->times)) / 2;
-    const bool wins = gain > fmax(noise, LEAST_GAIN) && series_is_below(&entry->times, &usual);
+    const double gain = series_median(&entry->gains);
+    const double noise = series_spread(&entry->gains) / sqrt(2);
+    const bool wins = gain > fmax(noise, LEAST_GAIN) && series_is_positive(&entry->gains);
     if (wins)
         note_winner(lab, subject, &entry->recipe, gain);
     else if (recipe_equal(&entry->recipe, &subject->winner))
         note_winner(lab, subject, &(struct recipe){{0}}, 0);
     report(lab, index, &entry->recipe,
            arena_printf(lab->arena, "%.2fx in %d fresh runs, with noise of %.1f%%: %s", exp(gain),
-                        entry->times.count, 100 * noise, wins ? "it wins" : "that is no win"));
+                        entry->gains.count, 100 * noise, wins ? "it wins" : "that is no win"));
 }
 
-/* The two take turns at going first.  Without time for enough rounds, old winners stay. */
+/* Without time for enough rounds, old winners stay. */
 static void contest(struct lab *lab)
 {
     struct trial best = ranked_trial(lab, 0);
@@ -226,8 +236,7 @@ static void contest(struct lab *lab)
     int rounds = 0;
     while (verdict == VERDICT_SOUND && rounds < CONTEST_ROUNDS &&
            lab_has_time(lab, seconds_for(lab, 0, 2))) {
-        for (int turn = 0; turn < 2 && verdict == VERDICT_SOUND; turn++)
-            verdict = (rounds + turn) % 2 ? run_with_doubt(lab, &best) : run_default(lab);
+        verdict = run_pair(lab, &best);
         rounds += verdict == VERDICT_SOUND;
     }
     if (verdict != VERDICT_SOUND && verdict != VERDICT_NO_TIME) {
@@ -238,7 +247,7 @@ static void contest(struct lab *lab)
         say("there was no time to confirm the best plan; run again, with a larger --budget");
     for (int i = 0; i < lab->subjects.count && rounds >= LEAST_CONTEST; i++)
         if (recipe_size(&best.entries[i].recipe))
-            judge(lab, i, &best.entries[i], rounds);
+            judge(lab, i, &best.entries[i]);
     lab_save(lab);
 }
 
