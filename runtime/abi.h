@@ -138,6 +138,7 @@ struct c2cuda_tiling {
     /* Null, or whether TILE is one of those that run fast.  Others are best cut up, in the hope of
        parts that are. */
     int (*is_regular)(const void *environment, const struct c2cuda_range *tile);
+    int packs; /* Each tile copies the operands of its edges, so tiles are best large and square. */
 };
 
 /* Some points of a contraction, and where their values are kept.  Each buffer has a run of memory

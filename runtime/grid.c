@@ -209,7 +209,9 @@ int grid_coarsest(const struct grid *grid, int from, int to)
     for (int d = from; d < to; d++) {
         double coarseness = (double)grid->size[d] / (double)multiple_of(grid, d);
 
-        if (d == grid->tiling->rank - 1)
+        if (grid->tiling->packs)
+            coarseness = (double)grid->size[d];
+        else if (d == grid->tiling->rank - 1)
             coarseness /= INNERMOST_RELUCTANCE;
         if (grid->size[d] > multiple_of(grid, d) && coarseness > most) {
             coarsest = d;
@@ -227,6 +229,16 @@ void grid_shrink(struct grid *grid, int dimension, long length, long pieces)
 
     if (next_smaller > 0)
         grid->size[dimension] = max_long(min_long(fitting, next_smaller), 1) * multiple;
+}
+
+bool grid_even_out(struct grid *grid, int dimension)
+{
+    const long length = range_length(grid->bounds[dimension]), before = grid->size[dimension];
+    const long even =
+        round_up(divide_up(length, grid_tiles(grid, dimension)), multiple_of(grid, dimension));
+
+    grid->size[dimension] = min_long(even, before);
+    return even < before;
 }
 
 bool grid_halve(struct grid *grid, int from, int to)

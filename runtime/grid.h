@@ -29,6 +29,12 @@ static inline long range_length(struct c2cuda_range range)
     return range.last - range.first + 1;
 }
 
+/* How many tiles are ample for a thread, if USUALLY that many are.  Tiles that pack cost more. */
+static inline long grid_ample(const struct grid *grid, long usually)
+{
+    return grid->tiling->packs ? usually / 2 : usually;
+}
+
 /* Set up GRID with the preferred sizes.  Return false if the space is empty. */
 bool grid_start(struct grid *grid, const struct c2cuda_tiling *tiling, const void *environment,
                 enum c2cuda_isa isa);
@@ -66,6 +72,10 @@ int grid_coarsest(const struct grid *grid, int from, int to);
 /* Shrink the tiles of DIMENSION, keeping to its multiple, so that about PIECES of them cover
    LENGTH points.  They do shrink, unless they are down to the multiple. */
 void grid_shrink(struct grid *grid, int dimension, long length, long pieces);
+
+/* Make the tiles of DIMENSION as alike as their number and its multiple allow.  Return false if
+   they are already. */
+bool grid_even_out(struct grid *grid, int dimension);
 
 /* Halve the tiles of the first dimension of FROM to TO - 1 that allows it, whatever its multiple.
    Return false if there is none. */

@@ -49,7 +49,7 @@ static bool rows_suffice(const struct grid *grid, int threads)
     bool balanced = !grid->tiling->uneven &&
                     (double)range_length(grid->bounds[0]) >= good_balance * longest_share * threads;
 
-    return (balanced || rows >= (long)AMPLE_ROWS * threads) && rows >= threads &&
+    return (balanced || rows >= grid_ample(grid, AMPLE_ROWS) * threads) && rows >= threads &&
            rows_overlap(grid, threads);
 }
 

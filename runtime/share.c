@@ -17,6 +17,8 @@ enum {
     AMPLE_TILES = 16,
     /* Runs are all of one length, as the heavy tiles may come first or last. */
     RUNS_PER_THREAD = 64,
+    /* A tile that packs more points takes so long that a late thread must be able to pass it on. */
+    LARGE_PLANE = 200 * 200,
     RUN_BITS = 31,
     SAMPLES = 4,
     TILE_WORK = 30000, /* Enough to hide the start of a tile, with its data still in cache. */
@@ -42,13 +44,17 @@ void share_coarsen(struct grid *grid, int threads, double work)
 
 static bool is_balanced(const struct grid *grid, int depth, struct census census, int threads)
 {
-    double longest_share = (double)divide_up(census.tiles, threads);
+    const struct c2cuda_tiling *tiling = grid->tiling;
+    double tile = 1;
 
-    if (census.tiles >= (long)AMPLE_TILES * threads)
+    if (census.tiles >= grid_ample(grid, AMPLE_TILES) * threads)
         return true;
     for (int d = 0; d < depth; d++)
-        longest_share *= (double)grid->size[d];
-    return !grid->tiling->uneven && census.points >= good_balance * longest_share * threads;
+        tile *= (double)grid->size[d];
+    if (tiling->uneven || (tiling->packs && (depth < tiling->independent || tile > LARGE_PLANE)))
+        return false;
+    return census.points >=
+           good_balance * tile * (double)divide_up(census.tiles, threads) * threads;
 }
 
 /* Like grid_count, from a few tiles of each strip: the leader plans while all others wait.  It is
@@ -91,6 +97,15 @@ static bool choose_depth(const struct grid *grid, struct share_plan *plan)
     return false;
 }
 
+/* Make the tiles of some dimension as alike as their number allows, if they are not. */
+static bool even_out(struct grid *grid)
+{
+    for (int d = 0; d < grid->tiling->independent; d++)
+        if (grid_even_out(grid, d))
+            return true;
+    return false;
+}
+
 /* Aim for the next number of tiles that could be balanced. */
 static bool refine(struct grid *grid, const struct share_plan *plan)
 {
@@ -101,6 +116,8 @@ static bool refine(struct grid *grid, const struct share_plan *plan)
     long rounds = grid->tiling->uneven ? AMPLE_TILES : plan->tiles / plan->threads + 1;
     long pieces = grid_tiles(grid, dimension);
     long wanted = max_long(pieces * rounds * plan->threads / plan->tiles, pieces + 1);
+    if (grid->tiling->packs)
+        wanted = pieces + 1 + pieces / 4; /* So the dimensions take turns. */
     grid_shrink(grid, dimension, range_length(grid->bounds[dimension]), wanted);
     return true;
 }
@@ -111,7 +128,7 @@ struct share_plan share_plan(struct grid *grid, int threads, bool must_split)
     struct c2cuda_range box[C2CUDA_MAX_TILE_RANK];
 
     while (!choose_depth(grid, &plan))
-        if (!refine(grid, &plan) &&
+        if (!even_out(grid) && !refine(grid, &plan) &&
             !(must_split && plan.tiles == 1 && grid_halve(grid, 0, grid->tiling->independent)))
             break;
     const struct census census = grid_count(grid, 0, plan.depth, box, LONG_MAX);

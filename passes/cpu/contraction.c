@@ -110,6 +110,15 @@ static struct stmt *for_points(const struct packer *p, struct stmt *first, struc
     return for_lanes(p, block);
 }
 
+/* Most points are known to have steps.  GCC vectorises the LOOP over those only in a copy. */
+static struct stmt *with_usual_case(const struct packer *p, struct stmt *loop)
+{
+    struct region *r = p->r;
+    struct stmt *usual = stmt_copy(r, loop);
+    stmts_replace(r, usual, p->fold.has_steps, expr_index(r, 1));
+    return stmt_if(r, nowhere, expr_convert(r, TYPE_BOOL, field(p, PATCH_HAS_STEPS)), usual, loop);
+}
+
 static struct stmt *advance_points(const struct packer *p)
 {
     struct region *r = p->r;
@@ -334,8 +343,9 @@ static struct contraction *contraction_of(struct region *r, const struct stmt *r
     c->last_lane = rows->body->last;
     c->first_step = p.fold.loop->first;
     c->last_step = p.fold.loop->last;
-    c->begin = for_points(&p, clear_states(&p), p.fold.before, move_states(&p, true));
-    c->end = for_points(&p, move_states(&p, false), p.fold.after, NULL);
+    c->begin =
+        with_usual_case(&p, for_points(&p, clear_states(&p), p.fold.before, move_states(&p, true)));
+    c->end = with_usual_case(&p, for_points(&p, move_states(&p, false), p.fold.after, NULL));
     c->advance = advance_points(&p);
     c->pack_row = pack_row(&p);
     c->foresee = foresee(&p);

@@ -131,6 +131,7 @@ void choose_sizes(struct region *r, const struct site *site, struct kernel *kern
     /* The rows of these tiles stay in the second-level cache; those of others, in the first. */
     const bool fills_cache =
         !shape.is_packed && (shape.rows >= 0 || (site->independent == 0 && site->count > 2));
+    kernel->packs = shape.is_packed;
     for (int d = 0; d < kernel->rank; d++) {
         choose_size(site, &traits, d, &kernel->axes[d]);
         const bool is_inner = site->members[d] == shape.inner;

@@ -41,9 +41,6 @@ static void emit_opening(const struct outliner *o, const struct needs *needs)
     FOR_EACH_ITEM (struct var, var, o->frame)
         if (list_find(&needs->vars, var) >= 0)
             line(e, "const long %V = frame->%V;", var, var);
-    FOR_EACH_ITEM (struct array, array, needs->arrays)
-        line(e, "%s %sconst %A = environment->%A;", element_type(e, array), stars(array), array,
-             array);
 }
 
 static void emit_range(const struct outliner *o, struct expr *first, struct expr *last)
@@ -52,6 +49,9 @@ static void emit_range(const struct outliner *o, struct expr *first, struct expr
     needs_add_expr(o->e->r, &needs, first);
     needs_add_expr(o->e->r, &needs, last);
     emit_opening(o, &needs);
+    FOR_EACH_ITEM (struct array, array, needs.arrays)
+        line(o->e, "%s %sconst %A = environment->%A;", element_type(o->e, array), stars(array),
+             array, array);
     line(o->e, "return (struct c2cuda_range){%E, %E};", first, last);
     line(o->e, "}");
     line(o->e, "");
@@ -73,27 +73,45 @@ static bool is_in_view(const struct expr *e, const void *view)
     return e->access && e->access->array == view;
 }
 
-static void emit_routine(const struct outliner *o, const char *name, int isa, struct stmt *body)
+static void emit_loops(const struct outliner *o, const struct needs *needs, int isa,
+                       struct stmt *body)
 {
     static const char *const fields[PATCH_FIELDS] = {
         "row",        "has_steps",  "lanes.first", "lanes.last", "steps.first",
         "steps.last", "block_lane", "block_step",  "strip_lane", "width"};
     static const char *const buffers[BUFFERS] = {"states", "row_panel", "lane_panel"};
     struct emitter *e = o->e;
-    struct needs needs = {0};
-    needs_add_stmts(e->r, &needs, body);
-
-    line(e, "%sstatic void %P_%s%d_%s(const void *data, const struct c2cuda_patch *patch)",
-         instruction_sets[isa].target, name, o->number, instruction_sets[isa].name);
-    emit_opening(o, &needs);
+    emit_opening(o, needs);
     for (int i = 0; i < PATCH_FIELDS; i++)
-        if (list_find(&needs.vars, o->c->patch[i]) >= 0)
+        if (list_find(&needs->vars, o->c->patch[i]) >= 0)
             line(e, "const long %V = patch->%s;", o->c->patch[i], fields[i]);
     for (int i = 0; i < BUFFERS; i++)
         FOR_EACH_ITEM (struct array, view, o->c->views[i])
             if (stmt_any_expr(body, is_in_view, view))
                 line(e, "%s *const %A = patch->%s;", element_type(e, view), view, buffers[i]);
-    emit_function_body(e, isa, &needs, body);
+    emit_function_body(e, isa, needs, body);
+}
+
+static void emit_routine(const struct outliner *o, const char *job, int isa, struct stmt *body)
+{
+    static const char parameters[] = "const void *data, const struct c2cuda_patch *patch";
+    struct emitter *e = o->e;
+    const char *target = instruction_sets[isa].target;
+    const char *name =
+        arena_printf(e->r->arena, "%s%d_%s", job, o->number, instruction_sets[isa].name);
+    struct needs needs = {0};
+    needs_add_stmts(e->r, &needs, body);
+
+    text(e, "%sINLINE void %P_%s_loops(%s", target, name, parameters);
+    emit_array_parameters(e, &needs);
+    emit_loops(o, &needs, isa, body);
+    line(e, "%sstatic void %P_%s(%s)", target, name, parameters);
+    emit_opening(o, &(struct needs){0});
+    indent(e);
+    text(e, "%P_%s_loops(data, patch", name);
+    emit_array_arguments(e, &needs);
+    line(e, "}");
+    line(e, "");
 }
 
 static void emit_variant(const struct outliner *o, int isa)

@@ -28,16 +28,27 @@ void emit_function_body(struct emitter *e, int isa, const struct needs *needs, s
     line(e, "");
 }
 
-/* The arrays are parameters, since only there does GCC make use of restrict. */
+void emit_array_parameters(struct emitter *e, const struct needs *needs)
+{
+    FOR_EACH_ITEM (struct array, array, needs->arrays)
+        text(e, ",\n    %s%s %srestrict %A", list_find(&needs->stored, array) < 0 ? "const " : "",
+             element_type(e, array), stars(array), array);
+    text(e, ")\n");
+}
+
+void emit_array_arguments(struct emitter *e, const struct needs *needs)
+{
+    FOR_EACH_ITEM (struct array, array, needs->arrays)
+        text(e, ", %senvironment->%A", array->table_depth ? "(void *)" : "", array);
+    text(e, ");\n");
+}
+
 static void emit_loops(struct emitter *e, const struct kernel *kernel, const struct needs *needs,
                        const char *name, int isa)
 {
     text(e, "%sINLINE void %P_loops%d_%s(\n", instruction_sets[isa].target, kernel->number, name);
     text(e, "    struct %P_environment *environment, const struct c2cuda_range *tile");
-    FOR_EACH_ITEM (struct array, array, needs->arrays)
-        text(e, ",\n    %s%s %srestrict %A", list_find(&needs->stored, array) < 0 ? "const " : "",
-             element_type(e, array), stars(array), array);
-    text(e, ")\n");
+    emit_array_parameters(e, needs);
     line(e, "{");
     emit_unpacking(e, needs->vars);
     emit_corners(e, kernel, kernel->rank, "tile");
@@ -53,9 +64,7 @@ static void emit_tile_function(struct emitter *e, const struct kernel *kernel,
     line(e, "struct %P_environment *environment = (void *)data;");
     indent(e);
     text(e, "%P_loops%d_%s(environment, tile", kernel->number, loops);
-    FOR_EACH_ITEM (struct array, array, needs->arrays)
-        text(e, ", %senvironment->%A", array->table_depth ? "(void *)" : "", array);
-    text(e, ");\n");
+    emit_array_arguments(e, needs);
     line(e, "}");
     line(e, "");
 }
@@ -127,6 +136,8 @@ static void emit_tiling(struct emitter *e, const struct kernel *kernel)
         line(e, ".size[%d] = %ld, .multiple[%d] = %ld,", d, (long)kernel->axes[d].size, d,
              (long)kernel->axes[d].multiple);
     line(e, ".elastic = %d, .narrow = %P_narrow%d,", (int)kernel->elastic, kernel->number);
+    if (kernel->packs)
+        line(e, ".packs = 1,");
     if (kernel->is_regular)
         line(e, ".is_regular = %P_is_regular%d,", kernel->number);
     for (int isa = 0; isa < C2CUDA_ISA_COUNT; isa++)

@@ -27,6 +27,10 @@ struct emitter emitter_for(struct region *r, FILE *out);
 void emit_cpu_code(struct emitter *e);
 /* The functions of one of its kernels. */
 void emit_cpu_kernel(struct emitter *e, const struct kernel *kernel);
+/* End the parameters of a function with the arrays in NEEDS, or the arguments of a call with those
+   of "environment".  Only in parameters does GCC make use of restrict. */
+void emit_array_parameters(struct emitter *e, const struct needs *needs);
+void emit_array_arguments(struct emitter *e, const struct needs *needs);
 /* The functions of each STMT_CONTRACT in BODY. */
 void emit_contraction_routines(struct emitter *e, struct stmt *body);
 /* The kernels of the GPU plan, in a device's dialect. */

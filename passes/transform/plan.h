@@ -47,6 +47,7 @@ struct kernel {
     int independent; /* As in struct c2cuda_tiling. */
     bool is_uneven;
     bool is_brief; /* It gets the least code that runs in parallel, so that it compiles quickly. */
+    bool packs;    /* As in struct c2cuda_tiling. */
     unsigned elastic;        /* Likewise. */
     struct expr *is_regular; /* Likewise, in terms of the corners of a tile; or null. */
     struct stmt *body;

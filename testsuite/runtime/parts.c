@@ -104,6 +104,28 @@ static void shares_balance(void)
             check_balance(shapes[i], threads);
 }
 
+/* Such a tile copies the operands of its edges. */
+static void packing_tiles_stay_square(void)
+{
+    for (int threads = 2; threads <= 32; threads++) {
+        struct shape shape = {{620, 660}, 0, {2, 2, 0, .size = {504, 512}, {24, 64}, .packs = 1}};
+        struct grid grid = grid_of(&shape);
+        const struct share_plan plan = share_plan(&grid, threads, false);
+
+        CHECK(plan.tiles > threads || grid.size[0] * grid.size[1] < 200L * 200);
+        CHECK(grid.size[0] <= 3 * grid.size[1] && grid.size[1] <= 3 * grid.size[0]);
+        CHECK(plan.tiles < 2 * 8L * threads); /* A step at most doubles them. */
+    }
+}
+
+static void tiles_even_out_before_they_multiply(void)
+{
+    struct shape shape = {{620}, 0, {1, 1, 0, .size = {504}, {24}}};
+    struct grid grid = grid_of(&shape);
+
+    CHECK(share_plan(&grid, 2, false).tiles == 2 && grid.size[0] == 312);
+}
+
 /* The leader plans alone, so its share of the work must not grow with the threads. */
 static void plans_for_many_threads(void)
 {
@@ -545,6 +567,8 @@ static void control_groups(void)
 
 const struct test_case test_cases[] = {
     {"shares-balance", shares_balance},
+    {"packing-tiles", packing_tiles_stay_square},
+    {"even-tiles", tiles_even_out_before_they_multiply},
     {"many-threads", plans_for_many_threads},
     {"light-tiles", light_tiles_grow},
     {"thread-starts", threads_start_as_work_grows},
