@@ -17,6 +17,7 @@ c2cuda_tune_CFLAGS = $(c2cuda_report_CFLAGS) -ffp-contract=off
 c2cuda_tune_LDADD = libc2cuda-tuning.la libc2cuda-ir.la $(JANSSON_LIBS) -lm
 c2cuda_tune_SOURCES = \
 	tools/tune/answer.c tools/tune/answer.h tools/tune/assess.c tools/tune/assess.h \
+	tools/tune/belief.c tools/tune/belief.h \
 	tools/tune/history.c tools/tune/history.h tools/tune/lab.c tools/tune/lab.h \
 	tools/tune/learn.c tools/tune/learn.h tools/tune/machine.c tools/tune/machine.h \
 	tools/tune/main.c tools/tune/program.c tools/tune/program.h tools/tune/search.c \

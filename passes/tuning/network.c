@@ -45,8 +45,8 @@ static float squashed(float x)
     return x / sqrtf(1 + x * x);
 }
 
-float network_run(const struct network *network, const struct situation *situation,
-                  const struct steps *steps, float *activity)
+void network_activate(const struct network *network, const struct situation *situation,
+                      float *activity)
 {
     memcpy(activity, network->weights[BIAS_ROW], sizeof network->weights[BIAS_ROW]);
     for (int i = 0; i < network->feature_count; i++)
@@ -54,11 +54,13 @@ float network_run(const struct network *network, const struct situation *situati
             activity[j] += network->weights[FIRST_FEATURE_ROW + i][j] * situation->inputs[i];
     for (int j = 0; j < UNITS; j++)
         activity[j] = j < HIDDEN_UNITS ? squashed(activity[j]) : 1;
+}
 
+float network_output(const struct network *network, const float *activity, int row)
+{
     float gain = 0;
-    for (int i = 0; i < steps->count; i++)
-        for (int j = 0; j < UNITS; j++)
-            gain += network->weights[steps->rows[i]][j] * activity[j];
+    for (int j = 0; j < UNITS; j++)
+        gain += network->weights[row][j] * activity[j];
     return gain;
 }
 
@@ -66,8 +68,11 @@ float network_predict(const struct network *network, const struct situation *sit
                       const struct recipe *recipe)
 {
     const struct steps steps = steps_of(recipe);
-    float activity[UNITS];
-    return network_run(network, situation, &steps, activity);
+    float activity[UNITS], gain = 0;
+    network_activate(network, situation, activity);
+    for (int i = 0; i < steps.count; i++)
+        gain += network_output(network, activity, steps.rows[i]);
+    return gain;
 }
 
 int network_choose(const struct network *network, const struct situation *situation,

@@ -53,9 +53,11 @@ float feature_scaled(double value);
 struct situation situation_of(const struct network *network, struct list features);
 struct steps steps_of(const struct recipe *recipe);
 
-/* Return the gain of STEPS, and store the values of the UNITS in ACTIVITY. */
-float network_run(const struct network *network, const struct situation *situation,
-                  const struct steps *steps, float *activity);
+/* Store the values of the UNITS in ACTIVITY. */
+void network_activate(const struct network *network, const struct situation *situation,
+                      float *activity);
+/* The gain of the step in ROW. */
+float network_output(const struct network *network, const float *activity, int row);
 float network_predict(const struct network *network, const struct situation *situation,
                       const struct recipe *recipe);
 

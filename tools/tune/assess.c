@@ -3,13 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "tools/tune/learn.h"
 #include "tools/tune/search.h"
 
 enum {
     LEAST_PLANS = 8,    /* For a study to judge by. */
     LEAST_PROGRAMS = 6, /* For trust. */
     FOLDS = 4,
-    GUIDED_REPLAYS = 10,
+    GUIDED_REPLAYS = 200,
     RANDOM_REPLAYS = 1000
 };
 
@@ -55,7 +56,7 @@ static void judge_fold(struct arena *arena, struct list studies, const int *numb
     for (int i = 0; i < studies.count; i++)
         if (numbers[i] % FOLDS != fold)
             list_add(arena, &taught, studies.items[i]);
-    const struct network *network = network_train(arena, taught, studies);
+    const struct network *network = &learn(arena, taught, studies)->network;
     for (int i = 0; i < studies.count; i++) {
         const struct study *study = studies.items[i];
         const struct list table =
@@ -90,7 +91,7 @@ void add_network(struct arena *arena, struct list studies, const char *machine,
     struct standing standings[2] = {{0}};
     for (int fold = 0; fold < FOLDS && studies.count >= LEAST_PROGRAMS; fold++)
         judge_fold(arena, studies, numbers, fold, standings);
-    struct record *head = network_save(arena, network_train(arena, studies, studies), records);
+    struct record *head = network_save(arena, &learn(arena, studies, studies)->network, records);
     record_add(arena, head, "machine", machine);
     record_add(arena, head, "cpu", is_trusted(&standings[1]) ? "trusted" : "untrusted");
     record_add(arena, head, "device", is_trusted(&standings[0]) ? "trusted" : "untrusted");
@@ -104,7 +105,7 @@ struct replay {
 };
 
 /* The position in LEFT of the plan to try next, with SEEN as all that has been measured. */
-static int next_of(const struct network *prior, const struct study *seen, struct list left)
+static int next_of(const struct prior *prior, const struct study *seen, struct list left)
 {
     struct guide guide;
     guide_start(&guide, prior, seen);
@@ -123,7 +124,7 @@ static int next_of(const struct network *prior, const struct study *seen, struct
 
 /* Return how many trials it takes.  Each shows one of its plan's timings.  PRIOR guides them, or if
    it is null, chance does. */
-static int replay_once(const struct replay *replay, const struct network *prior, uint64_t *state)
+static int replay_once(const struct replay *replay, const struct prior *prior, uint64_t *state)
 {
     struct arena *arena = arena_new();
     struct study seen = {.features = replay->study->features};
@@ -151,7 +152,7 @@ static int replay_once(const struct replay *replay, const struct network *prior,
     return seen.samples.count - 1;
 }
 
-static double mean_trials(const struct replay *replay, const struct network *prior)
+static double mean_trials(const struct replay *replay, const struct prior *prior)
 {
     const int count = prior ? GUIDED_REPLAYS : RANDOM_REPLAYS;
     uint64_t state = 1;
@@ -197,16 +198,16 @@ static void assess(struct arena *arena, struct list studies, const struct study 
     FOR_EACH_ITEM (struct study, other, studies)
         if (strcmp(other->program, study->program) != 0)
             list_add(arena, &others, other);
-    const struct network *network = network_train(arena, others, studies);
+    const struct prior *prior = learn(arena, others, studies);
 
-    double row[COLUMNS] = {[NETWORK] = gain_of_pick(network, study, replay.table)};
+    double row[COLUMNS] = {[NETWORK] = gain_of_pick(&prior->network, study, replay.table)};
     FOR_EACH_ITEM (struct sample, sample, replay.table) {
         row[BEST] = fmax(row[BEST], sample_gain(study, sample));
         row[AT_RANDOM] += sample_gain(study, sample) / replay.table.count;
     }
     replay.enough = row[BEST] - log(NEAR_BEST);
-    row[GUIDED_TRIALS] = mean_trials(&replay, network);
-    row[UNTRAINED_TRIALS] = mean_trials(&replay, network_train(arena, (struct list){0}, studies));
+    row[GUIDED_TRIALS] = mean_trials(&replay, prior);
+    row[UNTRAINED_TRIALS] = mean_trials(&replay, learn(arena, (struct list){0}, studies));
     row[RANDOM_TRIALS] = mean_trials(&replay, NULL);
     print_row(study->name, arena_printf(arena, "%d", replay.table.count), row, 1);
 

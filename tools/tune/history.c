@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double DROPPED_GAIN = -0.5, PRICE_OF_CHOICE = 0.005;
+static const double DROPPED_GAIN = -0.5;
 
 struct study *study_new(struct arena *arena, const struct record *record)
 {

@@ -6,6 +6,9 @@
 #include "passes/tuning/records.h"
 #include "tools/tune/series.h"
 
+/* A lesser gain is not worth having, and each choice that a recipe makes must earn something. */
+static const double LEAST_GAIN = 0.02, PRICE_OF_CHOICE = 0.005;
+
 /* The runs of one generated code, which several recipes may give. */
 struct timings {
     const char *code;

@@ -1,54 +1,62 @@
+/* learn.c: expectation and maximisation.
+
+   A study's samples say what each step gains there, given the network so far.  The network is then
+   fitted to those gains.  So a study counts once for each step, however many plans it has, and what
+   is peculiar to it goes into the variances. */
 #include "tools/tune/learn.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Stochastic gradient descent, in which each weight is also drawn back to that of a prior. */
-struct regimen {
-    int passes, most_steps;
-    float rate, pull;
+enum {
+    ROUNDS = 4,
+    PASSES = 200,        /* Of gradient descent, in each round. */
+    MOST_VISITS = 20000, /* To studies, in those passes. */
+    DAMPING = 8          /* Enough to keep a row of UNITS inputs from overshooting. */
 };
 
-static const struct regimen from_nothing = {100, 150000, 0.05F, 0.002F};
-static const struct regimen adapting = {40, 10000, 0.05F, 0.02F};
-
-/* It does not matter how bad a bad plan is, and one wild timing must not count for much. */
-static const float WORST_GAIN = -0.4F, LARGEST_ERROR = 0.15F;
+/* What is assumed of a step weighs as much as one study does, and that features are of no help, as
+   much as DECAY studies. */
+static const double USUAL_VARIANCE = 0.06 * 0.06;
+static const float DECAY = 3, HIDDEN_RATE = 2;
 
 struct example {
+    const struct study *study;
     struct situation situation;
-    struct steps steps;
-    float gain;
+    bool has_step[FIRST_FEATURE_ROW];
+    struct estimate steps[FIRST_FEATURE_ROW];
 };
 
-static void add_examples(struct arena *arena, struct network *network, const struct study *study,
-                         struct list *examples)
+struct course {
+    struct list examples;
+    int counts[FIRST_FEATURE_ROW]; /* Of the examples that have each step. */
+};
+
+static void add_example(struct arena *arena, struct course *course, struct network *network,
+                        const struct study *study)
 {
-    const struct situation situation = situation_of(network, study->features);
-    for (int i = 1; i < study->samples.count; i++) {
-        const struct sample *sample = study->samples.items[i];
-        struct example *example = NEW(arena, struct example);
-        *example = (struct example){situation, steps_of(&sample->recipe),
-                                    fmaxf((float)sample_gain(study, sample), WORST_GAIN)};
-        list_add(arena, examples, example);
+    struct example *example = NEW(arena, struct example);
+    example->study = study;
+    example->situation = situation_of(network, study->features);
+    FOR_EACH_ITEM (struct sample, sample, study->samples) {
+        const struct steps steps = steps_of(&sample->recipe);
+        for (int i = 0; i < steps.count; i++) {
+            course->counts[steps.rows[i]] += !example->has_step[steps.rows[i]];
+            example->has_step[steps.rows[i]] = true;
+        }
         for (int c = 0; c < CHOICE_COUNT; c++)
             if (sample->recipe.options[c])
                 network->trials[row_of_step(c, sample->recipe.options[c] - 1)]++;
     }
+    list_add(arena, &course->examples, example);
 }
 
-struct descent {
-    struct network *network;
-    const struct network *prior;
-    float rate, pull;
-};
-
-static void move_row(const struct descent *d, int row, const float *slopes, float input)
+static void estimate_steps(const struct prior *prior, struct example *example)
 {
-    float *weights = d->network->weights[row];
-    for (int j = 0; j < UNITS; j++)
-        weights[j] -=
-            d->rate * (slopes[j] * input + d->pull * (weights[j] - d->prior->weights[row][j]));
+    struct belief belief;
+    belief_form(&belief, prior, example->study);
+    for (int row = FIRST_STEP_ROW; row < FIRST_FEATURE_ROW; row++)
+        example->steps[row] = (struct estimate){belief.means[row], belief.covariances[row][row]};
 }
 
 static float slope_at(float activation)
@@ -57,38 +65,76 @@ static float slope_at(float activation)
     return rest * sqrtf(rest);
 }
 
-static void learn_from(const struct descent *d, const struct example *example)
+/* Add to SLOPES those of the squared errors in EXAMPLE. */
+static void propagate_back(const struct network *network, const struct example *example,
+                           float slopes[][UNITS])
 {
-    float activity[UNITS], of_feature[UNITS] = {0};
-    float error =
-        network_run(d->network, &example->situation, &example->steps, activity) - example->gain;
-    error = fmaxf(fminf(error, LARGEST_ERROR), -LARGEST_ERROR);
-
-    for (int i = 0; i < example->steps.count; i++)
-        for (int j = 0; j < HIDDEN_UNITS; j++)
-            of_feature[j] +=
-                error * d->network->weights[example->steps.rows[i]][j] * slope_at(activity[j]);
-    move_row(d, BIAS_ROW, of_feature, 1);
-    for (int i = 0; i < example->steps.count; i++)
-        move_row(d, example->steps.rows[i], activity, error);
-    for (int i = 0; i < d->network->feature_count; i++)
-        move_row(d, FIRST_FEATURE_ROW + i, of_feature, example->situation.inputs[i]);
+    float activity[UNITS], of_unit[UNITS] = {0};
+    network_activate(network, &example->situation, activity);
+    for (int row = FIRST_STEP_ROW; row < FIRST_FEATURE_ROW; row++) {
+        if (!example->has_step[row])
+            continue;
+        const float error =
+            network_output(network, activity, row) - (float)example->steps[row].mean;
+        for (int j = 0; j < UNITS; j++) {
+            slopes[row][j] += error * activity[j];
+            of_unit[j] += error * network->weights[row][j];
+        }
+    }
+    for (int j = 0; j < HIDDEN_UNITS; j++) {
+        const float slope = of_unit[j] * slope_at(activity[j]);
+        slopes[BIAS_ROW][j] += slope;
+        for (int i = 0; i < network->feature_count; i++)
+            slopes[FIRST_FEATURE_ROW + i][j] += slope * example->situation.inputs[i];
+    }
 }
 
-static void train(struct network *network, const struct network *prior, struct list studies,
-                  const struct regimen *regimen)
+static void descend(struct network *network, const struct course *course)
+{
+    float slopes[NETWORK_ROWS][UNITS] = {{0}};
+    FOR_EACH_ITEM (struct example, example, course->examples)
+        propagate_back(network, example, slopes);
+    for (int row = 0; row < NETWORK_ROWS; row++) {
+        const bool is_step = row >= FIRST_STEP_ROW && row < FIRST_FEATURE_ROW;
+        const float rate = is_step ? 1 / ((float)(DAMPING * course->counts[row]) + DECAY)
+                                   : HIDDEN_RATE / (float)course->examples.count;
+        for (int j = 0; j < UNITS; j++) {
+            const float decay = !is_step ? 0 : j < HIDDEN_UNITS ? DECAY : 1;
+            network->weights[row][j] -= rate * (slopes[row][j] + decay * network->weights[row][j]);
+        }
+    }
+}
+
+static void fit_variances(struct prior *prior, const struct course *course)
+{
+    for (int row = FIRST_STEP_ROW; row < FIRST_FEATURE_ROW; row++)
+        prior->variances[row] = USUAL_VARIANCE / (course->counts[row] + 1);
+    FOR_EACH_ITEM (struct example, example, course->examples) {
+        float activity[UNITS];
+        network_activate(&prior->network, &example->situation, activity);
+        for (int row = FIRST_STEP_ROW; row < FIRST_FEATURE_ROW; row++) {
+            const struct estimate step = example->steps[row];
+            const double error = network_output(&prior->network, activity, row) - step.mean;
+            if (example->has_step[row])
+                prior->variances[row] +=
+                    (error * error + step.variance) / (course->counts[row] + 1);
+        }
+    }
+}
+
+static void train(struct prior *prior, struct list studies)
 {
     struct arena *arena = arena_new();
-    struct list examples = {0};
-    *network = *prior;
+    struct course course = {0};
+    fit_variances(prior, &course);
     FOR_EACH_ITEM (struct study, study, studies)
-        add_examples(arena, network, study, &examples);
-    const int steps = (int)fmin((double)regimen->passes * examples.count, regimen->most_steps);
-    uint64_t state = 1;
-    for (int step = 0; examples.count && step < steps; step++) {
-        const float rate = regimen->rate * (1 - (float)step / (float)steps);
-        learn_from(&(struct descent){network, prior, rate, regimen->pull},
-                   examples.items[random_below(&state, examples.count)]);
+        add_example(arena, &course, &prior->network, study);
+    for (int round = 0; round < ROUNDS && studies.count; round++) {
+        FOR_EACH_ITEM (struct example, example, course.examples)
+            estimate_steps(prior, example);
+        for (int pass = 0; pass < PASSES && pass * studies.count < MOST_VISITS; pass++)
+            descend(&prior->network, &course);
+        fit_variances(prior, &course);
     }
     arena_free(arena);
 }
@@ -127,16 +173,11 @@ static void scatter_weights(struct network *network)
     }
 }
 
-struct network *network_train(struct arena *arena, struct list taught, struct list known)
+struct prior *learn(struct arena *arena, struct list taught, struct list known)
 {
-    struct network start = {0}, *network = NEW(arena, struct network);
-    add_features(&start, known);
-    scatter_weights(&start);
-    train(network, &start, taught, &from_nothing);
-    return network;
-}
-
-void network_adapt(struct network *adapted, const struct network *prior, const struct study *study)
-{
-    train(adapted, prior, (struct list){(void *[]){(void *)study}, 1, 1}, &adapting);
+    struct prior *prior = NEW(arena, struct prior);
+    add_features(&prior->network, known);
+    scatter_weights(&prior->network);
+    train(prior, taught);
+    return prior;
 }

@@ -8,27 +8,23 @@ enum {
     ATTEMPTS = 1000
 };
 
-static const double CURIOSITY = 0.05, PRICE_OF_STEP = 0.003;
-
-void guide_start(struct guide *guide, const struct network *prior, const struct study *study)
+void guide_start(struct guide *guide, const struct prior *prior, const struct study *study)
 {
-    *guide = (struct guide){.situation = situation_of(prior, study->features)};
-    network_adapt(&guide->network, prior, study);
-    FOR_EACH_ITEM (struct sample, sample, study->samples) {
-        const struct steps steps = steps_of(&sample->recipe);
-        for (int i = 0; i < steps.count; i++)
-            guide->uses[steps.rows[i]]++;
-    }
+    belief_form(&guide->belief, prior, study);
+    double best = 0;
+    FOR_EACH_ITEM (struct sample, sample, study->samples)
+        best = fmax(best, belief_estimate(&guide->belief, &sample->recipe).mean);
+    guide->bar = best + LEAST_GAIN;
 }
 
 double guide_promise(const struct guide *guide, const struct recipe *recipe)
 {
-    double novelty = 0;
-    for (int c = 0; c < CHOICE_COUNT; c++)
-        if (recipe->options[c])
-            novelty += pow(1 + guide->uses[row_of_step(c, recipe->options[c] - 1)], -2);
-    return network_predict(&guide->network, &guide->situation, recipe) + CURIOSITY * sqrt(novelty) -
-           PRICE_OF_STEP * steps_of(recipe).count;
+    const double root_of_two_pi = 2.5066283;
+    const struct estimate gain = belief_estimate(&guide->belief, recipe);
+    const double deviation = sqrt(gain.variance);
+    const double lead =
+        (gain.mean - PRICE_OF_CHOICE * recipe_size(recipe) - guide->bar) / deviation;
+    return deviation * (lead * erfc(-lead / sqrt(2)) / 2 + exp(-lead * lead / 2) / root_of_two_pi);
 }
 
 struct proposal {
@@ -57,7 +53,7 @@ static void consider_near(struct proposal *p, const struct recipe *parent, int f
     }
 }
 
-struct recipe propose_guided(const struct network *prior, const struct study *study,
+struct recipe propose_guided(const struct prior *prior, const struct study *study,
                              const struct menu *menu)
 {
     struct arena *arena = arena_new();

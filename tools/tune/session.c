@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "tools/tune/assess.h"
+#include "tools/tune/learn.h"
 #include "tools/tune/machine.h"
 #include "tools/tune/search.h"
 #include "tools/tune/store.h"
@@ -24,12 +25,12 @@ enum {
 };
 
 /* A plan that seems less than CLEAR_LOSS behind the best may only have had a bad run. */
-static const double LEAST_GAIN = 0.02, CLEAR_LOSS = 0.1;
+static const double CLEAR_LOSS = 0.1;
 static const double LARGEST_FINAL_SHARE = 0.35, SPARE_SECONDS = 0.1;
 
 struct session {
     struct lab lab;
-    const struct network *prior;
+    const struct prior *prior;
     uint64_t random;
 };
 
@@ -299,7 +300,7 @@ static void search(struct session *s)
     }
 }
 
-/* The subjects' own samples come in through network_adapt.  Keep time for the last training. */
+/* The subjects' own samples come in through their beliefs.  Keep time for the last training. */
 static void train_prior(struct session *s)
 {
     struct lab *lab = &s->lab;
@@ -314,7 +315,7 @@ static void train_prior(struct session *s)
         else
             s->random += (uint64_t)study->samples.count;
     }
-    s->prior = network_train(lab->arena, others, lab->studies);
+    s->prior = learn(lab->arena, others, lab->studies);
     lab->deadline -= NETWORKS_AT_END * (seconds_now() - start) + SPARE_SECONDS;
 }
 
