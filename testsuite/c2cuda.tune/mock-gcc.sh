@@ -24,6 +24,9 @@ esac
 # This plan is lucky in its first runs only.
 # shellcheck disable=SC2016 # The program expands it.
 [ "$b" = packing:0 ] && lucky='$(echo >>lucky; [ "$(wc -l <lucky)" -le 3 ] && echo 0.5 || echo 1)'
+# Or it gains 8%, on a machine that slows down with each run.
+[ "$b" = packing:0 ] && pace=100 || pace=108
+[ -n "${DRIFT-}" ] && lucky="\$(echo >>runs; echo \$(((30 + \$(wc -l <runs)) * $pace)))"
 
 code() {
     echo "$1" | cksum | cut -d ' ' -f 1
