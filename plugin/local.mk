@@ -34,6 +34,7 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/lift-allocation.cc plugin/lift-string.cc plugin/lift-wide.cc \
 	plugin/lift-value.cc plugin/lift.cc plugin/lift.h plugin/lifter.h plugin/pass.cc \
 	plugin/pass.h plugin/piece.cc plugin/piece.h plugin/plan.cc plugin/plan.h plugin/plugin.cc \
+	plugin/planner.cc plugin/planner.h plugin/candidate.cc plugin/candidate.h \
 	plugin/pragma.cc plugin/pragma.h plugin/rewrite.cc plugin/rewrite.h plugin/settings.cc \
 	plugin/settings.h plugin/snapshot.cc plugin/snapshot.h \
 	plugin/system.cc plugin/system.h plugin/toolchain.cc plugin/toolchain.h \
