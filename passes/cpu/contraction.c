@@ -114,6 +114,8 @@ static struct stmt *for_points(const struct packer *p, struct stmt *first, struc
 static struct stmt *with_usual_case(const struct packer *p, struct stmt *loop)
 {
     struct region *r = p->r;
+    if (!stmts_use(loop, p->fold.has_steps))
+        return loop;
     struct stmt *usual = stmt_copy(r, loop);
     stmts_replace(r, usual, p->fold.has_steps, expr_index(r, 1));
     return stmt_if(r, nowhere, expr_convert(r, TYPE_BOOL, field(p, PATCH_HAS_STEPS)), usual, loop);
