@@ -19,6 +19,7 @@ unroll:200) seconds=0.1 fault='echo wrong' ;;
 unroll:800) seconds=0.1 fault='kill -SEGV $$' ;;
 lanes:0) seconds=0.1 fault='exec sleep 600' ;;
 lanes:1) exit 1 ;;
+avx512:0) exec sleep 600 ;;
 *) seconds=0.9 ;;
 esac
 # This plan is lucky in its first runs only.
@@ -33,7 +34,7 @@ code() {
 }
 cat >"$units/unit" <<END
 c2cuda-tuning 1
-built region=a target=cpu file=m.c line=1 function=f code=$(code "$a") choices=unroll:200,unroll:400,unroll:800,lanes:0,lanes:1
+built region=a target=cpu file=m.c line=1 function=f code=$(code "$a") choices=unroll:200,unroll:400,unroll:800,lanes:0,lanes:1,avx512:0
 built region=b target=cpu file=m.c line=2 function=f code=$(code "$b") choices=packing:0
 end
 END

@@ -189,7 +189,7 @@ static void print_row(const char *name, const char *plans, const double *columns
 }
 
 static void assess(struct arena *arena, struct list studies, const struct study *study,
-                   struct totals *totals)
+                   const struct prior *untrained, struct totals *totals)
 {
     struct replay replay = {study, study_ranking(arena, study), 0};
     if (replay.table.count < LEAST_PLANS)
@@ -207,7 +207,7 @@ static void assess(struct arena *arena, struct list studies, const struct study 
     }
     replay.enough = row[BEST] - log(NEAR_BEST);
     row[GUIDED_TRIALS] = mean_trials(&replay, prior);
-    row[UNTRAINED_TRIALS] = mean_trials(&replay, learn(arena, (struct list){0}, studies));
+    row[UNTRAINED_TRIALS] = mean_trials(&replay, untrained);
     row[RANDOM_TRIALS] = mean_trials(&replay, NULL);
     print_row(study->name, arena_printf(arena, "%d", replay.table.count), row, 1);
 
@@ -224,11 +224,12 @@ static void assess(struct arena *arena, struct list studies, const struct study 
 bool print_assessment(struct arena *arena, struct list studies)
 {
     struct totals totals = {0};
+    const struct prior *untrained = learn(arena, (struct list){0}, studies);
     printf("%-30s %-29s %s\n", "", "Speed over the heuristic's", "Trials to within 5% of best");
     printf("%-24s %5s %9s %9s %9s %9s %9s %9s\n", "Region", "Plans", "Best", "Network", "Random",
            "Guided", "Untrained", "Random");
     FOR_EACH_ITEM (struct study, study, studies)
-        assess(arena, studies, study, &totals);
+        assess(arena, studies, study, untrained, &totals);
     if (!totals.studies)
         return false;
     print_row("Geometric mean, or sum", "", totals.columns, totals.studies);

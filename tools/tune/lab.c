@@ -21,7 +21,7 @@ static const char default_name[] = "default";
 static const struct {
     const char *word, *text;
 } verdicts[] = {[VERDICT_NO_BUILD] = {"build", "it does not build"},
-                [VERDICT_HANGS] = {"hang", "it takes too long"},
+                [VERDICT_HANGS] = {"hang", "its build or its run takes too long"},
                 [VERDICT_FAILS] = {"status", "it crashes or changes the exit status"},
                 [VERDICT_DIFFERS] = {"output", "it changes the output"},
                 [VERDICT_UNTIMED] = {"untimed", "the profile does not time it"}};
@@ -147,11 +147,11 @@ static double limit_for(const struct lab *lab, const struct series *seconds)
     return fmin(seconds_now() + PATIENCE * series_median(seconds) + GRACE_SECONDS, lab->deadline);
 }
 
-/* A step that the end of the budget has cut short says nothing of its plan. */
-static enum verdict verdict_on(struct lab *lab, enum ending ending, enum verdict if_late)
+/* On a step that did not end.  If the budget cut it short, it says nothing of its plan. */
+static enum verdict verdict_on(struct lab *lab, enum ending ending)
 {
     lab->has_failed |= ending == INTERRUPTED && !caught_signal();
-    return ending == ENDED ? VERDICT_SOUND : lab_has_time(lab, 0) ? if_late : VERDICT_NO_TIME;
+    return lab_has_time(lab, 0) ? VERDICT_HANGS : VERDICT_NO_TIME;
 }
 
 enum verdict trial_build(struct lab *lab, struct trial *trial)
@@ -165,7 +165,7 @@ enum verdict trial_build(struct lab *lab, struct trial *trial)
     const enum ending ending = program_build(&lab->program, trial->name, winners,
                                              limit_for(lab, &lab->build_seconds), &status, &built);
     if (ending != ENDED || status != 0)
-        return ending == ENDED ? VERDICT_NO_BUILD : verdict_on(lab, ending, VERDICT_NO_BUILD);
+        return ending == ENDED ? VERDICT_NO_BUILD : verdict_on(lab, ending);
     series_add(&lab->build_seconds, seconds_now() - start);
     for (int i = 0; i < lab->subjects.count; i++) {
         trial->entries[i].code = take_code(lab, lab->subjects.items[i], built);
@@ -180,7 +180,7 @@ static enum verdict run_and_check(struct lab *lab, const char *name, struct run 
     const enum ending ending =
         program_run(&lab->program, name, limit_for(lab, &lab->run_seconds), run);
     if (ending != ENDED)
-        return verdict_on(lab, ending, VERDICT_HANGS);
+        return verdict_on(lab, ending);
     return run->status == lab->status ? VERDICT_SOUND : VERDICT_FAILS;
 }
 
