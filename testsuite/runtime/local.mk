@@ -27,7 +27,7 @@ EXTRA_DIST += testsuite/runtime/callers.c testsuite/runtime/callers.exp \
   testsuite/runtime/faults.exp testsuite/runtime/programs.tcl testsuite/runtime/shim.c \
   testsuite/runtime/subject.c testsuite/runtime/subject.h testsuite/runtime/sweep.c
 EXTRA_DIST += testsuite/runtime/small-calls.c testsuite/runtime/small-calls.exp
-EXTRA_DIST += testsuite/runtime/planted.c testsuite/runtime/sanitizers.exp
+EXTRA_DIST += testsuite/runtime/abi.exp testsuite/runtime/planted.c testsuite/runtime/sanitizers.exp
 EXTRA_DIST += testsuite/runtime/opencl-cache.c testsuite/runtime/opencl-mock.c \
   testsuite/runtime/opencl-prototypes.c testsuite/runtime/opencl-regions.c \
   testsuite/runtime/opencl.exp
