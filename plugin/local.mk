@@ -47,7 +47,7 @@ libc2cuda_plugin_la_SOURCES = \
 	plugin/edited.cc plugin/edited.h plugin/keep.cc plugin/keep.h \
 	plugin/port.cc plugin/port.h \
 	plugin/depend.cc plugin/depend.h plugin/rules.cc plugin/rules.h \
-	plugin/report.cc plugin/report.h \
+	plugin/report.cc plugin/report.h plugin/omp-reduction.cc plugin/omp-reduction.h \
 	plugin/omp.h plugin/omp-pragma.cc plugin/omp-twin.cc plugin/omp-body.cc plugin/omp-body.h \
 	plugin/omp-fork.cc plugin/omp-fork.h plugin/omp-screen.cc plugin/omp-screen.h \
 	plugin/dropped.cc plugin/dropped.h plugin/unroll.cc plugin/unroll.h \

@@ -177,13 +177,28 @@ bool twin_holds(const omp_fork &fork, basic_block bb)
     return fork.fun == cfun && dominated_by_p(CDI_DOMINATORS, bb, fork.twin);
 }
 
-bool is_shared_loop_at(location_t where)
+/* An inner fork repeats the loop of the outer one, and a macro may put several in one place. */
+std::vector<const shared_loop *> shared_loops_at(location_t where)
 {
+    std::vector<const shared_loop *> found;
     for (const omp_fork &fork : forks)
         for (const shared_loop &loop : fork.loops)
             if (get_pure_location(loop.where) == get_pure_location(where))
-                return true;
-    return false;
+                found.push_back(&loop);
+    return found;
+}
+
+bool check_shared_loop(ir::region *r, const ir::remark &remark, const shared_loop &shared)
+{
+    if (remark.loop->why != ir::WHY_NONE)
+        return refuse(r, remark.loop->why, remark.location, "%s", remark.loop->cause);
+    if (remark.why != ir::WHY_NONE)
+        return refuse(r, remark.why, remark.location, "it has no work for c2cuda to share");
+    for (const reduction_claim &claim : shared.claims)
+        if (!bears_out(*remark.loop, claim))
+            return refuse(r, ir::WHY_OPENMP, remark.location, "%s", misuse_of(claim.name).c_str());
+    r->appraisal.flags |= ir::C2CUDA_REGION_OPENMP;
+    return true;
 }
 
 } // namespace
@@ -281,13 +296,10 @@ bool check_shared_loops(ir::region *r)
 {
     for (int i = 0; i < r->remarks.count; i++) {
         const ir::remark &remark = *static_cast<ir::remark *>(r->remarks.items[i]);
-        if (!remark.loop || !is_shared_loop_at(to_verdict(remark).where))
-            continue;
-        if (remark.loop->why != ir::WHY_NONE)
-            return refuse(r, remark.loop->why, remark.location, "%s", remark.loop->cause);
-        if (remark.why != ir::WHY_NONE)
-            return refuse(r, remark.why, remark.location, "it has no work for c2cuda to share");
-        r->appraisal.flags |= ir::C2CUDA_REGION_OPENMP;
+        if (remark.loop)
+            for (const shared_loop *shared : shared_loops_at(to_verdict(remark).where))
+                if (!check_shared_loop(r, remark, *shared))
+                    return false;
     }
     return true;
 }

@@ -13,6 +13,7 @@
 #define C2CUDA_PLUGIN_OMP_FORK_H
 
 #include "plugin/lift.h"
+#include "plugin/omp-reduction.h"
 #include "plugin/pragma.h"
 #include "plugin/verdict.h"
 
@@ -23,6 +24,7 @@ namespace c2cuda
 struct shared_loop {
     location_t where; /* Of its test. */
     std::string title;
+    std::vector<reduction_claim> claims;
 };
 
 struct omp_fork {
@@ -61,7 +63,8 @@ const omp_fork *whole_fork_around(basic_block bb);
 /* Does OBJECT belong to the twin of a fork in PART? */
 bool is_stand_in(tree object, const piece &part);
 
-/* R has been run.  Refuse it if it has a loop that OpenMP would share out and it does not. */
+/* R has been run.  Refuse it if it has a loop that OpenMP would share out and it does not, or
+   whose reductions are not those of its clauses. */
 bool check_shared_loops(ir::region *r);
 
 /* Decide the forks of the current function, whose IMPROVED pieces are not rewritten yet. */

@@ -4,6 +4,7 @@
 
 #include "plugin/c-library.h"
 #include "plugin/lifter.h"
+#include "plugin/omp-reduction.h"
 #include "plugin/pragma.h"
 
 namespace c2cuda
@@ -81,70 +82,6 @@ bool is_understood(gimple *construct, tree clause)
     }
 }
 
-/* Follows the values that come from the array of a reduction.  If all that is done with it is
-   "element = element OP x", the threads' copies can be left out. */
-class array_updates
-{
-  public:
-    explicit array_updates(tree clause)
-        : op(OMP_CLAUSE_REDUCTION_CODE(clause)), addresses({variable_of(clause)})
-    {
-    }
-
-    /* Statements must come in their order. */
-    bool admits(gimple *stmt);
-
-  private:
-    const tree_code op;
-    variables addresses, elements, updated;
-
-    bool is_update(const gimple *stmt) const;
-    static int count_operands(gimple *stmt, const variables &among);
-};
-
-int array_updates::count_operands(gimple *stmt, const variables &among)
-{
-    int count = 0;
-    visit_operands(stmt, [&](tree node) { count += DECL_P(node) && among.count(node); });
-    tree target = gimple_get_lhs(stmt);
-    return count - (target && DECL_P(target) && DECL_ARTIFICIAL(target) && among.count(target));
-}
-
-bool array_updates::is_update(const gimple *stmt) const
-{
-    const tree_code code = gimple_assign_rhs_code(stmt);
-    if (op != PLUS_EXPR && op != MINUS_EXPR)
-        return code == op;
-    tree first = gimple_assign_rhs1(stmt);
-    return code == PLUS_EXPR ||
-           (code == MINUS_EXPR && DECL_P(first) && (elements.count(first) || updated.count(first)));
-}
-
-bool array_updates::admits(gimple *stmt)
-{
-    const int places = count_operands(stmt, addresses), olds = count_operands(stmt, elements),
-              news = count_operands(stmt, updated);
-    if (places + olds + news == 0 || is_gimple_omp(stmt))
-        return true;
-    if (!is_gimple_assign(stmt))
-        return false;
-    tree target = gimple_assign_lhs(stmt);
-    if (!DECL_P(target))
-        return places == 1 && news == 1 && olds == 0 && DECL_P(gimple_assign_rhs1(stmt)) &&
-               updated.count(gimple_assign_rhs1(stmt));
-    if (!DECL_ARTIFICIAL(target) || places + olds + news > 1)
-        return false;
-    if (places)
-        (POINTER_TYPE_P(TREE_TYPE(target)) ? addresses : elements).insert(target);
-    else if (CONVERT_EXPR_CODE_P(gimple_assign_rhs_code(stmt)))
-        (olds ? elements : updated).insert(target);
-    else if (is_update(stmt))
-        updated.insert(target);
-    else
-        return false;
-    return true;
-}
-
 class screen
 {
   public:
@@ -208,8 +145,11 @@ screen::screen(gomp_parallel *parallel)
         if (tree type = strip_array_types(TREE_TYPE(var));
             RECORD_OR_UNION_TYPE_P(type) && variably_modified_type_p(type, NULL_TREE))
             object("it declares a structure of variable size");
-    for (gimple *construct : worksharing)
+    for (gimple *construct : worksharing) {
         check_worksharing(construct);
+        /* Only a loop that is taken has its claims checked. */
+        result.is_divisible &= !is_shared_loop(construct) || claims_on(construct, parallel).empty();
+    }
 }
 
 /* Any construct but "simd" IS_IN_ITS_PLACE only at the top. */
@@ -250,10 +190,8 @@ void screen::check_clause(gimple *construct, tree clause)
                       " has a variable length, or a nested function uses it");
     if (!is_array_reduction(clause))
         return check_private(var);
-    array_updates updates(clause);
-    for (gimple *stmt : all_statements(gimple_omp_body(construct)))
-        if (!updates.admits(stmt))
-            object("it does more with " + quoted_name(var) + " than its 'reduction' clause says");
+    if (!only_updates(construct, clause))
+        object(misuse_of(quoted_name(var)));
 }
 
 void screen::check_private(tree var)

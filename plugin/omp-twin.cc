@@ -43,10 +43,17 @@ location_t place_of_test(const gomp_for *nest, size_t depth)
 std::vector<shared_loop> shared_loops_in(gimple *construct)
 {
     std::vector<shared_loop> loops;
-    for (gimple *stmt : all_statements_of(construct))
-        if (gomp_for *nest = is_shared_loop(stmt) ? nest_of(stmt) : nullptr)
-            loops.push_back(
-                {place_of_test(nest, 0), "loop over " + quoted_name(counter_of(nest, 0))});
+    for (gimple *stmt : all_statements_of(construct)) {
+        if (!is_shared_loop(stmt))
+            continue;
+        gomp_for *nest = nest_of(stmt);
+        std::vector<reduction_claim> claims = claims_on(stmt, stmt);
+        if (stmt != construct)
+            for (const reduction_claim &claim : claims_on(stmt, construct))
+                claims.push_back(claim);
+        loops.push_back(
+            {place_of_test(nest, 0), "loop over " + quoted_name(counter_of(nest, 0)), claims});
+    }
     return loops;
 }
 

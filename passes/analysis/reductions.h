@@ -6,25 +6,6 @@
 
 #include "passes/analysis/analysis.h"
 
-struct reduction {
-    /* OP_SELECT if some iteration's values are chosen.  Otherwise what combines two values of
-       the one variable: an operator, or OP_CALL for FUNCTION.  With OP_AND and OP_OR only its
-       truth matters. */
-    enum op op;
-    const struct math_function *function;
-    bool may_regroup; /* Floating sums and products are allowed. */
-    struct list vars;
-    /* A choice is made when a candidate stands in the relation TEST to the first variable, as in
-       "if (x < low) { low = x; at = i; }".  Without a key, the last assignment wins. */
-    bool has_key;
-    enum op test;
-    /* The key is kept if the candidate stands in that relation to it, and otherwise replaced, as in
-       "high = high > x ? high : x".  A NaN then wipes out all before it. */
-    bool forgets;
-    /* struct array: a part may load elements of these that the whole loop would pass over. */
-    struct list speculated;
-};
-
 /* Return the reduction that VAR is part of in the counted loop LOOP, or null. */
 struct reduction *reduction_of_var(struct region *r, const struct stmt *loop, struct var *var);
 

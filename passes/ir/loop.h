@@ -2,6 +2,7 @@
 #ifndef C2CUDA_LOOP_H
 #define C2CUDA_LOOP_H
 
+#include "passes/ir/expr.h"
 #include "passes/ir/limits.h"
 #include "passes/ir/remark.h"
 
@@ -20,6 +21,26 @@ enum warrant {
     WARRANT_PARTNERS
 };
 
+/* Scalars that a loop only accumulates into; see analysis/reductions.h. */
+struct reduction {
+    /* OP_SELECT if some iteration's values are chosen.  Otherwise what combines two values of
+       the one variable: an operator, or OP_CALL for FUNCTION.  With OP_AND and OP_OR only its
+       truth matters. */
+    enum op op;
+    const struct math_function *function;
+    bool may_regroup; /* Floating sums and products are allowed. */
+    struct list vars;
+    /* A choice is made when a candidate stands in the relation TEST to the first variable, as in
+       "if (x < low) { low = x; at = i; }".  Without a key, the last assignment wins. */
+    bool has_key;
+    enum op test;
+    /* The key is kept if the candidate stands in that relation to it, and otherwise replaced, as in
+       "high = high > x ? high : x".  A NaN then wipes out all before it. */
+    bool forgets;
+    /* struct array: a part may load elements of these that the whole loop would pass over. */
+    struct list speculated;
+};
+
 struct loop {
     const char *name; /* Of its counter, or null. */
     struct location location;
@@ -36,7 +57,8 @@ struct loop {
     /* Why the iterations may conflict: WHY_NONE if they do not. */
     enum why why;
     const char *cause;
-    const char *condition; /* What the entry checks must rule out, or null. */
+    const struct var *carried; /* For WHY_SCALAR. */
+    const char *condition;     /* What the entry checks must rule out, or null. */
 
     /* The iterations conflict in nothing but these. */
     struct list reductions; /* struct reduction */
