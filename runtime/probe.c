@@ -93,6 +93,23 @@ int probe_threads(int wanted)
     return started == wanted ? wanted : started / 2;
 }
 
+int probe_escort(int (*action)(void *data), void *data)
+{
+    pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
+    struct probe escort;
+    int cancellation;
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    pthread_mutex_lock(&gate);
+    const bool is_started = start_probes(&escort, 1, &gate);
+    const int result = action(data);
+    pthread_mutex_unlock(&gate);
+    if (is_started)
+        end_probe(&escort);
+    pthread_setcancelstate(cancellation, NULL);
+    return result;
+}
+
 bool probe_memory(int size)
 {
     const size_t for_team = 16 << 10, for_thread = 1 << 10;

@@ -10,6 +10,12 @@
 /* Return how many of WANTED more threads libgomp can safely be asked to create now. */
 int probe_threads(int wanted);
 
+/* Return ACTION (DATA), which runs while a probe waits, if there can be one.
+
+   Where main has ended by pthread_exit, the C library does not count the thread that runs the exit
+   handlers.  If that starts threads and they all end, it calls exit again, without waiting. */
+int probe_escort(int (*action)(void *data), void *data);
+
 /* Return whether there is the memory that libgomp allocates for a team of SIZE. */
 bool probe_memory(int size);
 

@@ -261,10 +261,12 @@ static void start_workers(struct crew *crew, int size)
     crew_close(crew);
 }
 
-/* Open a crew for all the threads that CALL has reserved, or as many as there can be, and return
-   how many that is.  libgomp exits if it has no memory for a team. */
-static int open_crew(struct c2cuda_call *call, struct team *team)
+/* Open a crew for all the threads that the call DATA has reserved, or as many as there can be, and
+   return how many that is.  libgomp exits if it has no memory for a team. */
+static int open_crew(void *data)
 {
+    struct c2cuda_call *call = data;
+    struct team *team = ((struct call_state *)call->state)->team;
     const int before = pool.workers, wanted = grow_pool(call, team->reserved);
     /* libgomp ends the workers that a smaller team leaves out, so teams never shrink. */
     const int size = (int)min_long(pool.workers + 1, team->limit);
@@ -295,7 +297,7 @@ static int open_crew(struct c2cuda_call *call, struct team *team)
 }
 
 /* Likewise, for a crew that needs new threads. */
-static int open_larger_crew(struct c2cuda_call *call, struct team *team)
+static int open_larger_crew(struct c2cuda_call *call)
 {
     struct thread_keys keys;
     sigset_t mask;
@@ -303,7 +305,7 @@ static int open_larger_crew(struct c2cuda_call *call, struct team *team)
     probe_keys(&keys);
     process_block_signals(&mask);
     pthread_mutex_lock(&growth_lock);
-    const int ready = open_crew(call, team);
+    const int ready = pool.workers ? open_crew(call) : probe_escort(open_crew, call);
     pthread_mutex_unlock(&growth_lock);
     process_unblock_signals(&mask);
     pool.has_key |= probe_new_key(&keys, &pool.key);
@@ -315,8 +317,8 @@ static void muster(struct c2cuda_call *call, struct team *team)
     pool.roster = roster_call(&pool.workers);
     team->leader_processor = sched_getcpu();
     team->ready = team->reserved > pool.workers + 1 && pool.work >= pool.refused_until
-                      ? open_larger_crew(call, team)
-                      : open_crew(call, team);
+                      ? open_larger_crew(call)
+                      : open_crew(call);
 }
 
 /* Callers on several threads share the processors, where each would otherwise take them all.

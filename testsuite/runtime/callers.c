@@ -380,6 +380,13 @@ static void also_at_exit(void)
     round_of_calls();
 }
 
+/* The last thread to end runs the handler, and the C library no longer counts that one. */
+static void at_exit_of_last_thread(void)
+{
+    only_at_exit();
+    round_and_end_thread();
+}
+
 static void exit_during_calls(void)
 {
     pthread_detach(start(call_until_stopped));
@@ -590,23 +597,41 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         action *run;
-    } cases[] = {CASE(round_of_calls),       CASE(many_threads),
-                 CASE(many_large),           CASE(cancelled),
-                 CASE(thread_destructor),    CASE(inside_openmp),
-                 CASE(no_threads),           CASE(no_threads_at_first),
-                 CASE(no_threads_later),     CASE(rounding_mode),
-                 CASE(round_in_library),     CASE(fork_after_region),
-                 CASE(fork_after_openmp),    CASE(fork_before_library),
-                 CASE(fork_without_threads), CASE(fork_and_end_thread),
-                 CASE(double_fork),          CASE(fork_during_calls),
-                 CASE(fork_while_loading),   CASE(reload),
-                 CASE(only_at_exit),         CASE(also_at_exit),
-                 CASE(exit_during_calls),    CASE(ticks),
-                 CASE(ticks_in_malloc),      CASE(exit_during_first_call),
-                 CASE(exit_on_ticks),        CASE(signal_in_region),
-                 CASE(signal_while_loading), CASE(limited),
-                 CASE(no_heap_at_first),     CASE(no_heap_later),
-                 CASE(guard_pages),          CASE(nothing)};
+    } cases[] = {CASE(round_of_calls),
+                 CASE(many_threads),
+                 CASE(many_large),
+                 CASE(cancelled),
+                 CASE(thread_destructor),
+                 CASE(inside_openmp),
+                 CASE(no_threads),
+                 CASE(no_threads_at_first),
+                 CASE(no_threads_later),
+                 CASE(rounding_mode),
+                 CASE(round_in_library),
+                 CASE(fork_after_region),
+                 CASE(fork_after_openmp),
+                 CASE(fork_before_library),
+                 CASE(fork_without_threads),
+                 CASE(fork_and_end_thread),
+                 CASE(double_fork),
+                 CASE(fork_during_calls),
+                 CASE(fork_while_loading),
+                 CASE(reload),
+                 CASE(only_at_exit),
+                 CASE(also_at_exit),
+                 CASE(exit_during_calls),
+                 CASE(ticks),
+                 CASE(ticks_in_malloc),
+                 CASE(exit_during_first_call),
+                 CASE(exit_on_ticks),
+                 CASE(signal_in_region),
+                 CASE(signal_while_loading),
+                 CASE(limited),
+                 CASE(no_heap_at_first),
+                 CASE(no_heap_later),
+                 CASE(guard_pages),
+                 CASE(at_exit_of_last_thread),
+                 CASE(nothing)};
 
     alarm(PATIENCE);
     argument = argv[argc - 1];
