@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "passes/analysis/updates.h"
+#include "passes/transform/plan.h"
 
 /* A verdict names at most this many possible overlaps. */
 enum {
@@ -79,6 +80,30 @@ static bool is_inside_spread_loop(const struct stmt *s)
     return false;
 }
 
+/* Is the variable that S carries one that a parallel loop around it reduces? */
+static bool is_inside_reduction(const struct stmt *s)
+{
+    for (const struct stmt *outer = s->parent; outer && s->loop->why == WHY_SCALAR;
+         outer = outer->parent)
+        if (is_spread_loop(outer, NULL) &&
+            reductions_have(outer->loop->reductions, s->loop->carried))
+            return true;
+    return false;
+}
+
+/* Return "; but ..." if reordering has left a statement of LOOP to one thread, or "". */
+static const char *remainder_of(struct region *r, const struct stmt *loop)
+{
+    const struct plan *plan = r->cpu_plan ? r->cpu_plan : r->gpu_plan;
+    FOR_EACH_ITEM (struct kernel, kernel, plan->kernels)
+        FOR_EACH_ITEM (struct statement, statement, kernel->statements)
+            if (loop->loop->why != WHY_NONE && !kernel->rank && !statement->reduces &&
+                stmt_encloses(loop, statement->stmt))
+                return arena_printf(r->arena, "; but a part stays sequential: %s",
+                                    loop->loop->cause);
+    return "";
+}
+
 /* Does S only cut the range of a parallel loop into tiles? */
 static bool is_made_of_spread_loop(const struct stmt *s)
 {
@@ -117,7 +142,10 @@ static void give_verdict(struct region *r, struct loop *loop)
     enum why why = WHY_NONE;
     const char *verdict;
     if (s && has_plan && loop->spread != SPREAD_NONE) {
-        verdict = arena_printf(r->arena, "runs in parallel%s%s", manner(r, loop), conditions(r, s));
+        verdict = arena_printf(r->arena, "runs in parallel%s%s%s", manner(r, loop),
+                               conditions(r, s), remainder_of(r, s));
+    } else if (s && has_plan && is_inside_reduction(s)) {
+        verdict = "is part of the reduction of a loop around it";
     } else if (s && loop->why != WHY_NONE) {
         why = loop->why;
         verdict = arena_printf(r->arena, "stays sequential: %s", loop->cause);

@@ -261,6 +261,7 @@ static void explain(struct region *r, const struct stmt *s, const struct conflic
             r->arena, "reordering the sum into '%s' would change its rounding", first->text);
     } else if (first->array->kind == ARRAY_SCALAR) {
         loop->why = WHY_SCALAR;
+        loop->carried = var;
         loop->cause = arena_printf(r->arena, "'%s' carries a value from one iteration to the next",
                                    first->text);
     } else {

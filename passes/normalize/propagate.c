@@ -85,6 +85,26 @@ static bool can_call_on_entry(const struct propagation *p, const struct expr *e)
     return is_invariant;
 }
 
+/* Is S "a = b", for two locals?  A helper's parameter gets its value so. */
+static bool is_copy(const struct stmt *s)
+{
+    const struct var *var = s ? stmt_assigned(s) : NULL;
+    return var && s->value->op == OP_VAR && s->value->var->kind == VAR_LOCAL &&
+           s->value->var != var;
+}
+
+/* Make "t = v + x; v = t" into "v = v + x; t = v", which shows the update of V. */
+static void update_in_place(struct stmt *s)
+{
+    struct stmt *copy = s->next;
+    if (!is_copy(copy) || copy->value->var != stmt_assigned(s) ||
+        !expr_uses(s->value, stmt_assigned(copy)))
+        return;
+    s->target = copy->target;
+    copy->target = copy->value;
+    copy->value = s->target;
+}
+
 static void learn(struct propagation *p, struct stmt *s)
 {
     struct region *r = p->r;
@@ -100,12 +120,14 @@ static void learn(struct propagation *p, struct stmt *s)
 
     struct known *known = &p->known[var->id];
     forget_var(p, var);
-    if (expr_size(s->value, limit) > limit || !(is_movable(p, s->value) || is_address_part(p, s)))
+    const bool is_alias = is_copy(s) && s->value->var->name; /* Otherwise a name would be lost. */
+    if (expr_size(s->value, limit) > limit ||
+        !(is_alias || is_movable(p, s->value) || is_address_part(p, s)))
         return;
     if (expr_any(s->value, expr_is_local, NULL))
         list_add_once(r->arena, &p->dependent, var);
     known->value = s->value;
-    if (is_real && !is_invariant)
+    if (is_real && !is_invariant && !is_alias)
         known->depth = p->depth + 1;
 }
 
@@ -151,6 +173,7 @@ static void propagate_list(struct propagation *p, struct stmt *first)
 {
     FOR_EACH_STMT (s, first) {
         stmt_map_reads(p->r, s, substitute, p);
+        update_in_place(s);
         if (stmt_assigned(s))
             learn(p, s);
         else if (s->kind == STMT_ASSIGN)

@@ -4,7 +4,7 @@
 static void forward(int n, double *a, double *b)
 {
 #pragma kernel_start
-    for (int i = 1; i < n; i++) { // { dg-optimized "'i' runs in parallel once reordered" }
+    for (int i = 1; i < n; i++) { // { dg-optimized "'i' runs in parallel once reordered" } { dg-bogus "but a part" }
         a[i] = b[i] * 2;
         b[i] = a[i - 1] + 1;
     }
@@ -14,7 +14,7 @@ static void forward(int n, double *a, double *b)
 static void beside_recurrence(int n, double *sums, double *squares)
 {
 #pragma kernel_start
-    for (int i = 1; i < n; i++) { // { dg-optimized "'i' runs in parallel once reordered" }
+    for (int i = 1; i < n; i++) { // { dg-optimized "'i' runs in parallel once reordered.*; but a part stays sequential: 'sums" }
         sums[i] += sums[i - 1];
         squares[i] = sums[i] * sums[i];
     }
