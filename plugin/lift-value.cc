@@ -92,6 +92,18 @@ bool is_size_arithmetic(const gassign *stmt)
            (code == EXACT_DIV_EXPR && TREE_CODE(gimple_assign_rhs2(stmt)) == INTEGER_CST);
 }
 
+/* Is it like the "i = j + 1" that starts a loop of PART?  That keeps "i" apart from "j". */
+bool is_first_value(const gassign *stmt, const piece &part)
+{
+    const tree_code code = gimple_assign_rhs_code(stmt);
+    use_operand_p use = nullptr;
+    gimple *user = nullptr;
+    return (code == PLUS_EXPR || code == MINUS_EXPR) &&
+           TREE_CODE(gimple_assign_rhs2(stmt)) == INTEGER_CST &&
+           single_imm_use(gimple_assign_lhs(stmt), &use, &user) && is_a<gphi *>(user) &&
+           part.contains(user);
+}
+
 } // namespace
 
 std::optional<ir::type> scalar_type(tree type)
@@ -266,7 +278,7 @@ ir::expr *lifter::recomputed(tree name, int depth)
 {
     const gassign *stmt = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(name));
     const auto holds_it = [&](const lifted_piece &other) { return other.part.contains(stmt); };
-    if (!stmt || !(is_copy(stmt) || is_size_arithmetic(stmt)) ||
+    if (!stmt || !(is_copy(stmt) || is_size_arithmetic(stmt) || is_first_value(stmt, part)) ||
         std::any_of(earlier.begin(), earlier.end(), holds_it))
         return nullptr;
     if (tree constant =
