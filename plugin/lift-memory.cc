@@ -1,6 +1,7 @@
 /* lift-memory.cc: assignments, and the objects and addresses that they reach. */
 #include "plugin/lifter.h"
 
+#include "plugin/layout.h"
 #include <gimple-fold.h>
 #include <gimple-walk.h>
 
@@ -282,8 +283,12 @@ ir::expr *lifter::read(const place &at, tree type)
 {
     const ir::type scalar = type_of(type);
     const int size = type_size(scalar), unit = unit_of(at, size);
-    if (unit == size)
-        return expr_load(r, scalar, at.address);
+    if (unit == size) {
+        ir::expr *load = expr_load(r, scalar, at.address);
+        if (POINTER_TYPE_P(type) && RECORD_OR_UNION_TYPE_P(TREE_TYPE(type)))
+            load->layout = layout_of(r, TREE_TYPE(type), true);
+        return load;
+    }
     if (scalar == ir::TYPE_LONG_DOUBLE || BYTES_BIG_ENDIAN)
         return unsupported("packed or misaligned data of this type");
 

@@ -30,7 +30,7 @@ struct var {
     /* For an input or storage that is the address of a declared object, whose name NAME is: the
        object's size if that is a constant, and otherwise 0. */
     int64_t object_size;
-    const char *layout; /* For an input that is a pointer: null, or as in runtime/script.h. */
+    const char *layout; /* For an input or a cell that is a pointer: null, or as in script.h. */
     bool is_object;
     bool is_unshared;  /* That object is automatic, and only the region mentions it. */
     bool is_stand_in;  /* It stands for OpenMP's private copies, so the original never uses it. */
@@ -149,7 +149,8 @@ struct expr {
     const char *name;                     /* Of a member, as the user would write it: "s->n". */
     const struct math_function *function; /* Its arguments and result all have the call's type. */
     const struct callee *callee;
-    bool fits; /* A conversion that is known to keep the value. */
+    const char *layout; /* For a load of a pointer to a structure: null, or as in struct var. */
+    bool fits;          /* A conversion that is known to keep the value. */
     /* For a load, once its array is known.  ARGS[0] is then an index in the array's unit. */
     struct access *access;
     int atom_number; /* Orders the atoms of polynomials. */

@@ -20,6 +20,7 @@ struct place {
     struct var *base; /* Null if unknown. */
     struct poly offset;
     enum type type;
+    const char *layout;
     bool is_fixed, is_stored;
     struct expr *read_if; /* Null, or as in opening.h. */
     struct cell *cell;
@@ -45,7 +46,8 @@ static struct place *place_of(struct promotion *p, const struct expr *load)
     struct place wanted = {.address = address,
                            .member = member_of(p->r, address),
                            .base = base_of(p->bases, address),
-                           .type = load->type};
+                           .type = load->type,
+                           .layout = load->layout};
     wanted.is_fixed = wanted.base && !expr_any(address, varies, NULL);
     if (wanted.is_fixed)
         wanted.offset = poly_subtract(p->r, poly_modular(p->r, address, NULL, NULL),
@@ -148,6 +150,7 @@ static void promote(struct region *r, struct place *place)
                        poly_constant_part(place->offset) >= 0 &&
                        poly_constant_part(place->offset) < place->base->object_size);
     cell->initial = var_new(r, VAR_DERIVED, place->type, name);
+    cell->initial->layout = place->layout;
     cell->initial->definition = expr_load(r, place->type, place->address);
     list_add(r->arena, &r->derived, cell->initial);
     list_add(r->arena, &r->cells, cell);

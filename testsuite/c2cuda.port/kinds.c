@@ -89,6 +89,19 @@ static void move(int n, struct particle *p)
 #pragma kernel_end
 }
 
+struct cloud {
+    int count;
+    struct particle *points;
+};
+
+static void weigh(const struct cloud *c)
+{
+#pragma kernel_start
+    for (int i = 0; i < c->count; i++)
+        c->points[i].mass += (float)c->points[i].at.x;
+#pragma kernel_end
+}
+
 static void tally(struct grid *g)
 {
 #pragma kernel_start
@@ -315,6 +328,7 @@ static void test_structures(int n)
         nodes[i] = (struct node){i % 4, i % 4 ? new_ints(i % 4, 0, 99) : NULL};
     }
     move(n, p);
+    weigh(&(struct cloud){n, p});
     lower_triangle(n, a, b);
     lower_triangle(n, a, a);
     scale++;
