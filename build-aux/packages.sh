@@ -24,7 +24,7 @@ install_missing() {
 # Some tests are skipped without these, so a system that lacks one is no reason to stop.
 install_optional_for_tests() {
     for name in ocl-icd-libopencl1 pocl-opencl-icd oclgrind opencl-c-headers ccache gdb gfortran \
-        linux-perf libopenblas-dev; do
+        linux-perf libopenblas-dev valgrind groff-base; do
         install_missing "$name" || echo "The tests that need $name will be skipped."
     done
 }

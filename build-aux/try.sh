@@ -39,7 +39,7 @@ quietly() {
 }
 
 build_c2cuda() {
-    echo "Building c2cuda in $build"
+    echo "Building c2cuda in $build, which takes a few minutes"
     mkdir -p "$build"
     cd "$build"
     [ -f "$top/configure" ] || quietly autoreconf -i "$top"
