@@ -41,9 +41,12 @@ static struct stmt *as_selection(struct region *r, const struct stmt *s)
     if (!has_both && !expr_uses(s->value, stmt_assigned(either)))
         return NULL;
     struct expr *target = either->target;
-    return stmt_assign(
-        r, either->location, target,
-        expr_select(r, s->value, yes ? yes->value : target, no ? no->value : target));
+    struct expr *const values[] = {yes ? yes->value : target, no ? no->value : target};
+    /* A comparison of reals has no opposite, and a minimum is known by the comparison itself. */
+    const bool is_negated = s->value->op == OP_NOT;
+    return stmt_assign(r, either->location, target,
+                       expr_select(r, is_negated ? s->value->args[0] : s->value, values[is_negated],
+                                   values[!is_negated]));
 }
 
 /* Return the branch for S, if it stores a selection that has become a test of the counters. */

@@ -102,6 +102,18 @@ static void mixed_widths(int n, const double *x, const int *a)
     printf("%a %d\n", error, most);
 }
 
+// The opposite of a comparison lets a NaN in, which the next number replaces.
+static void negated(int n, const double *x)
+{
+    double low = 0.5;
+#pragma kernel_start
+    for (int i = 0; i < n; i++) // { dg-optimized "as a reduction into 'low'" }
+        if (!(low < x[i]))
+            low = x[i];
+#pragma kernel_end
+    printf("%a\n", low);
+}
+
 int main(void)
 {
     int n = runtime(3001);
@@ -117,7 +129,10 @@ int main(void)
     x[77] = x[2000] = -1;
     by_position(n, x, a, 5);
     by_position(0, NULL, NULL, 5);
+    negated(n, x);
     x[5] = NAN;
+    negated(6, x);
+    negated(70, x);
     by_position(n, x, a, 5);
     moving_key(n, x);
     mixed_widths(n, x, a);
@@ -129,6 +144,7 @@ int main(void)
     protects_division(n, a);
 }
 
+// { dg-parallel in=negated }
 // { dg-parallel in=mixed_widths } { dg-profile "calls == 4" in=logic } { dg-profile "calls == 3" in=by_position }
 // { dg-profile "calls == 1 && serial == 1" in=stops_early } { dg-reason ".a. is shorter than the loop" }
 // { dg-profile "calls == 1 && serial == 1" in=either_bound } { dg-reason "start out of order" }

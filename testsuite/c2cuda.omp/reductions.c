@@ -30,7 +30,7 @@ static void add_to(long *sum, int term)
 static void agreeing(void)
 {
     long count = 0, down = 9, helped = 1, pointed = 2;
-#pragma omp parallel for reduction(+ : count, helped, pointed, everywhere) reduction(- : down)
+#pragma omp parallel for reduction(+ : count, helped, pointed, everywhere, down)
     for (int i = 0; i < N; i++) { /* { dg-optimized "runs in parallel" } */
         count++;
         down -= a[i];

@@ -384,7 +384,7 @@ static void also_at_exit(void)
 static void at_exit_of_last_thread(void)
 {
     only_at_exit();
-    round_and_end_thread();
+    pthread_exit(NULL);
 }
 
 static void exit_during_calls(void)
