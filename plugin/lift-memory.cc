@@ -1,10 +1,10 @@
 /* lift-memory.cc: assignments, and the objects and addresses that they reach. */
 #include "plugin/lifter.h"
 
-#include "plugin/layout.h"
 #include <gimple-fold.h>
 #include <gimple-walk.h>
 
+#include "plugin/layout.h"
 #include "plugin/omp-fork.h"
 
 namespace c2cuda

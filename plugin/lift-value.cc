@@ -92,16 +92,17 @@ bool is_size_arithmetic(const gassign *stmt)
            (code == EXACT_DIV_EXPR && TREE_CODE(gimple_assign_rhs2(stmt)) == INTEGER_CST);
 }
 
-/* Is it like the "i = j + 1" that starts a loop of PART?  That keeps "i" apart from "j". */
+/* Is it like the "i = j + 1" that starts a loop of PART, which uses that "j" too? */
 bool is_first_value(const gassign *stmt, const piece &part)
 {
     const tree_code code = gimple_assign_rhs_code(stmt);
+    tree base = gimple_assign_rhs1(stmt);
     use_operand_p use = nullptr;
     gimple *user = nullptr;
-    return (code == PLUS_EXPR || code == MINUS_EXPR) &&
+    return (code == PLUS_EXPR || code == MINUS_EXPR) && TREE_CODE(base) == SSA_NAME &&
            TREE_CODE(gimple_assign_rhs2(stmt)) == INTEGER_CST &&
            single_imm_use(gimple_assign_lhs(stmt), &use, &user) && is_a<gphi *>(user) &&
-           part.contains(user);
+           part.contains(user) && is_used_inside(base, part);
 }
 
 } // namespace

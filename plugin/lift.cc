@@ -42,16 +42,26 @@ void start_again(lifted_piece &lifted)
     lifted.hidden_state.clear();
 }
 
-} // namespace
-
-bool is_used_outside(tree name, const piece &part)
+bool is_used(tree name, const piece &part, bool is_inside)
 {
     imm_use_iterator uses;
     use_operand_p use = nullptr;
-    bool is_used = false;
+    bool is_found = false;
     FOR_EACH_IMM_USE_FAST (use, uses, name)
-        is_used |= !is_gimple_debug(USE_STMT(use)) && !part.contains(USE_STMT(use));
-    return is_used;
+        is_found |= !is_gimple_debug(USE_STMT(use)) && part.contains(USE_STMT(use)) == is_inside;
+    return is_found;
+}
+
+} // namespace
+
+bool is_used_inside(tree name, const piece &part)
+{
+    return is_used(name, part, true);
+}
+
+bool is_used_outside(tree name, const piece &part)
+{
+    return is_used(name, part, false);
 }
 
 lifter::lifter(lifted_piece &lifted, const clauses &given, const std::vector<lifted_piece> &earlier,

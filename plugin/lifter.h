@@ -286,6 +286,7 @@ tree word_of(tree value, int index);
 
 /* Is the SSA name NAME the value of a variable that has had none yet? */
 bool is_undefined(tree name);
+bool is_used_inside(tree name, const piece &part);
 bool is_used_outside(tree name, const piece &part);
 /* What to call the SSA name NAME, or "". */
 std::string input_name(tree name);
