@@ -30,7 +30,7 @@ bool may_overwrite(const std::string &path)
 bool write_whole(const std::string &path, const std::string &text)
 {
     const std::string draft = path + "." + std::to_string(getpid());
-    if (write_file(draft, text) && rename(draft.c_str(), path.c_str()) == 0)
+    if (write_file(draft, text) && ::rename(draft.c_str(), path.c_str()) == 0)
         return true;
     const int cause = errno;
     unlink(draft.c_str());
