@@ -83,8 +83,9 @@ static bool is_inside_spread_loop(const struct stmt *s)
 /* Is the variable that S carries one that a parallel loop around it reduces? */
 static bool is_inside_reduction(const struct stmt *s)
 {
-    for (const struct stmt *outer = s->parent; outer && s->loop->why == WHY_SCALAR;
-         outer = outer->parent)
+    if (s->loop->why != WHY_SCALAR)
+        return false;
+    for (const struct stmt *outer = s->parent; outer; outer = outer->parent)
         if (is_spread_loop(outer, NULL) &&
             reductions_have(outer->loop->reductions, s->loop->carried))
             return true;
@@ -94,11 +95,12 @@ static bool is_inside_reduction(const struct stmt *s)
 /* Return "; but ..." if reordering has left a statement of LOOP to one thread, or "". */
 static const char *remainder_of(struct region *r, const struct stmt *loop)
 {
+    if (loop->loop->why == WHY_NONE)
+        return "";
     const struct plan *plan = r->cpu_plan ? r->cpu_plan : r->gpu_plan;
     FOR_EACH_ITEM (struct kernel, kernel, plan->kernels)
         FOR_EACH_ITEM (struct statement, statement, kernel->statements)
-            if (loop->loop->why != WHY_NONE && !kernel->rank && !statement->reduces &&
-                stmt_encloses(loop, statement->stmt))
+            if (!kernel->rank && !statement->reduces && stmt_encloses(loop, statement->stmt))
                 return arena_printf(r->arena, "; but a part stays sequential: %s",
                                     loop->loop->cause);
     return "";

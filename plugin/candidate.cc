@@ -44,7 +44,8 @@ std::set<basic_block> ordinary_blocks()
 
 } // namespace
 
-std::vector<gimple *> looping_statements(const std::vector<loop_p> &loops)
+std::vector<gimple *> statements_beside(const std::vector<loop_p> &loops,
+                                        const std::function<bool(const gimple *)> &test)
 {
     const std::set<basic_block> ordinary = ordinary_blocks();
     std::vector<gimple *> found;
@@ -53,7 +54,7 @@ std::vector<gimple *> looping_statements(const std::vector<loop_p> &loops)
         const auto holds_it = [&](loop_p loop) { return flow_bb_inside_loop_p(loop, bb); };
         if (ordinary.count(bb) && std::none_of(loops.begin(), loops.end(), holds_it))
             for (gimple *stmt : statements_of(bb))
-                if (does_looping(stmt))
+                if (does_looping(stmt) && test(stmt))
                     found.push_back(stmt);
     }
     return found;

@@ -2,6 +2,8 @@
 #ifndef C2CUDA_PLUGIN_CANDIDATE_H
 #define C2CUDA_PLUGIN_CANDIDATE_H
 
+#include <functional>
+
 #include "plugin/piece.h"
 
 namespace c2cuda
@@ -44,18 +46,9 @@ template <typename Test> std::vector<loop_p> loops_in(const class loop *outer, T
     return loops;
 }
 
-/* The calls and copies that may gain, apart from those inside LOOPS. */
-std::vector<gimple *> looping_statements(const std::vector<loop_p> &loops);
-
-/* Those of them that pass TEST. */
-template <typename Test>
-std::vector<gimple *> statements_beside(const std::vector<loop_p> &loops, Test test)
-{
-    const std::vector<gimple *> all = looping_statements(loops);
-    std::vector<gimple *> found;
-    std::copy_if(all.begin(), all.end(), std::back_inserter(found), test);
-    return found;
-}
+/* The calls and copies that may gain and pass TEST, apart from those inside LOOPS. */
+std::vector<gimple *> statements_beside(const std::vector<loop_p> &loops,
+                                        const std::function<bool(const gimple *)> &test);
 
 /* Each statement gets blocks of its own. */
 std::vector<candidate> candidates(const std::vector<loop_p> &loops,
